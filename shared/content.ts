@@ -1,0 +1,50 @@
+import { z } from 'zod';
+
+export const ImageId = z.string().regex(/^[0-9a-f]{64}$/);
+
+/** Stands for an image everywhere but on disk and on the wire. The id is the file's SHA-256. */
+export const ImageRef = z.object({
+  id: ImageId,
+  bytes: z.int().nonnegative(),
+  width: z.int().positive(),
+  height: z.int().positive(),
+  mediaType: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
+});
+export type ImageRef = z.infer<typeof ImageRef>;
+
+export const Text = z.object({ type: z.literal('text'), text: z.string() });
+export type Text = z.infer<typeof Text>;
+
+export const Image = z.object({
+  type: z.literal('image'),
+  kind: z.enum(['screenshot', 'zoom']),
+  ref: ImageRef,
+});
+export type Image = z.infer<typeof Image>;
+
+/** What a user message or a tool result is made of. */
+export const Part = z.discriminatedUnion('type', [Text, Image]);
+export type Part = z.infer<typeof Part>;
+
+export const ToolCall = z.object({
+  type: z.literal('tool_use'),
+  id: z.string(),
+  name: z.string(),
+  input: z.unknown(),
+  toolset_name: z.string().optional(),
+});
+export type ToolCall = z.infer<typeof ToolCall>;
+
+export const ReplyBlock = z.discriminatedUnion('type', [
+  Text,
+  ToolCall,
+  z.object({ type: z.literal('thinking'), thinking: z.string(), signature: z.string() }),
+  z.object({ type: z.literal('redacted_thinking'), data: z.string() }),
+  /** A block of a kind that we do not know. It is echoed as it came. */
+  z.object({ type: z.literal('other'), block: z.looseObject({ type: z.string() }) }),
+]);
+export type ReplyBlock = z.infer<typeof ReplyBlock>;
+
+export function text(value: string): Text {
+  return { type: 'text', text: value };
+}
