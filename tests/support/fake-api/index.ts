@@ -1,0 +1,9 @@
+/**
+ * A stand-in for the model's HTTP server. It is an oracle: written from the API's documented rules and
+ * sharing no code with the app, so that agreement between the two means something.
+ */
+export { imagesIn } from './images';
+export type { Call, Script, Step } from './script';
+export { bash, call, computer, editor } from './script';
+export type { FakeApi, FakeApiOptions, Received } from './server';
+export { startFakeApi } from './server';
