@@ -4,8 +4,9 @@ export const sha256 = (data: string | Buffer) => createHash('sha256').update(dat
 
 /** Equal for values that differ only in key order, cache marks, or null against absent. */
 export function fingerprint(value: unknown): string {
-  // A length prefix delimits a string without the cost of escaping megabytes of base64.
-  if (typeof value === 'string') return `${value.length}:${value}`;
+  // Hashing a long string at once saves copying megabytes of base64 at each level of nesting.
+  if (typeof value === 'string')
+    return value.length > 1024 ? `#${sha256(value)}` : `${value.length}:${value}`;
   if (typeof value !== 'object' || value === null) return String(value);
   if (Array.isArray(value)) return `[${value.map(fingerprint)}]`;
   const fields = Object.entries(value)
