@@ -1,0 +1,10 @@
+/** Trouble with the engine or the container. It ends a run, and its message is shown as it is. */
+export class SandboxError extends Error {}
+
+/** The sandbox works, but declined one request: an unknown key name, say, or a missing file. */
+export class RefusedError extends Error {}
+
+/** The HTTP status with which the engine answered a failed call. */
+export function statusOf(error: unknown): unknown {
+  return error instanceof Error && 'statusCode' in error ? error.statusCode : undefined;
+}
