@@ -16,7 +16,8 @@ const Chord = z.string().min(1);
 const modifiers = { text: z.string().nullish(), key: z.string().nullish() };
 
 export const Action = z.discriminatedUnion('action', [
-  z.object({ action: z.enum(['screenshot', 'cursor_position']) }),
+  z.object({ action: z.literal('screenshot') }),
+  z.object({ action: z.literal('cursor_position') }),
   z.object({ action: z.enum(['left_mouse_down', 'left_mouse_up']), coordinate: Coordinate.nullish() }),
   z.object({
     action: z.enum(['left_click', 'right_click', 'middle_click', 'double_click', 'triple_click']),

@@ -1,3 +1,5 @@
+import { messageOf } from '#shared/errors';
+
 /** Trouble with the engine or the container. It ends a run, and its message is shown as it is. */
 export class SandboxError extends Error {}
 
@@ -7,4 +9,11 @@ export class RefusedError extends Error {}
 /** The HTTP status with which the engine answered a failed call. */
 export function statusOf(error: unknown): unknown {
   return error instanceof Error && 'statusCode' in error ? error.statusCode : undefined;
+}
+
+export function connectionLost(cause: unknown): SandboxError {
+  return new SandboxError(
+    `The sandbox stopped answering: ${messageOf(cause)}. Check that Docker is running, then continue the session for a new desktop.`,
+    { cause },
+  );
 }

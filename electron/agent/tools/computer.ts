@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Action, isComputerCall, parseAction } from '#shared/actions';
+import type { Point, Size } from '#shared/geometry';
+import type { Model } from '#shared/models';
+import { mapPoint, pointOnScreen } from './coordinates';
+import { reportingRefusals, validInput } from './failures';
+import { takeScreenshot, takeZoom } from './pictures';
+import type { Tool, ToolContext, ToolDeclaration, ToolOutput } from './tool';
+
+export { takeScreenshot };
+
+type Input = Exclude<Action, { action: 'screenshot' | 'zoom' | 'cursor_position' | 'wait' }>;
+
+/** In X's numbering of buttons, where a turn of the wheel is a click too. */
+const CLICKS = {
+  left_click: { button: 1, count: 1 },
+  double_click: { button: 1, count: 2 },
+  triple_click: { button: 1, count: 3 },
+  middle_click: { button: 2, count: 1 },
+  right_click: { button: 3, count: 1 },
+} as const;
+const WHEEL = { up: 4, down: 5, left: 6, right: 7 } as const;
+
+function declare({ computerTool: type }: Model, view: Size): ToolDeclaration {
+  const single = { type, name: 'computer', display_width_px: view.width, display_height_px: view.height };
+  switch (type) {
+    case 'computer_toolset_20260801':
+      return { definition: { type } };
+    case 'computer_20251124':
+      return { definition: { ...single, enable_zoom: true }, beta: 'computer-use-2025-11-24' };
+    case 'computer_20250124':
+      return { definition: single, beta: 'computer-use-2025-01-24' };
+  }
+}
+
+function modifiersOf(action: { text?: string | null; key?: string | null }): string {
+  return action.text || action.key || '';
+}
+
+/** A button pressed by one action stays down for the next, but not past Stop. */
+function releaseOnStop({ sandbox, signal }: ToolContext): void {
+  const release = (): void => {
+    // A sandbox that is gone has nothing down.
+    sandbox.helper.call('button', { down: false }).catch(() => {});
+  };
+  signal.addEventListener('abort', release, { once: true });
+}
+
+function act(action: Input, context: ToolContext): Promise<unknown> {
+  const { sandbox, view, signal } = context;
+  const { helper } = sandbox;
+  const place = (point: Point): Point => pointOnScreen(point, view, sandbox.size);
+  const at = 'coordinate' in action && action.coordinate ? place(action.coordinate) : undefined;
+
+  switch (action.action) {
+    case 'left_click':
+    case 'double_click':
+    case 'triple_click':
+    case 'middle_click':
+    case 'right_click':
+      return helper.call('click', { ...CLICKS[action.action], at, holding: modifiersOf(action) }, signal);
+    case 'scroll': {
+      const turns = { button: WHEEL[action.scroll_direction], count: action.scroll_amount };
+      return helper.call('click', { ...turns, at, holding: modifiersOf(action) }, signal);
+    }
+    case 'left_click_drag': {
+      const path = { start: place(action.start_coordinate), end: place(action.coordinate) };
+      return helper.call('drag', { ...path, holding: modifiersOf(action) }, signal);
+    }
+    case 'mouse_move':
+      return helper.call('move', { to: place(action.coordinate) }, signal);
+    case 'left_mouse_down':
+      releaseOnStop(context);
+      return helper.call('button', { down: true, at }, signal);
+    case 'left_mouse_up':
+      return helper.call('button', { down: false, at }, signal);
+    case 'type':
+      return helper.call('type', { text: action.text }, signal);
+    case 'key':
+      return helper.call('press', { chord: action.text, repeat: action.repeat ?? 1 }, signal);
+    case 'hold_key':
+      return helper.call('press', { chord: action.text, seconds: action.duration }, signal);
+  }
+}
+
+async function perform(action: Action, context: ToolContext): Promise<ToolOutput> {
+  const { sandbox, view, signal } = context;
+  switch (action.action) {
+    case 'screenshot':
+      return takeScreenshot(context);
+    case 'zoom':
+      return takeZoom(action.region, context);
+    case 'cursor_position': {
+      const { x, y } = mapPoint(await sandbox.helper.call('pointer', {}, signal), sandbox.size, view);
+      return { text: `X=${x}, Y=${y}` };
+    }
+    case 'wait':
+      await sleep(action.duration * 1000, undefined, { signal });
+      return { text: 'OK' };
+    default:
+      await sandbox.interact(() => act(action, context), signal);
+      return { text: 'OK' };
+  }
+}
+
+export const computer: Tool = {
+  declare,
+  answers: isComputerCall,
+  run: reportingRefusals((call, context) => perform(validInput(parseAction(call)), context)),
+};

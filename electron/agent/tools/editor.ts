@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import type { ToolCall } from '#shared/content';
+import { reportingRefusals, validInput } from './failures';
+import { insertAfter, replaceOnce, truncate, viewEdit, viewLines } from './text-edits';
+import { type Tool, type ToolContext, ToolError, type ToolOutput } from './tool';
+
+const NAME = 'str_replace_based_edit_tool';
+
+const Path = z.string().startsWith('/', 'expected an absolute path, such as /home/user/notes.txt');
+const Input = z.discriminatedUnion('command', [
+  z.object({ command: z.literal('view'), path: Path, view_range: z.tuple([z.int(), z.int()]).nullish() }),
+  z.object({ command: z.literal('create'), path: Path, file_text: z.string() }),
+  z.object({
+    command: z.literal('str_replace'),
+    path: Path,
+    old_str: z.string().min(1),
+    new_str: z.string().nullish(),
+  }),
+  z.object({
+    command: z.literal('insert'),
+    path: Path,
+    insert_line: z.int().min(0),
+    insert_text: z.string(),
+  }),
+]);
+
+async function run(call: ToolCall, { sandbox: { helper }, signal }: ToolContext): Promise<ToolOutput> {
+  const input = validInput(Input.safeParse(call.input));
+  const { path } = input;
+  if (input.command === 'create') {
+    await helper.call('write', { path, text: input.file_text }, signal);
+    return { text: `Wrote ${path}.` };
+  }
+
+  const found = await helper.call('read', { path }, signal);
+  if (found.kind === 'folder') {
+    if (input.command !== 'view') throw new ToolError(`${path} is a folder. Give the path of a file.`);
+    const listing = [`${path}, two levels deep and without hidden entries:`, ...found.entries].join('\n');
+    return { text: truncate(listing, 'View a folder further down.') };
+  }
+  if (input.command === 'view') return { text: viewLines(found.text, input.view_range ?? undefined) };
+
+  const edit =
+    input.command === 'insert'
+      ? insertAfter(found.text, input.insert_line, input.insert_text)
+      : replaceOnce(found.text, input.old_str, input.new_str ?? '');
+  await helper.call('write', { path, text: edit.text }, signal);
+  return { text: `Edited ${path}:\n${viewEdit(edit)}` };
+}
+
+export const editor: Tool = {
+  declare: () => ({ definition: { type: 'text_editor_20250728', name: NAME } }),
+  answers: (call) => call.name === NAME && !call.toolset_name,
+  run: reportingRefusals(run),
+};

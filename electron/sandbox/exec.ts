@@ -1,0 +1,57 @@
+import { Duplex } from 'node:stream';
+import type { Container } from 'dockerode';
+
+const HEADER_BYTES = 8;
+const STDERR = 2;
+const KEPT_STDERR_CHARACTERS = 500;
+
+/**
+ * Picks stdout from the frames in which the engine sends a program's output. A program that ends after
+ * writing to stderr has failed, and its last words become the error.
+ */
+export async function* stdoutOf(frames: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let pending: Buffer = Buffer.alloc(0);
+  let stderr = '';
+  for await (const chunk of frames) {
+    pending = Buffer.concat([pending, chunk]);
+    while (pending.length >= HEADER_BYTES) {
+      const end = HEADER_BYTES + pending.readUInt32BE(4);
+      if (pending.length < end) break;
+      const payload = pending.subarray(HEADER_BYTES, end);
+      if (pending[0] === STDERR) stderr = `${stderr}${payload}`.slice(-KEPT_STDERR_CHARACTERS);
+      else yield payload;
+      pending = pending.subarray(end);
+    }
+  }
+  if (stderr) throw new Error(stderr.trim());
+}
+
+/** Starts a program in the container, and gives its stdin and stdout as one stream. */
+export async function openExec(container: Container, command: string[]): Promise<Duplex> {
+  const exec = await container.exec({
+    Cmd: command,
+    AttachStdin: true,
+    AttachStdout: true,
+    AttachStderr: true,
+  });
+  const socket = await exec.start({ hijack: true, stdin: true });
+  const stdout = stdoutOf(socket);
+  const stream = new Duplex({
+    allowHalfOpen: false,
+    read(): void {
+      stdout.next().then(
+        ({ done, value }) => stream.push(done ? null : value),
+        (error: Error) => stream.destroy(error),
+      );
+    },
+    write(chunk: Buffer, _encoding, done): void {
+      socket.write(chunk, done);
+    },
+    destroy(error, done): void {
+      socket.destroy();
+      done(error);
+    },
+  });
+  socket.on('error', (error) => stream.destroy(error));
+  return stream;
+}

@@ -1,0 +1,128 @@
+import type { Duplex } from 'node:stream';
+import { z } from 'zod';
+import type { Point } from '#shared/geometry';
+import { connectionLost, RefusedError, type SandboxError } from './errors';
+
+/** Room for the largest file that the helper reads, with every character escaped. */
+const MAX_LINE_LENGTH = 32 * 1024 * 1024;
+
+/** The methods of resources/sandbox/helper. Points are screen pixels, and `holding` is a chord. */
+interface Params {
+  pointer: Record<string, never>;
+  move: { to: Point };
+  button: { down: boolean; at?: Point };
+  click: { button: number; count: number; at?: Point; holding?: string };
+  drag: { start: Point; end: Point; holding?: string };
+  press: { chord: string; repeat?: number; seconds?: number };
+  type: { text: string };
+  run: { command: string; seconds: number };
+  restart: Record<string, never>;
+  read: { path: string };
+  write: { path: string; text: string };
+  busy: Record<string, never>;
+}
+
+const RESULTS = {
+  pointer: z.object({ x: z.int(), y: z.int() }),
+  move: z.null(),
+  button: z.null(),
+  click: z.null(),
+  drag: z.null(),
+  press: z.null(),
+  type: z.null(),
+  run: z.object({
+    output: z.string(),
+    ending: z.enum(['finished', 'exited', 'timeout']),
+    status: z.int().optional(),
+  }),
+  restart: z.null(),
+  read: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('file'), text: z.string() }),
+    z.object({ kind: z.literal('folder'), entries: z.array(z.string()) }),
+  ]),
+  write: z.null(),
+  busy: z.boolean(),
+} satisfies Record<keyof Params, z.ZodType>;
+
+export type Result<Method extends keyof Params> = z.infer<(typeof RESULTS)[Method]>;
+
+const Reply = z.object({ id: z.int(), result: z.unknown().optional(), error: z.string().optional() });
+
+interface Waiter {
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+/** Calls the program inside the sandbox that works its mouse, keyboard, shell and files. */
+export class Helper {
+  readonly #stream: Duplex;
+  readonly #waiting = new Map<number, Waiter>();
+  #nextId = 1;
+  #failure: SandboxError | undefined;
+
+  private constructor(stream: Duplex) {
+    this.#stream = stream;
+    this.#receive().catch((error: unknown) => {
+      this.#failure = connectionLost(error);
+      for (const waiter of this.#waiting.values()) waiter.reject(this.#failure);
+    });
+  }
+
+  /** Resolves once the helper has answered, and so has reached the X server. */
+  static async connect(stream: Duplex): Promise<Helper> {
+    const helper = new Helper(stream);
+    await helper.call('pointer', {}).catch((error: Error) => Promise.reject(error.cause ?? error));
+    return helper;
+  }
+
+  /** Throws `RefusedError` if the helper declines. An abort rejects at once, and ends the work inside too. */
+  async call<Method extends keyof Params>(
+    method: Method,
+    params: Params[Method],
+    signal?: AbortSignal,
+  ): Promise<Result<Method>> {
+    signal?.throwIfAborted();
+    if (this.#failure) throw this.#failure;
+    const id = this.#nextId++;
+    const cancel = (): void => {
+      this.#send({ cancel: id });
+      this.#waiting.get(id)?.reject(signal?.reason);
+    };
+    signal?.addEventListener('abort', cancel);
+    try {
+      const result = await new Promise((resolve, reject) => {
+        this.#waiting.set(id, { resolve, reject });
+        this.#send({ id, method, params });
+      });
+      return RESULTS[method].parse(result) as Result<Method>;
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+      this.#waiting.delete(id);
+    }
+  }
+
+  #send(message: object): void {
+    this.#stream.write(`${JSON.stringify(message)}\n`);
+  }
+
+  async #receive(): Promise<never> {
+    let partial = '';
+    for await (const chunk of this.#stream.setEncoding('utf8') as AsyncIterable<string>) {
+      const [rest, ...starts] = chunk.split('\n');
+      partial += rest;
+      for (const start of starts) {
+        this.#deliver(partial);
+        partial = start;
+      }
+      if (partial.length > MAX_LINE_LENGTH) throw new Error('a reply was too long');
+    }
+    throw new Error('the connection closed');
+  }
+
+  #deliver(line: string): void {
+    const { id, result, error } = Reply.parse(JSON.parse(line));
+    const waiter = this.#waiting.get(id);
+    if (error === undefined) waiter?.resolve(result);
+    else waiter?.reject(new RefusedError(error));
+  }
+}

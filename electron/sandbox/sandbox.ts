@@ -1,0 +1,132 @@
+import { addAbortSignal, type Duplex } from 'node:stream';
+import type { Container } from 'dockerode';
+import { messageOf } from '#shared/errors';
+import type { Size } from '#shared/geometry';
+import { createContainer, removeContainer, type SandboxOptions } from './container';
+import { type Engine, withEngine } from './engine';
+import { SandboxError } from './errors';
+import { openExec } from './exec';
+import type { Frame } from './frame';
+import { Helper } from './helper';
+import { Screen } from './screen';
+import { type Activity, settle } from './settle';
+
+const CONNECT_TIMEOUT_MS = 30_000;
+const HELPER_COMMAND = ['/opt/afterimage/runtime', '/opt/afterimage/helper'];
+/** It retries because the X server may not be listening yet. */
+const VNC_COMMAND = ['socat', '-b65536', 'STDIO', 'UNIX-CONNECT:/tmp/.vnc.sock,retry=1000,interval=0.02'];
+
+export interface Capture {
+  frame: Frame;
+  /** What was still going on, if the wait for the screen to settle reached its cap. */
+  unsettled: Activity | undefined;
+}
+
+/** Every stream to the container closes when `connections` is aborted. */
+async function open(container: Container, command: string[], connections: AbortController): Promise<Duplex> {
+  const stream = addAbortSignal(connections.signal, await openExec(container, command));
+  // Readers still get the error. This is for a stream that fails while nobody reads it.
+  return stream.on('error', () => {});
+}
+
+/** A desktop in a container, and the connections that are held open to it. */
+export class Sandbox {
+  readonly helper: Helper;
+  readonly #container: Container;
+  readonly #screen: Screen;
+  readonly #connections: AbortController;
+  /** Whether something was done whose effect on the screen has not been waited for. */
+  #stirred = true;
+
+  private constructor(container: Container, screen: Screen, helper: Helper, connections: AbortController) {
+    this.helper = helper;
+    this.#container = container;
+    this.#screen = screen;
+    this.#connections = connections;
+  }
+
+  static start(engine: Engine, options: SandboxOptions, signal?: AbortSignal): Promise<Sandbox> {
+    const start = async (): Promise<Sandbox> => {
+      signal?.throwIfAborted();
+      const container = await createContainer(engine, options);
+      try {
+        await container.start();
+        return await Sandbox.attach(engine, container.id, signal);
+      } catch (error) {
+        await removeContainer(container);
+        throw error;
+      }
+    };
+    return withEngine('start the sandbox', start, signal);
+  }
+
+  /** Connects to a running sandbox. Its desktop is as it was left; its shell is new. */
+  static async attach(engine: Engine, id: string, signal?: AbortSignal): Promise<Sandbox> {
+    signal?.throwIfAborted();
+    const container = engine.docker.getContainer(id);
+    const connections = new AbortController();
+    const giveUp = (): void => connections.abort();
+    const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
+    signal?.addEventListener('abort', giveUp);
+    try {
+      const [screen, helper] = await Promise.all([
+        open(container, VNC_COMMAND, connections).then(Screen.connect),
+        open(container, HELPER_COMMAND, connections).then(Helper.connect),
+      ]);
+      return new Sandbox(container, screen, helper, connections);
+    } catch (error) {
+      const reason = connections.signal.aborted ? 'it took too long' : messageOf(error).trim();
+      giveUp();
+      signal?.throwIfAborted();
+      throw new SandboxError(
+        `The sandbox's desktop could not be reached: ${reason}. Try again; if the image is your own, compare it with docs/sandbox.md.`,
+        { cause: error },
+      );
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', giveUp);
+    }
+  }
+
+  get id(): string {
+    return this.#container.id;
+  }
+
+  get size(): Size {
+    return this.#screen.size;
+  }
+
+  /** The screen at its own size, once it has settled. */
+  async capture(signal?: AbortSignal): Promise<Capture> {
+    const unsettled = await settle(this.#screen, this.helper, signal);
+    this.#stirred = false;
+    return { frame: this.#screen.snapshot(), unsettled };
+  }
+
+  /** Gives input once earlier input has had its effect, so that a batch can open a window and type in it. */
+  async interact(give: () => Promise<unknown>, signal?: AbortSignal): Promise<void> {
+    if (this.#stirred) await settle(this.#screen, this.helper, signal);
+    this.stir();
+    await give();
+  }
+
+  /** Says that the screen may be about to change, so that the next input waits for it. */
+  stir(): void {
+    this.#stirred = true;
+  }
+
+  /** A VNC connection of its own, from the first byte of the handshake. Destroy it when done. */
+  openViewer(): Promise<Duplex> {
+    return withEngine('show the desktop', () => open(this.#container, VNC_COMMAND, this.#connections));
+  }
+
+  /** Closes every connection, viewers too, and leaves the container running. */
+  detach(): void {
+    this.#connections.abort();
+  }
+
+  remove(): Promise<void> {
+    this.detach();
+    return withEngine('remove the sandbox', () => removeContainer(this.#container));
+  }
+}

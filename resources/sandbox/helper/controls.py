@@ -1,0 +1,142 @@
+"""The mouse and the keyboard, through XTEST. A method returns once the X server has taken its input."""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from Xlib import X, XK
+from Xlib.display import Display
+from Xlib.error import DisplayConnectionError
+
+import keysyms
+from calls import Cancellation
+from keymap import Keymap
+
+LEFT_BUTTON = 1
+DRAG_STEPS = 12
+DRAG_STEP_SECONDS = 0.015
+CLICK_GAP_SECONDS = 0.01
+KEYS_PER_SYNC = 50
+START_SECONDS = 20
+
+
+def connect() -> Display:
+    """The helper may start before the X server does."""
+    deadline = time.monotonic() + START_SECONDS
+    while True:
+        try:
+            return Display()
+        except (DisplayConnectionError, OSError):
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
+class Controls:
+    def __init__(self) -> None:
+        self.display = connect()
+        self.root = self.display.screen().root
+        self.keymap = Keymap(self.display)
+        self.lock = threading.Lock()
+
+    def pointer(self, _: Cancellation) -> dict:
+        with self.turn():
+            state = self.root.query_pointer()
+            return {"x": state.root_x, "y": state.root_y}
+
+    def move(self, _: Cancellation, to: dict) -> None:
+        with self.turn():
+            self.move_to(to)
+
+    def button(self, _: Cancellation, down: bool, at: dict | None = None) -> None:
+        with self.turn():
+            self.move_to(at)
+            self.display.xtest_fake_input(X.ButtonPress if down else X.ButtonRelease, LEFT_BUTTON)
+
+    def click(
+        self, cancellation: Cancellation, button: int, count: int, at: dict | None = None, holding: str = ""
+    ) -> None:
+        with self.turn(), self.chord_down(cancellation, holding):
+            self.move_to(at)
+            for _ in range(count):
+                with self.button_down(button):
+                    self.pause(cancellation, CLICK_GAP_SECONDS)
+
+    def drag(self, cancellation: Cancellation, start: dict, end: dict, holding: str = "") -> None:
+        with self.turn(), self.chord_down(cancellation, holding):
+            self.move_to(start)
+            with self.button_down(LEFT_BUTTON):
+                # Toolkits begin a drag only after they have seen the pointer travel.
+                for step in range(DRAG_STEPS + 1):
+                    share = step / DRAG_STEPS
+                    self.move_to({axis: round(start[axis] + (end[axis] - start[axis]) * share) for axis in "xy"})
+                    self.pause(cancellation, DRAG_STEP_SECONDS)
+
+    def press(self, cancellation: Cancellation, chord: str, repeat: int = 1, seconds: float = 0) -> None:
+        with self.turn():
+            for _ in range(repeat):
+                with self.chord_down(cancellation, chord):
+                    self.pause(cancellation, seconds)
+
+    def type(self, cancellation: Cancellation, text: str) -> None:
+        symbols = [keysyms.of_character(character) for character in text.replace("\r\n", "\n").replace("\r", "\n")]
+        with self.turn(), self.caps_lock_off():
+            for index, stroke in enumerate(self.keymap.strokes(cancellation, symbols)):
+                self.tap(stroke)
+                if index % KEYS_PER_SYNC == 0:
+                    self.pause(cancellation, 0)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        with self.lock:
+            try:
+                yield
+            finally:
+                self.display.sync()
+                while self.display.pending_events():
+                    self.display.next_event()
+
+    @contextmanager
+    def button_down(self, button: int) -> Iterator[None]:
+        self.display.xtest_fake_input(X.ButtonPress, button)
+        try:
+            yield
+        finally:
+            self.display.xtest_fake_input(X.ButtonRelease, button)
+
+    @contextmanager
+    def chord_down(self, cancellation: Cancellation, chord: str) -> Iterator[None]:
+        strokes = self.keymap.strokes(cancellation, keysyms.of_chord(chord)) if chord else []
+        keycodes = list(dict.fromkeys(keycode for stroke in strokes for keycode in stroke))
+        self.send_keys(X.KeyPress, keycodes)
+        try:
+            yield
+        finally:
+            self.send_keys(X.KeyRelease, reversed(keycodes))
+
+    @contextmanager
+    def caps_lock_off(self) -> Iterator[None]:
+        is_on = self.root.query_pointer().mask & X.LockMask
+        toggle = [self.display.keysym_to_keycode(XK.XK_Caps_Lock)] if is_on else []
+        self.tap(toggle)
+        try:
+            yield
+        finally:
+            self.tap(toggle)
+
+    def tap(self, keycodes: list[int]) -> None:
+        self.send_keys(X.KeyPress, keycodes)
+        self.send_keys(X.KeyRelease, reversed(keycodes))
+
+    def send_keys(self, event: int, keycodes: Iterable[int]) -> None:
+        for keycode in keycodes:
+            self.display.xtest_fake_input(event, keycode)
+
+    def move_to(self, point: dict | None) -> None:
+        if point:
+            self.display.xtest_fake_input(X.MotionNotify, **point)
+
+    def pause(self, cancellation: Cancellation, seconds: float) -> None:
+        self.display.sync()
+        cancellation.sleep(seconds)
