@@ -12,6 +12,9 @@ export interface BuildProgress {
   line: string;
 }
 
+/** Leaves out blank lines and the builder's notes on its layers, which would hide why a step failed. */
+const TELLING_LINE = /^(?!\s*(?:$|--->|Removing intermediate container))/;
+
 const BuildRecord = z.object({ stream: z.string(), status: z.string(), error: z.string() }).partial();
 
 async function contextFiles(contextDir: string): Promise<string[]> {
@@ -57,7 +60,7 @@ async function followBuild(
         `The sandbox image failed to build: ${error.trim()}. Its last output was "${progress.line}". Check Docker's network access and disk space, then try again.`,
       );
     }
-    for (const line of (stream ?? status ?? '').split(/[\r\n]+/).filter((text) => text.trim())) {
+    for (const line of (stream ?? status ?? '').split(/[\r\n]+/).filter((text) => TELLING_LINE.test(text))) {
       const [, step = progress.step, steps = progress.steps] = /^step (\d+)\/(\d+)/i.exec(line) ?? [];
       progress = { step: Number(step), steps: Number(steps), line: line.trim() };
       onProgress(progress);

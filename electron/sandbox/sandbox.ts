@@ -9,9 +9,11 @@ import { openExec } from './exec';
 import type { Frame } from './frame';
 import { Helper } from './helper';
 import { Screen } from './screen';
-import { type Activity, settle } from './settle';
+import { type Activity, SETTLE_CAP_MS, settle } from './settle';
 
 const CONNECT_TIMEOUT_MS = 30_000;
+/** With a video playing, the full cap before each input of a batch would add up to minutes. */
+const RESTLESS_CAP_MS = 1000;
 const HELPER_COMMAND = ['/opt/afterimage/runtime', '/opt/afterimage/helper'];
 /** It retries because the X server may not be listening yet. */
 const VNC_COMMAND = ['socat', '-b65536', 'STDIO', 'UNIX-CONNECT:/tmp/.vnc.sock,retry=1000,interval=0.02'];
@@ -37,6 +39,8 @@ export class Sandbox {
   readonly #connections: AbortController;
   /** Whether something was done whose effect on the screen has not been waited for. */
   #stirred = true;
+  /** Whether the last capture reached its cap. */
+  #restless = false;
 
   private constructor(container: Container, screen: Screen, helper: Helper, connections: AbortController) {
     this.helper = helper;
@@ -98,14 +102,16 @@ export class Sandbox {
 
   /** The screen at its own size, once it has settled. */
   async capture(signal?: AbortSignal): Promise<Capture> {
-    const unsettled = await settle(this.#screen, this.helper, signal);
+    const unsettled = await settle(this.#screen, this.helper, SETTLE_CAP_MS, signal);
+    this.#restless = unsettled !== undefined;
     this.#stirred = false;
     return { frame: this.#screen.snapshot(), unsettled };
   }
 
   /** Gives input once earlier input has had its effect, so that a batch can open a window and type in it. */
   async interact(give: () => Promise<unknown>, signal?: AbortSignal): Promise<void> {
-    if (this.#stirred) await settle(this.#screen, this.helper, signal);
+    const capMs = this.#restless ? RESTLESS_CAP_MS : SETTLE_CAP_MS;
+    if (this.#stirred) await settle(this.#screen, this.helper, capMs, signal);
     this.stir();
     await give();
   }

@@ -15,6 +15,7 @@ export type Activity = 'painting' | 'computing';
 export async function settle(
   screen: Screen,
   helper: Helper,
+  capMs: number,
   signal?: AbortSignal,
 ): Promise<Activity | undefined> {
   const startedAt = performance.now();
@@ -24,7 +25,7 @@ export async function settle(
     const now = performance.now();
     const painting = now - screen.changedAt < QUIET_MS;
     if (!painting && now - busyAt >= QUIET_MS) return undefined;
-    if (now - startedAt >= SETTLE_CAP_MS) return painting ? 'painting' : 'computing';
+    if (now - startedAt >= capMs) return painting ? 'painting' : 'computing';
     await sleep(POLL_MS);
   }
 }

@@ -4,7 +4,7 @@ FROM debian:bookworm-slim
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       tigervnc-standalone-server socat tini python3 python3-xlib \
-      openbox tint2 hsetroot librsvg2-common \
+      openbox tint2 hsetroot librsvg2-common gnome-themes-extra gtk2-engines-pixbuf \
       firefox-esr xterm mousepad pcmanfm \
       fonts-dejavu-core fonts-liberation2 fonts-wqy-microhei fonts-noto-color-emoji \
       ca-certificates curl less nano procps unzip xclip \
@@ -21,8 +21,9 @@ RUN cd /opt/afterimage \
  && install -D -m 644 desktop/firefox-policies.json /etc/firefox/policies/policies.json \
  && install -D -m 644 desktop/firefox-prefs.js /etc/firefox-esr/afterimage.js \
  && install -D -m 644 desktop/gtk.ini /etc/gtk-3.0/settings.ini \
+ && install -D -m 644 desktop/gtkrc /etc/gtk-2.0/gtkrc \
  && install -D -m 644 desktop/themerc /usr/share/themes/Afterimage/openbox-3/themerc \
- && cat desktop/xterm.resources >> /etc/X11/app-defaults/XTerm-color \
+ && cat desktop/xterm.resources >> /etc/X11/app-defaults/XTerm \
  && install -d -m 1777 /tmp/.X11-unix \
  && useradd --create-home --uid 1000 --shell /bin/bash user \
  && install -d -o user -g user /home/user/Documents /home/user/Downloads

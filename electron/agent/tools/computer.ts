@@ -37,8 +37,12 @@ function modifiersOf(action: { text?: string | null; key?: string | null }): str
   return action.text || action.key || '';
 }
 
+const releasingSignals = new WeakSet<AbortSignal>();
+
 /** A button pressed by one action stays down for the next, but not past Stop. */
 function releaseOnStop({ sandbox, signal }: ToolContext): void {
+  if (releasingSignals.has(signal)) return;
+  releasingSignals.add(signal);
   const release = (): void => {
     // A sandbox that is gone has nothing down.
     sandbox.helper.call('button', { down: false }).catch(() => {});

@@ -9,7 +9,6 @@
     <font place="InactiveWindow"><name>Liberation Sans</name><size>10</size><weight>bold</weight></font>
   </theme>
   <desktops><number>1</number></desktops>
-  <placement><policy>Smart</policy><center>yes</center></placement>
 
   <keyboard>
     <keybind key="C-A-t"><action name="Execute"><command>xterm</command></action></keybind>
@@ -39,6 +38,7 @@
   </mouse>
 
   <applications>
+    <application type="normal"><position><x>center</x><y>center</y></position></application>
     <application class="firefox*" role="browser"><maximized>yes</maximized></application>
   </applications>
 </openbox_config>
