@@ -1,0 +1,22 @@
+import type { Duplex } from 'node:stream';
+import type { Connection, ImageVariant, Push } from '#shared/contract';
+
+/** What a host, Electron or the browser's, needs in order to show the app. */
+export interface ServiceApi {
+  connect(push: (message: Push) => void): Connection;
+  /** Undefined when there is no such session or image, or the file cannot be read. */
+  readImage(session: string, id: string, variant: ImageVariant): Promise<ServedImage | undefined>;
+  /** The session's desktop as raw RFB bytes. */
+  openViewer(session: string): Promise<Duplex>;
+}
+
+export interface ServedImage {
+  data: Buffer;
+  mediaType: string;
+}
+
+/** Encryption for the API key, from a host that has a keyring. */
+export interface KeyVault {
+  encrypt(key: string): Promise<Buffer>;
+  decrypt(sealed: Buffer): Promise<string>;
+}

@@ -1,0 +1,33 @@
+import type { Image } from './content';
+import type { Conversation } from './conversation';
+import type { TurnPlan } from './plan';
+import { includes } from './selection';
+import {
+  CACHE_MARK,
+  type WireMessage,
+  type WireObject,
+  wireBlock,
+  wireBody,
+  wireImage,
+  wireText,
+} from './wire';
+
+/** The request that a plan stands for. `base64Of` is asked only for the images that are sent. */
+export function buildBody(
+  { history }: Conversation,
+  { turn, budget, sent, marks }: TurnPlan,
+  base64Of: (image: Image) => string,
+): WireObject {
+  const { setup } = turn.envelope;
+  let imageNumber = 0;
+  const renderImage = (image: Image): WireObject =>
+    includes(sent, ++imageNumber) ? wireImage(image, base64Of(image)) : wireText(setup.placeholder);
+
+  const messages: WireMessage[] = [];
+  history.entries.slice(0, turn.extent.blocks).forEach(({ role, block }, index) => {
+    if (messages.at(-1)?.role !== role) messages.push({ role, content: [] });
+    const rendered = wireBlock(block, renderImage);
+    messages.at(-1)?.content.push(marks.includes(index) ? { ...rendered, ...CACHE_MARK } : rendered);
+  });
+  return wireBody(setup, budget.keep === 0, messages);
+}

@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { Budget } from './budget';
+import { type SessionEvent, SessionId } from './events';
+import { Settings } from './settings';
+import type { SessionSummary } from './summary';
+
+export const MAX_MESSAGE_LENGTH = 200_000;
+export const SAMPLE_SESSION = 'sample';
+
+export const MessageText = z
+  .string()
+  .max(MAX_MESSAGE_LENGTH, `The message is over ${MAX_MESSAGE_LENGTH} characters. Shorten it.`)
+  .regex(/\S/, 'The message is empty. Say what Claude should do.');
+
+const nothing = z.object({});
+const aboutSession = z.object({ session: SessionId });
+
+/** What a window may ask for. The service checks every call against these. */
+export const PARAMS = {
+  /** Also starts the `sessions` pushes. */
+  open: nothing,
+  checkReadiness: nothing,
+  saveSettings: Settings.partial(),
+  /** Null forgets the key. */
+  setKey: z.object({ key: z.string().trim().min(1).max(1000).nullable() }),
+  /** Starts the `events` and `activity` pushes for this session, and ends them for any other. */
+  watch: aboutSession,
+  start: z.object({ task: MessageText, settings: Settings.partial() }),
+  /** Reaches a running session at its next turn, and continues any other. */
+  send: aboutSession.extend({ text: MessageText }),
+  /** Continues without a new message, as after Stop, a limit or a failure. */
+  resume: aboutSession,
+  applyBudget: aboutSession.extend({ budget: Budget }),
+  stop: aboutSession,
+  /** Stops the session and removes its desktop. */
+  close: aboutSession,
+} as const;
+
+export type Method = keyof typeof PARAMS;
+export type Params<M extends Method> = z.infer<(typeof PARAMS)[M]>;
+
+export interface Readiness {
+  docker:
+    | { ready: true; address: string; version: string; imageBuilt: boolean }
+    | { ready: false; problem: string };
+  key: {
+    /** Where the key in use came from. The key itself never leaves the main process. */
+    source: 'environment' | 'keyring' | 'memory' | null;
+    /** Whether a key that is typed in outlives this launch. */
+    canStore: boolean;
+  };
+}
+
+export interface SessionListing extends SessionSummary {
+  /** Whether this process can show the live desktop. */
+  hasDesktop: boolean;
+  /** The sample cannot be continued. */
+  readOnly: boolean;
+}
+
+export interface Results {
+  open: { settings: Settings; sessions: SessionListing[]; focus?: string };
+  checkReadiness: Readiness;
+  saveSettings: Settings;
+  setKey: Readiness['key'];
+  watch: undefined;
+  start: { session: string };
+  send: undefined;
+  resume: undefined;
+  applyBudget: undefined;
+  stop: undefined;
+  close: undefined;
+}
+
+/** What a session is doing between events. It is not logged. */
+export type Activity =
+  | { kind: 'building'; step: number; steps: number; line: string }
+  | { kind: 'starting' }
+  | { kind: 'replying'; thinking: string; text: string }
+  | { kind: 'retrying'; reason: string; until: number };
+
+export type Push =
+  | { type: 'sessions'; sessions: SessionListing[] }
+  /** `from` is the first event's place in the log; 0 starts afresh. `problems` names lines that were skipped. */
+  | { type: 'events'; session: string; from: number; events: SessionEvent[]; problems: string[] }
+  | { type: 'activity'; session: string; activity: Activity | null };
+
+export type Handlers = { [M in Method]: (params: Params<M>) => Promise<Results[M]> };
+
+/** One window's link to the service. */
+export interface Connection {
+  handlers: Handlers;
+  dispose(): void;
+}
+
+export type ImageVariant = 'full' | 'thumbnail';

@@ -1,0 +1,191 @@
+import { type Budget, DEFAULT_KEEP } from './budget';
+import type { Image, ToolCall } from './content';
+import { type Envelope, weighSetup } from './envelope';
+import type { EventOf, SessionEvent } from './events';
+import { type Extent, History } from './history';
+import { isSendable, toolResult } from './wire';
+
+export interface Step {
+  call: ToolCall;
+  started: boolean;
+  result?: EventOf<'result'>;
+}
+
+/** Something that the person at the window should know. The model never sees it. */
+export type Remark = EventOf<'notice' | 'image_lost' | 'run_ended'>;
+
+/** One request to the model, and what came of it. */
+export interface Turn {
+  /** Counts from 1. */
+  number: number;
+  envelope: Envelope;
+  /** The prefix of the history that the request holds. */
+  extent: Extent;
+  /** The messages that reached the model with this request. */
+  messages: EventOf<'message'>[];
+  /** Absent on the next turn, which has not been sent. */
+  request?: EventOf<'request'>;
+  reply?: EventOf<'reply'>;
+  /** Why there is no reply. */
+  failure?: string;
+  steps: Step[];
+  /** From this request up to the following one. */
+  remarks: Remark[];
+}
+
+export interface Loss {
+  /** The first turn that was planned without the image. */
+  since: number;
+  reason: string;
+}
+
+/** The log folded into turns. It holds references to images, never their pixels. */
+export class Conversation {
+  readonly history = new History();
+  readonly turns: Turn[] = [];
+  /** Remarks from before the first request. */
+  readonly prologue: Remark[] = [];
+  /** The budget that the next request will use. */
+  budget: Budget = { keep: DEFAULT_KEEP };
+
+  private envelope?: Envelope;
+  private readonly losses = new Map<Image, Loss>();
+  private lostNumbers: { number: number; since: number }[] = [];
+  /** Messages must follow a turn's results, so they trail the history until a request takes them. */
+  private waiting: EventOf<'message'>[] = [];
+  private settledBlocks = 0;
+
+  constructor(events: Iterable<SessionEvent> = []) {
+    for (const event of events) this.apply(event);
+  }
+
+  /** The request that would be sent now. */
+  get next(): Turn {
+    if (!this.envelope) throw new Error('The log has no setup event, so no request can be built from it.');
+    return {
+      number: this.turns.length + 1,
+      envelope: this.envelope,
+      extent: this.history.extent,
+      messages: this.waiting,
+      steps: [],
+      remarks: [],
+    };
+  }
+
+  /** Calls of the last reply that have no result yet. */
+  get openSteps(): Step[] {
+    return this.turns.at(-1)?.steps.filter((step) => !step.result) ?? [];
+  }
+
+  lossOf(image: Image): Loss | undefined {
+    return this.losses.get(image);
+  }
+
+  /** The ascending numbers of the images that this turn could not have sent. */
+  holesAt({ number, extent }: Turn): number[] {
+    return this.lostNumbers
+      .filter((lost) => lost.since <= number && lost.number <= extent.images)
+      .map((lost) => lost.number);
+  }
+
+  apply(event: SessionEvent): void {
+    const turn = this.turns.at(-1);
+    switch (event.type) {
+      case 'setup':
+        this.envelope = weighSetup(event);
+        break;
+      case 'budget':
+        this.budget = event.budget;
+        break;
+      case 'message':
+        this.waiting.push(event);
+        this.pushMessage(event);
+        break;
+      case 'request':
+        this.turns.push({ ...this.next, request: event });
+        this.waiting = [];
+        this.settledBlocks = this.history.extent.blocks;
+        break;
+      case 'reply':
+        if (turn) this.takeReply(turn, event);
+        break;
+      case 'request_failed':
+        if (turn) turn.failure = event.reason;
+        break;
+      case 'action':
+      case 'result':
+        this.advanceStep(event);
+        break;
+      case 'image_lost':
+        this.lose(event);
+        this.remark(event);
+        break;
+      case 'notice':
+      case 'run_ended':
+        this.remark(event);
+        break;
+    }
+  }
+
+  private remark(remark: Remark): void {
+    (this.turns.at(-1)?.remarks ?? this.prologue).push(remark);
+  }
+
+  private pushMessage({ parts }: EventOf<'message'>): void {
+    for (const part of parts.filter(isSendable)) this.history.push('user', part, this.turns.length + 1);
+  }
+
+  private pushAheadOfWaiting(push: () => void): void {
+    this.history.truncate(this.settledBlocks);
+    push();
+    this.settledBlocks = this.history.extent.blocks;
+    for (const message of this.waiting) this.pushMessage(message);
+    if (this.waiting.length > 0) this.indexLosses();
+  }
+
+  private takeReply(turn: Turn, reply: EventOf<'reply'>): void {
+    turn.reply = reply;
+    turn.failure = undefined;
+    if (reply.discarded) return;
+    const blocks = reply.content.filter(isSendable);
+    // We hold only a summary of the thinking, but its full length is billed when it is echoed.
+    const thinking = blocks.filter((block) => block.type === 'thinking');
+    const billed = thinking.length === 1 ? reply.usage.thinking : undefined;
+    this.pushAheadOfWaiting(() => {
+      for (const block of blocks) {
+        this.history.push('assistant', block, turn.number + 1, block === thinking[0] ? billed : undefined);
+      }
+    });
+    turn.steps = blocks
+      .filter((block) => block.type === 'tool_use')
+      .map((call) => ({ call, started: false }));
+  }
+
+  private advanceStep(event: EventOf<'action' | 'result'>): void {
+    const step = this.openSteps.find(({ call }) => call.id === event.call);
+    if (!step) return;
+    if (event.type === 'action') {
+      step.started = true;
+      return;
+    }
+    step.result = event;
+    const result = toolResult(step.call, event.parts, event.isError);
+    this.pushAheadOfWaiting(() => this.history.push('user', result, this.turns.length + 1));
+  }
+
+  private lose({ id, reason }: EventOf<'image_lost'>): void {
+    for (const { image } of this.history.images) {
+      if (image.ref.id !== id || this.losses.has(image)) continue;
+      this.losses.set(image, { since: this.turns.length + 1, reason });
+    }
+    this.indexLosses();
+  }
+
+  private indexLosses(): void {
+    if (this.losses.size === 0) return;
+    this.lostNumbers = this.history.images.flatMap(({ number, image }) => {
+      const loss = this.losses.get(image);
+      return loss ? [{ number, since: loss.since }] : [];
+    });
+  }
+}

@@ -1,0 +1,19 @@
+import type { Usage } from './events';
+import type { Price } from './models';
+
+const CACHE_WRITE_FACTOR = 1.25;
+
+export function totalInput({ input, cacheRead, cacheWrite }: Usage): number {
+  return input + cacheRead + cacheWrite;
+}
+
+/** In US dollars. */
+export function costOf(usage: Usage, price: Price): number {
+  const { longPrompt } = price;
+  const factor = longPrompt && totalInput(usage) > longPrompt.above ? longPrompt.factor : 1;
+  const perMillion =
+    (usage.input + usage.cacheWrite * CACHE_WRITE_FACTOR) * price.input +
+    usage.cacheRead * price.cacheRead +
+    usage.output * price.output;
+  return (factor * perMillion) / 1e6;
+}

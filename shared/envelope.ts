@@ -1,0 +1,30 @@
+import type { Setup } from './events';
+import { preambleTokens, textTokens } from './tokens';
+import { jsonLength, wireBody, wireText } from './wire';
+
+export interface Weight {
+  bytes: number;
+  tokens: number;
+}
+
+/** A setup with the weight of what it adds to a request, worked out once for all its turns. */
+export interface Envelope {
+  setup: Setup;
+  /** A body with no messages. */
+  bare: Weight;
+  noImagesNote: Weight;
+  placeholder: Weight;
+}
+
+export function weighSetup(setup: Setup): Envelope {
+  const bytes = jsonLength(wireBody(setup, false, []));
+  return {
+    setup,
+    bare: { bytes, tokens: preambleTokens(setup) },
+    noImagesNote: {
+      bytes: jsonLength(wireBody(setup, true, [])) - bytes,
+      tokens: textTokens(setup.noImagesNote),
+    },
+    placeholder: { bytes: jsonLength(wireText(setup.placeholder)), tokens: textTokens(setup.placeholder) },
+  };
+}

@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { Budget } from './budget';
+import { ImageId, Part, ReplyBlock } from './content';
+import { Size } from './geometry';
+import { Selection } from './selection';
+
+export const FORMAT_VERSION = 1;
+
+export const SessionId = z.string().regex(/^[a-z0-9][a-z0-9-]{0,63}$/);
+
+const Count = z.int().nonnegative();
+
+function event<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type>; at: z.ZodInt } & Shape> {
+  return z.object({ type: z.literal(type), at: z.int(), ...shape });
+}
+
+export const SandboxOptions = z.object({
+  /** Absent for the image that we build. */
+  image: z.string().optional(),
+  size: Size,
+  network: z.boolean(),
+});
+export type SandboxOptions = z.infer<typeof SandboxOptions>;
+
+const Header = event('session', {
+  format: z.literal(FORMAT_VERSION),
+  id: SessionId,
+  task: z.string(),
+  sandbox: SandboxOptions,
+  /** A script played the model, so the usage figures are simulated. */
+  scripted: z.boolean().optional(),
+});
+
+/** All of a request but its messages, in full, so that any release can rebuild the same body. */
+const Setup = event('setup', {
+  model: z.string(),
+  maxTokens: Count,
+  betas: z.array(z.string()),
+  /** Further top-level fields of the body, such as `thinking`. */
+  options: z.record(z.string(), z.unknown()),
+  tools: z.array(z.record(z.string(), z.unknown())),
+  system: z.string(),
+  /** Follows the system prompt when N is 0. */
+  noImagesNote: z.string(),
+  placeholder: z.string(),
+  /** The size of screenshots as the model gets them. */
+  view: Size,
+});
+
+const Message = event('message', {
+  /** `app` is Afterimage telling the model something, such as that the desktop is new. */
+  from: z.enum(['user', 'app']),
+  parts: z.array(Part),
+  /** Names a message that came through the inbox, so that it is taken once. */
+  letter: z.string().optional(),
+});
+
+/** Starts a turn. It uses the latest setup and every block logged before it. */
+const Request = event('request', {
+  budget: Budget,
+  sent: Selection,
+  /** The blocks, counted from 0 across all messages, that carry a cache mark. */
+  marks: z.array(Count),
+  bytes: Count,
+  hash: z.string(),
+});
+
+export const Usage = z.object({
+  /** Input that was neither read from the cache nor written to it. */
+  input: Count,
+  cacheRead: Count,
+  cacheWrite: Count,
+  output: Count,
+  /** The part of `output` that was thinking. */
+  thinking: Count.optional(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+const Reply = event('reply', {
+  content: z.array(ReplyBlock),
+  stopReason: z.string(),
+  usage: Usage,
+  /** How many earlier thinking blocks the API says it dropped. */
+  droppedThinking: Count.optional(),
+  /** Paid for and shown, but neither run nor echoed: it was cut off or refused. */
+  discarded: z.boolean().optional(),
+});
+
+const Result = event('result', { call: z.string(), parts: z.array(Part), isError: z.boolean() });
+
+const Notice = event('notice', { level: z.enum(['info', 'warning', 'error']), text: z.string() });
+
+export const Outcome = z.enum(['finished', 'stopped', 'limit', 'refused', 'failed', 'interrupted']);
+export type Outcome = z.infer<typeof Outcome>;
+
+export const SessionEvent = z.discriminatedUnion('type', [
+  Header,
+  Setup,
+  event('budget', { budget: Budget }),
+  Message,
+  Request,
+  Reply,
+  /** The latest request got no reply. */
+  event('request_failed', { reason: z.string() }),
+  /** Logged before a call is run, so that one cut short by a crash is never run again. */
+  event('action', { call: z.string() }),
+  Result,
+  event('image_lost', { id: ImageId, reason: z.string() }),
+  Notice,
+  event('run_started', {}),
+  event('run_ended', { outcome: Outcome, reason: z.string().optional() }),
+  event('desktop_opened', { container: z.string() }),
+  event('desktop_closed', {}),
+]);
+export type SessionEvent = z.infer<typeof SessionEvent>;
+
+export type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>;
+export type Setup = EventOf<'setup'>;
+
+type Unstamped<Event> = Event extends unknown ? Omit<Event, 'at'> : never;
+
+/** An event before the log gives it its time. */
+export type Draft<Type extends SessionEvent['type'] = SessionEvent['type']> = Unstamped<EventOf<Type>>;

@@ -1,0 +1,28 @@
+const grouped = new Intl.NumberFormat('en-US');
+const threeDigits = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
+
+export function formatCount(count: number): string {
+  return grouped.format(count);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+function scaled(value: number, units: readonly string[]): string {
+  const [unit, ...larger] = units;
+  if (value >= 999.5 && larger.length > 0) return scaled(value / 1000, larger);
+  return `${threeDigits.format(value)}${unit}`;
+}
+
+export function formatTokens(tokens: number): string {
+  return scaled(tokens, ['', 'k', 'M']);
+}
+
+export function formatBytes(bytes: number): string {
+  return scaled(bytes, [' B', ' kB', ' MB', ' GB']);
+}
+
+export function formatDollars(dollars: number): string {
+  return `$${dollars.toFixed(dollars > 0 && dollars < 0.1 ? 4 : 2)}`;
+}

@@ -1,0 +1,96 @@
+import type { Image } from './content';
+import { blockTokens } from './tokens';
+import { type ImageTier, imageTokens } from './vision';
+import { type Block, imagesIn, jsonLength, type Role, wireBlock, wireImage } from './wire';
+
+/** Running totals over blocks. Images, and the placeholders that replace them, weigh nothing here. */
+export interface Extent {
+  blocks: number;
+  images: number;
+  bytes: number;
+  tokens: number;
+}
+
+export interface Entry {
+  role: Role;
+  block: Block;
+  /** The history up to and including this block. */
+  end: Extent;
+}
+
+export interface ImageEntry {
+  /** Counts from 1. */
+  number: number;
+  image: Image;
+  /** The index of the block that holds it. */
+  block: number;
+  /** The first turn that could send it. */
+  turn: number;
+}
+
+type ImageTotals = Record<'bytes' | 'screenshots' | ImageTier, number[]>;
+
+const NOTHING: Extent = { blocks: 0, images: 0, bytes: 0, tokens: 0 };
+const EMPTY_OBJECT_LENGTH = jsonLength({});
+
+function base64Length(bytes: number): number {
+  return 4 * Math.ceil(bytes / 3);
+}
+
+/** What joins a block to the one before: a comma, or a new message around it. */
+function jointLength(role: Role, previous: Entry | undefined): number {
+  if (previous?.role === role) return 1;
+  return jsonLength({ role, content: [] }) + (previous ? 1 : 0);
+}
+
+/**
+ * The blocks of all messages in one row, with running totals. Every request is a prefix of it,
+ * so a plan weighs a turn in constant time and without touching an image.
+ */
+export class History {
+  readonly entries: Entry[] = [];
+  readonly images: ImageEntry[] = [];
+  /** Index n covers images 1 to n. `bytes` is their length in a body; the tiers hold tokens. */
+  readonly imageTotals: ImageTotals = { bytes: [0], screenshots: [0], standard: [0], high: [0] };
+
+  get extent(): Extent {
+    return this.extentOf(this.entries.length);
+  }
+
+  extentOf(blocks: number): Extent {
+    return this.entries[blocks - 1]?.end ?? NOTHING;
+  }
+
+  image(number: number): ImageEntry | undefined {
+    return this.images[number - 1];
+  }
+
+  push(role: Role, block: Block, turn: number, tokens = blockTokens(block)): void {
+    const before = this.extent;
+    const images = imagesIn(block);
+    const bytes = jsonLength(wireBlock(block, () => ({}))) - images.length * EMPTY_OBJECT_LENGTH;
+    const end: Extent = {
+      blocks: before.blocks + 1,
+      images: before.images + images.length,
+      bytes: before.bytes + jointLength(role, this.entries.at(-1)) + bytes,
+      tokens: before.tokens + tokens,
+    };
+    this.entries.push({ role, block, end });
+    for (const image of images) this.pushImage(image, before.blocks, turn);
+  }
+
+  truncate(blocks: number): void {
+    this.entries.length = blocks;
+    this.images.length = this.extent.images;
+    for (const totals of Object.values(this.imageTotals)) totals.length = this.images.length + 1;
+  }
+
+  private pushImage(image: Image, block: number, turn: number): void {
+    const add = (totals: number[], amount: number): number => totals.push((totals.at(-1) ?? 0) + amount);
+    this.images.push({ number: this.images.length + 1, image, block, turn });
+    add(this.imageTotals.bytes, jsonLength(wireImage(image, '')) + base64Length(image.ref.bytes));
+    add(this.imageTotals.screenshots, image.kind === 'screenshot' ? 1 : 0);
+    add(this.imageTotals.standard, imageTokens(image.ref, 'standard'));
+    add(this.imageTotals.high, imageTokens(image.ref, 'high'));
+  }
+}

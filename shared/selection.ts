@@ -1,0 +1,61 @@
+import { z } from 'zod';
+
+/** Image numbers as ascending, disjoint, inclusive ranges. Images count from 1. */
+export const Selection = z.array(z.tuple([z.int().positive(), z.int().positive()]));
+export type Selection = z.infer<typeof Selection>;
+
+/** The `count` highest numbers up to `total`, passing over `holes`, which ascend. */
+export function newest(count: number, total: number, holes: readonly number[]): Selection {
+  const ranges: Selection = [];
+  let wanted = count;
+  let last = total;
+  for (let index = holes.length - 1; wanted > 0 && last > 0; index--) {
+    const hole = holes[index] ?? 0;
+    const taken = Math.min(wanted, last - hole);
+    if (taken > 0) ranges.push([last - taken + 1, last]);
+    wanted -= taken;
+    last = hole - 1;
+  }
+  return ranges.reverse();
+}
+
+export function includes(selection: Selection, image: number): boolean {
+  return selection.some(([first, last]) => first <= image && image <= last);
+}
+
+export function oldest(selection: Selection): number | undefined {
+  return selection[0]?.[0];
+}
+
+/** Adds up the selected images from running totals, where `totals[n]` covers images 1 to n. */
+export function sumOver(selection: Selection, totals: readonly number[], upTo = Infinity): number {
+  let sum = 0;
+  for (const [first, last] of selection) {
+    if (first <= upTo) sum += (totals[Math.min(last, upTo)] ?? 0) - (totals[first - 1] ?? 0);
+  }
+  return sum;
+}
+
+export function countOf(selection: Selection, upTo = Infinity): number {
+  return selection.reduce((sum, [first, last]) => sum + Math.max(0, Math.min(last, upTo) - first + 1), 0);
+}
+
+/** The numbers from 1 to `total` that the selection leaves out. */
+export function complement(selection: Selection, total: number): Selection {
+  const gaps: Selection = [];
+  let next = 1;
+  for (const [first, last] of selection) {
+    if (first > next) gaps.push([next, first - 1]);
+    next = last + 1;
+  }
+  if (next <= total) gaps.push([next, total]);
+  return gaps;
+}
+
+export function spellOut(selection: Selection): number[] {
+  return selection.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, i) => first + i));
+}
+
+export function formatSelection(selection: Selection): string {
+  return selection.map(([first, last]) => (first === last ? first : `${first}–${last}`)).join(', ');
+}

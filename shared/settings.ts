@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { DEFAULT_KEEP, Keep } from './budget';
+import { InputError } from './errors';
+import type { Size } from './geometry';
+import { DEFAULT_MODEL, Effort, ModelOverrides } from './models';
+
+export const SCREEN_LIMITS = {
+  min: { width: 640, height: 480 },
+  max: { width: 3840, height: 2160 },
+} as const;
+
+/** How long a finished session keeps its desktop. */
+export const IDLE_MINUTES = 15;
+
+const { min, max } = SCREEN_LIMITS;
+const ScreenSize = z.object({
+  width: z.int().min(min.width).max(max.width),
+  height: z.int().min(min.height).max(max.height),
+});
+
+export const Settings = z.object({
+  model: z.string().trim().min(1),
+  /** Null leaves it to the model. */
+  effort: Effort.nullable(),
+  size: ScreenSize,
+  /** Added to our own system prompt. */
+  systemPrompt: z.string(),
+  keep: Keep,
+  network: z.boolean(),
+  /** The most requests that one task or follow-up may take. */
+  maxTurns: z.int().positive(),
+  models: ModelOverrides,
+});
+export type Settings = z.infer<typeof Settings>;
+
+export const DEFAULT_SETTINGS: Settings = {
+  model: DEFAULT_MODEL,
+  effort: null,
+  size: { width: 1280, height: 800 },
+  systemPrompt: '',
+  keep: DEFAULT_KEEP,
+  network: true,
+  maxTurns: 100,
+  models: {},
+};
+
+export function parseScreenSize(input: string, origin: string): Size {
+  const [, width, height] = /^\s*(\d+)\s*[x×]\s*(\d+)\s*$/i.exec(input) ?? [];
+  const parsed = ScreenSize.safeParse({ width: Number(width), height: Number(height) });
+  if (parsed.success) return parsed.data;
+  throw new InputError(
+    `${origin} is ${JSON.stringify(input)}. Give a size such as 1280x800, ` +
+      `from ${min.width}x${min.height} to ${max.width}x${max.height}.`,
+  );
+}

@@ -1,0 +1,48 @@
+import type { Setup } from './events';
+import { type Block, utf8Length, type WireObject } from './wire';
+
+// There is no public tokenizer, so everything here is an estimate. Images are counted in vision.ts.
+
+const BYTES_PER_TOKEN = 4;
+const CALL_OVERHEAD = 30;
+const RESULT_OVERHEAD = 26;
+
+const BUILT_IN_TOOLS: Record<string, number> = {
+  computer_toolset_20260801: 4520,
+  computer_20251124: 1220,
+  computer_20250124: 1220,
+  bash_20250124: 245,
+  text_editor_20250728: 700,
+};
+
+export function textTokens(text: string): number {
+  return Math.ceil(utf8Length(text) / BYTES_PER_TOKEN);
+}
+
+function toolTokens(tool: WireObject): number {
+  return BUILT_IN_TOOLS[String(tool.type)] ?? textTokens(JSON.stringify(tool));
+}
+
+export function preambleTokens({ tools, system }: Setup): number {
+  return tools.reduce((sum, tool) => sum + toolTokens(tool), textTokens(system));
+}
+
+/** A block's tokens without its images. */
+export function blockTokens(block: Block): number {
+  switch (block.type) {
+    case 'text':
+      return textTokens(block.text);
+    case 'image':
+      return 0;
+    case 'thinking':
+      return textTokens(block.thinking);
+    case 'redacted_thinking':
+      return textTokens(block.data);
+    case 'tool_use':
+      return CALL_OVERHEAD + textTokens(JSON.stringify(block.input ?? {}));
+    case 'tool_result':
+      return block.parts.reduce((sum, part) => sum + blockTokens(part), RESULT_OVERHEAD);
+    case 'other':
+      return textTokens(JSON.stringify(block.block));
+  }
+}
