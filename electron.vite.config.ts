@@ -1,0 +1,41 @@
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'electron-vite';
+
+// `npm start` rebuilds, and an app that is already running still loads its chunks from `out`.
+const emptyOutDir = false;
+
+export default defineConfig({
+  main: {
+    build: {
+      emptyOutDir,
+      // The command line runs on plain Node, which may be older than Electron's.
+      target: 'node20.19',
+      rolldownOptions: {
+        input: { cli: 'electron/cli/main.ts', desktop: 'electron/desktop/main.ts' },
+        output: { banner: ({ isEntry, name }) => (isEntry && name === 'cli' ? '#!/usr/bin/env node' : '') },
+      },
+    },
+  },
+  preload: {
+    build: {
+      emptyOutDir,
+      // A sandboxed preload can be neither a module nor more than one file.
+      externalizeDeps: false,
+      rolldownOptions: {
+        input: { preload: 'electron/desktop/preload.ts' },
+        output: { format: 'cjs', entryFileNames: '[name].cjs' },
+      },
+    },
+  },
+  renderer: {
+    root: 'renderer',
+    plugins: [react()],
+    worker: { format: 'es' },
+    build: {
+      emptyOutDir,
+      minify: true,
+      chunkSizeWarningLimit: 1000,
+      rolldownOptions: { input: 'renderer/index.html' },
+    },
+  },
+});

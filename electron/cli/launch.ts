@@ -1,0 +1,95 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '#shared/errors';
+import { appPaths } from '../paths';
+import { obtainElectron } from './launch-binary';
+
+export type Launch = { opened: true; exitCode: number } | { opened: false; reason: string };
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const LAST_WORDS_MS = 200;
+
+/** What Electron says when it cannot start, and what to tell the user. */
+const KNOWN_FAILURES: [pattern: RegExp, explain: (match: RegExpExecArray) => string][] = [
+  [
+    /loading shared libraries: ([^:\s]+)/,
+    ([, library]) => `Electron needs the system library ${library}. Install the package that provides it.`,
+  ],
+  [/Running as root/, () => "Electron's sandbox does not run as root. Start Afterimage as an ordinary user."],
+  [
+    /SUID sandbox|No usable sandbox/,
+    () =>
+      "This system does not let Electron set up its sandbox. Make Electron's chrome-sandbox file " +
+      '(in node_modules/electron/dist) owned by root, with mode 4755.',
+  ],
+  [
+    /Missing X server|cannot open display|connect to Wayland/i,
+    () => 'Electron cannot reach the display. Check DISPLAY or WAYLAND_DISPLAY.',
+  ],
+];
+
+/** Opens the Electron window and resolves when it closes, or says why there can be none. */
+export async function launchDesktop(): Promise<Launch> {
+  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+    return { opened: false, reason: 'There is no display: neither DISPLAY nor WAYLAND_DISPLAY is set.' };
+  }
+  try {
+    return await run(await obtainElectron());
+  } catch (error) {
+    return { opened: false, reason: messageOf(error) };
+  }
+}
+
+async function run(binary: string): Promise<Launch> {
+  const electron = spawn(binary, [appPaths.root], {
+    // Terminals inside editors set this, and it turns Electron into plain Node.
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
+    stdio: ['ignore', 'inherit', 'pipe', 'ipc'],
+    // Out of reach of Ctrl-C, which could end it before it has removed its containers.
+    detached: true,
+  });
+  let opened = false;
+  let complaints = '';
+  electron.once('message', () => {
+    opened = true;
+  });
+  electron.stderr?.setEncoding('utf8').on('data', (text: string) => {
+    if (opened) process.stderr.write(text);
+    else complaints += text;
+  });
+
+  const { code, interrupted } = await exitOf(electron);
+  if (opened || interrupted) return { opened: true, exitCode: code ?? 1 };
+  // Its output can trail its exit, and its own children may hold the pipe open.
+  await sleep(LAST_WORDS_MS);
+  electron.stderr?.destroy();
+  return { opened: false, reason: explainFailure(complaints, electron.signalCode ?? `exit code ${code}`) };
+}
+
+/** Meanwhile a signal asks Electron to quit, by hanging up on it. A second one does no more. */
+async function exitOf(electron: ChildProcess): Promise<{ code: number | null; interrupted: boolean }> {
+  let interrupted = false;
+  function hangUp(): void {
+    interrupted = true;
+    if (electron.connected) electron.disconnect();
+  }
+  for (const signal of SIGNALS) process.on(signal, hangUp);
+  try {
+    await once(electron, 'exit');
+    return { code: electron.exitCode, interrupted };
+  } catch (error) {
+    throw new Error(`Electron could not be started (${messageOf(error)}). Reinstall it with \`npm ci\`.`);
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, hangUp);
+  }
+}
+
+function explainFailure(complaints: string, ending: string): string {
+  for (const [pattern, explain] of KNOWN_FAILURES) {
+    const match = pattern.exec(complaints);
+    if (match) return explain(match);
+  }
+  const lastLines = complaints.trim().split('\n').slice(-3).join('\n');
+  return `Electron ended before its window opened (${ending}).\n${lastLines}`.trim();
+}

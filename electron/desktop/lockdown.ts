@@ -1,0 +1,22 @@
+import { app, type Session, type WebContents } from 'electron';
+import { DESKTOP_ORIGIN } from '#shared/routes';
+
+/** Call before the app is ready. */
+export function confinePages(): void {
+  app.enableSandbox();
+  app.on('web-contents-created', (_event, contents: WebContents) => {
+    contents.setWindowOpenHandler(() => ({ action: 'deny' }));
+    contents.on('will-attach-webview', (event) => event.preventDefault());
+    contents.on('will-frame-navigate', (event) => {
+      const isReload = event.isMainFrame && event.url === `${DESKTOP_ORIGIN}/`;
+      if (!isReload) event.preventDefault();
+    });
+  });
+}
+
+/** Copy buttons write to the clipboard. Every other permission is denied. */
+export function denyPermissions(session: Session): void {
+  const isAllowed = (permission: string): boolean => permission === 'clipboard-sanitized-write';
+  session.setPermissionRequestHandler((_contents, permission, answer) => answer(isAllowed(permission)));
+  session.setPermissionCheckHandler((_contents, permission) => isAllowed(permission));
+}

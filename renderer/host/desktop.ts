@@ -1,0 +1,23 @@
+import type { Channel, Frame, Listener } from '#shared/channel';
+import { PORT_MESSAGE } from '#shared/routes';
+import type { Host } from './host';
+
+export const desktopHost: Host = { dial, imageUrl: (path) => path };
+
+function dial(path: string): Channel {
+  const { port1: port, port2: farEnd } = new MessageChannel();
+  window.postMessage({ type: PORT_MESSAGE, path }, '/', [farEnd]);
+  return {
+    listen({ onFrame, onClose }: Listener): void {
+      port.addEventListener('message', (event: MessageEvent<Frame>) => onFrame(event.data));
+      port.addEventListener('close', onClose, { once: true });
+      port.start();
+    },
+    send: (frame) => port.postMessage(frame),
+    close(): void {
+      port.close();
+      // A port tells only the other end.
+      queueMicrotask(() => port.dispatchEvent(new Event('close')));
+    },
+  };
+}

@@ -1,0 +1,27 @@
+import type { ImageVariant } from '#shared/contract';
+import { DESKTOP_SCHEME, imagePath, SERVICE_PATH, viewerPath } from '#shared/routes';
+import type { Client } from '#shared/rpc';
+import { browserHost } from './browser';
+import { desktopHost } from './desktop';
+import type { Host } from './host';
+import { keepLinked, type LinkEvents, type LinkState } from './link';
+import { ViewerChannel } from './viewer-channel';
+
+export type { Client, LinkState, ViewerChannel };
+
+function host(): Host {
+  return location.protocol === `${DESKTOP_SCHEME}:` ? desktopHost : browserHost;
+}
+
+export function connect(events: LinkEvents): Client {
+  return keepLinked(() => host().dial(SERVICE_PATH), events);
+}
+
+export function imageUrl(session: string, id: string, variant: ImageVariant): string {
+  return host().imageUrl(imagePath(session, id, variant));
+}
+
+/** The session's live desktop, for `new RFB(element, channel)`. It closes if there is none. */
+export function openViewer(session: string): ViewerChannel {
+  return new ViewerChannel(() => host().dial(viewerPath(session)));
+}
