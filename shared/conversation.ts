@@ -1,9 +1,10 @@
 import { type Budget, DEFAULT_KEEP } from './budget';
 import type { Image, ToolCall } from './content';
 import { type Envelope, weighSetup } from './envelope';
+import { InputError } from './errors';
 import type { EventOf, SessionEvent } from './events';
 import { type Extent, History } from './history';
-import { isSendable, toolResult } from './wire';
+import { isSendable, isThinking, toolResult } from './wire';
 
 export interface Step {
   call: ToolCall;
@@ -47,6 +48,8 @@ export class Conversation {
   readonly prologue: Remark[] = [];
   /** The budget that the next request will use. */
   budget: Budget = { keep: DEFAULT_KEEP };
+  /** The container that the session last used. */
+  container?: string;
 
   private envelope?: Envelope;
   private readonly losses = new Map<Image, Loss>();
@@ -61,7 +64,8 @@ export class Conversation {
 
   /** The request that would be sent now. */
   get next(): Turn {
-    if (!this.envelope) throw new Error('The log has no setup event, so no request can be built from it.');
+    if (!this.envelope)
+      throw new InputError('The log has no valid "setup" event, so no request can be built from it.');
     return {
       number: this.turns.length + 1,
       envelope: this.envelope,
@@ -86,6 +90,15 @@ export class Conversation {
     return this.lostNumbers
       .filter((lost) => lost.since <= number && lost.number <= extent.images)
       .map((lost) => lost.number);
+  }
+
+  /** Makes plans pass over every image so far with this content. */
+  lose(id: string, loss: Loss): void {
+    for (const { image } of this.history.images) {
+      if (image.ref.id === id && loss.since < (this.losses.get(image)?.since ?? Infinity))
+        this.losses.set(image, loss);
+    }
+    this.indexLosses();
   }
 
   apply(event: SessionEvent): void {
@@ -117,8 +130,11 @@ export class Conversation {
         this.advanceStep(event);
         break;
       case 'image_lost':
-        this.lose(event);
+        this.lose(event.id, { since: this.turns.length + 1, reason: event.reason });
         this.remark(event);
+        break;
+      case 'desktop_opened':
+        this.container = event.container;
         break;
       case 'notice':
       case 'run_ended':
@@ -146,8 +162,9 @@ export class Conversation {
   private takeReply(turn: Turn, reply: EventOf<'reply'>): void {
     turn.reply = reply;
     turn.failure = undefined;
-    if (reply.discarded) return;
     const blocks = reply.content.filter(isSendable);
+    // The API refuses an assistant message that is empty or ends at its thinking.
+    if (reply.discarded || blocks.every(isThinking)) return;
     // We hold only a summary of the thinking, but its full length is billed when it is echoed.
     const thinking = blocks.filter((block) => block.type === 'thinking');
     const billed = thinking.length === 1 ? reply.usage.thinking : undefined;
@@ -171,14 +188,6 @@ export class Conversation {
     step.result = event;
     const result = toolResult(step.call, event.parts, event.isError);
     this.pushAheadOfWaiting(() => this.history.push('user', result, this.turns.length + 1));
-  }
-
-  private lose({ id, reason }: EventOf<'image_lost'>): void {
-    for (const { image } of this.history.images) {
-      if (image.ref.id !== id || this.losses.has(image)) continue;
-      this.losses.set(image, { since: this.turns.length + 1, reason });
-    }
-    this.indexLosses();
   }
 
   private indexLosses(): void {

@@ -1,5 +1,6 @@
 import type { History } from './history';
 import { oldest, type Selection } from './selection';
+import { isThinking } from './wire';
 
 /** One turn's request, as far as marks care. */
 export interface Cut {
@@ -10,7 +11,7 @@ export interface Cut {
 /** The last of the first `blocks` blocks that may carry a mark. Thinking may not. */
 function lastMarkable(history: History, blocks: number): number {
   let index = blocks - 1;
-  while (history.entries[index]?.block.type.endsWith('thinking')) index--;
+  while (isThinking(history.entries[index]?.block)) index--;
   return index;
 }
 

@@ -49,6 +49,10 @@ export function isSendable(block: Block): boolean {
   return block.type !== 'text' || block.text.trim() !== '';
 }
 
+export function isThinking(block: Block | undefined): boolean {
+  return block?.type === 'thinking' || block?.type === 'redacted_thinking';
+}
+
 export function toolResult(call: ToolCall, parts: Part[], isError: boolean): ToolResult {
   // An error must have text, and nothing else.
   const kept = parts.filter((part) => isSendable(part) && !(isError && part.type === 'image'));

@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
 import type { Connection, ImageVariant, Push } from '#shared/contract';
+import type { ServedImage } from '../store/served-images';
 
 /** What a host, Electron or the browser's, needs in order to show the app. */
 export interface ServiceApi {
@@ -8,11 +9,6 @@ export interface ServiceApi {
   readImage(session: string, id: string, variant: ImageVariant): Promise<ServedImage | undefined>;
   /** The session's desktop as raw RFB bytes. */
   openViewer(session: string): Promise<Duplex>;
-}
-
-export interface ServedImage {
-  data: Buffer;
-  mediaType: string;
 }
 
 /** Encryption for the API key, from a host that has a keyring. */

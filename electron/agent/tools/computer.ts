@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Action, isComputerCall, parseAction } from '#shared/actions';
+import type { ToolCall } from '#shared/content';
 import type { Point, Size } from '#shared/geometry';
 import type { Model } from '#shared/models';
 import { mapPoint, pointOnScreen } from './coordinates';
@@ -105,6 +106,12 @@ async function perform(action: Action, context: ToolContext): Promise<ToolOutput
       await sandbox.interact(() => act(action, context), signal);
       return { text: 'OK' };
   }
+}
+
+/** Whether the call may have changed the screen without showing it. */
+export function needsScreenshot(call: ToolCall): boolean {
+  const action = parseAction(call).data?.action;
+  return action !== 'screenshot' && action !== 'zoom' && action !== 'cursor_position';
 }
 
 export const computer: Tool = {

@@ -1,0 +1,51 @@
+import { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk';
+import { messageOf } from '#shared/errors';
+
+const FIRST_DELAY_MS = 1000;
+const LONGEST_DELAY_MS = 60_000;
+const PASSING_STREAM_ERRORS = ['overloaded_error', 'api_error', 'timeout_error', 'rate_limit_error'];
+
+const NEXT_STEP: Record<number, string> = {
+  401: 'Check the API key in Settings or in ANTHROPIC_API_KEY.',
+  402: "Check the account's billing in the Claude Console.",
+  403: 'Check that this key may use this model.',
+  404: 'Check the model name, and ANTHROPIC_BASE_URL if you set it.',
+  413: 'Lower N and continue.',
+  429: "Check the account's rate and spend limits in the Claude Console, then continue.",
+};
+
+function requestedDelay({ headers }: APIError): number | undefined {
+  const milliseconds = headers?.get('retry-after-ms');
+  if (milliseconds) return Number(milliseconds) || 0;
+  const after = headers?.get('retry-after');
+  if (!after) return undefined;
+  return Math.max(0, Number(after) * 1000 || Date.parse(after) - Date.now() || 0);
+}
+
+function isPassing(error: unknown): boolean {
+  // A stream that breaks off is the SDK's plain error.
+  if (!(error instanceof APIError)) return error instanceof AnthropicError;
+  if (error instanceof APIConnectionError) return true;
+  if (error.headers?.get('x-should-retry') === 'false') return false;
+  if (error.status === undefined) return PASSING_STREAM_ERRORS.includes(error.type ?? '');
+  // A spend cap is a 429 that names no time to come back.
+  if (error.status === 429) return requestedDelay(error) !== undefined;
+  return error.status === 408 || error.status === 409 || error.status >= 500;
+}
+
+/** How long to wait before another try, or undefined when trying again cannot help. */
+export function retryDelay(error: unknown, failures: number): number | undefined {
+  if (!isPassing(error)) return undefined;
+  const requested = error instanceof APIError ? requestedDelay(error) : undefined;
+  return requested ?? Math.min(LONGEST_DELAY_MS, FIRST_DELAY_MS * 2 ** (failures - 1));
+}
+
+export function explainApiError(error: unknown): string {
+  if (error instanceof APIConnectionError) {
+    return 'The API cannot be reached. Check the connection, and ANTHROPIC_BASE_URL if you set it.';
+  }
+  if (!(error instanceof APIError)) return `The reply broke off: ${messageOf(error)}`;
+  const cause = `The API answered ${error.status ?? error.type}: ${error.apiMessage ?? error.message}`;
+  const nextStep = NEXT_STEP[error.status ?? 0];
+  return nextStep ? `${cause.replace(/\.?$/, '.')} ${nextStep}` : cause;
+}

@@ -1,0 +1,64 @@
+import { isComputerCall } from '#shared/actions';
+import { type Part, type ToolCall, text } from '#shared/content';
+import type { Journal } from '../store/journal';
+import { storePicture } from './pictures';
+import { INTERRUPTED, SKIPPED_AFTER_FAILURE, SKIPPED_AFTER_STOP } from './prompts';
+import type { Run } from './run';
+import { TOOLS } from './tools';
+import { needsScreenshot, takeScreenshot } from './tools/computer';
+import { type ToolContext, ToolError, type ToolOutput } from './tools/tool';
+
+function answerWithError(journal: Journal, call: ToolCall, message: string): void {
+  journal.append({ type: 'result', call: call.id, parts: [text(message)], isError: true });
+}
+
+async function toParts(journal: Journal, output: ToolOutput): Promise<Part[]> {
+  const words = output.text ? [text(output.text)] : [];
+  return output.picture ? [...words, await storePicture(journal, output.picture)] : words;
+}
+
+async function perform(
+  journal: Journal,
+  call: ToolCall,
+  context: ToolContext,
+  isLastOnScreen: boolean,
+): Promise<Part[]> {
+  const tool = TOOLS.find((each) => each.answers(call));
+  if (!tool)
+    throw new ToolError(`There is no tool named "${call.name}". Use one of the tools that you were given.`);
+  const outputs = [await tool.run(call, context)];
+  // Saves the model a turn spent asking what its actions did.
+  if (isLastOnScreen && needsScreenshot(call)) outputs.push(await takeScreenshot(context));
+  return (await Promise.all(outputs.map((output) => toParts(journal, output)))).flat();
+}
+
+/** Runs the last reply's calls in order. After a computer action fails, the rest are skipped. */
+export async function runBatch({ journal, sandbox, signal }: Run): Promise<void> {
+  const context = { sandbox, signal, view: journal.conversation.next.envelope.setup.view };
+  const calls = journal.conversation.openSteps.map(({ call }) => call);
+  const lastOnScreen = calls.findLast(isComputerCall);
+  let halted = false;
+  for (const call of calls) {
+    signal.throwIfAborted();
+    if (halted) {
+      answerWithError(journal, call, SKIPPED_AFTER_FAILURE);
+      continue;
+    }
+    journal.append({ type: 'action', call: call.id });
+    try {
+      const parts = await perform(journal, call, context, call === lastOnScreen);
+      journal.append({ type: 'result', call: call.id, parts, isError: false });
+    } catch (error) {
+      if (signal.aborted || !(error instanceof ToolError)) throw error;
+      answerWithError(journal, call, error.message);
+      halted = isComputerCall(call);
+    }
+  }
+}
+
+/** The API refuses a history with an unanswered call, which Stop or a crash would otherwise leave. */
+export function answerOpenCalls(journal: Journal): void {
+  for (const { call, started } of journal.conversation.openSteps) {
+    answerWithError(journal, call, started ? INTERRUPTED : SKIPPED_AFTER_STOP);
+  }
+}

@@ -1,0 +1,85 @@
+import Anthropic from '@anthropic-ai/sdk';
+import type {
+  BetaContentBlock,
+  BetaMessage,
+  MessageCreateParamsBase,
+} from '@anthropic-ai/sdk/resources/beta/messages/messages';
+import type { ReplyBlock } from '#shared/content';
+import type { Draft } from '#shared/events';
+import type { WireObject } from '#shared/wire';
+
+export interface Answer extends Omit<Draft<'reply'>, 'type' | 'discarded'> {
+  /** The API's own words for a refusal. */
+  explanation?: string;
+}
+
+export interface PartialAnswer {
+  thinking: string;
+  text: string;
+}
+
+export interface AskOptions {
+  betas: string[];
+  signal: AbortSignal;
+  onProgress?(partial: PartialAnswer): void;
+}
+
+function toBlock(block: BetaContentBlock): ReplyBlock {
+  switch (block.type) {
+    case 'text':
+      return { type: block.type, text: block.text };
+    case 'thinking':
+    case 'redacted_thinking':
+      return block;
+    case 'tool_use': {
+      const { type, id, name, input, toolset_name } = block;
+      return { type, id, name, input, toolset_name: toolset_name ?? undefined };
+    }
+    default:
+      return { type: 'other', block: { ...block } };
+  }
+}
+
+function toAnswer({ content, stop_reason, stop_details, usage, input_transformations }: BetaMessage): Answer {
+  return {
+    content: content.map(toBlock),
+    stopReason: stop_reason ?? 'unknown',
+    explanation:
+      stop_details?.type === 'refusal'
+        ? (stop_details.explanation ?? stop_details.category ?? undefined)
+        : undefined,
+    usage: {
+      input: usage.input_tokens,
+      cacheRead: usage.cache_read_input_tokens ?? 0,
+      cacheWrite: usage.cache_creation_input_tokens ?? 0,
+      output: usage.output_tokens,
+      thinking: usage.output_tokens_details?.thinking_tokens,
+    },
+    droppedThinking: input_transformations?.filter(({ type }) => type === 'thinking_dropped').length,
+  };
+}
+
+/** The Messages API, in our own types. */
+export class Claude {
+  private readonly client: Anthropic;
+
+  /** Without a key, the SDK takes its credentials from the environment. */
+  constructor(apiKey?: string) {
+    // Retries are ours, so that the window can show them and Stop can end them.
+    this.client = new Anthropic({ apiKey, maxRetries: 0 });
+  }
+
+  async ask(body: WireObject, { betas, signal, onProgress }: AskOptions): Promise<Answer> {
+    // The body comes from the log, where the SDK's types do not reach.
+    const params = { ...body, ...(betas.length > 0 && { betas }) } as unknown as MessageCreateParamsBase;
+    const partial: PartialAnswer = { thinking: '', text: '' };
+    const report = (field: keyof PartialAnswer) => (delta: string) => {
+      partial[field] += delta;
+      onProgress?.({ ...partial });
+    };
+    const stream = this.client.beta.messages.stream(params, { signal });
+    return toAnswer(
+      await stream.on('thinking', report('thinking')).on('text', report('text')).finalMessage(),
+    );
+  }
+}

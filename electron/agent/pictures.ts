@@ -1,0 +1,13 @@
+import type { Image } from '#shared/content';
+import { encodeFrame } from '../sandbox/frame';
+import type { Journal } from '../store/journal';
+import type { ToolOutput } from './tools/tool';
+
+export type Picture = NonNullable<ToolOutput['picture']>;
+
+/** Puts the pixels on disk. From here on, only the reference travels. */
+export async function storePicture({ images }: Journal, { kind, frame }: Picture): Promise<Image> {
+  const data = await encodeFrame(frame, { format: 'png' });
+  const ref = await images.put(data, { width: frame.width, height: frame.height, mediaType: 'image/png' });
+  return { type: 'image', kind, ref };
+}

@@ -1,0 +1,43 @@
+import { buildBody } from '#shared/body';
+import type { ImageRef } from '#shared/content';
+import type { Conversation } from '#shared/conversation';
+import type { TurnPlan } from '#shared/plan';
+import { spellOut } from '#shared/selection';
+import type { WireObject } from '#shared/wire';
+import { type ImageStore, UnreadableImage } from '../store/images';
+
+interface Source {
+  conversation: Conversation;
+  images: ImageStore;
+  /** Called again after every wait, since a message or a new N may have arrived. */
+  plan(): TurnPlan;
+  /** Must make `plan` pass over the image from now on. */
+  onUnreadable(ref: ImageRef, reason: string): void;
+  /** Called in the same tick as the last `plan`, so nothing can be logged between the two. */
+  onBuilt?(plan: TurnPlan, body: WireObject): void;
+}
+
+/** Reads the images that a plan sends, and only those. Nothing keeps them but the returned body. */
+export async function loadRequest(source: Source): Promise<WireObject> {
+  const { conversation, images } = source;
+  const loaded = new Map<string, string>();
+  for (;;) {
+    const plan = source.plan();
+    const wanted = spellOut(plan.sent)
+      .flatMap((number) => conversation.history.image(number)?.image.ref ?? [])
+      .filter(({ id }) => !loaded.has(id));
+    if (wanted.length === 0) {
+      const body = buildBody(conversation, plan, ({ ref }) => loaded.get(ref.id) ?? '');
+      source.onBuilt?.(plan, body);
+      return body;
+    }
+    for (const ref of new Map(wanted.map((each) => [each.id, each])).values()) {
+      try {
+        loaded.set(ref.id, (await images.read(ref)).toString('base64'));
+      } catch (error) {
+        if (!(error instanceof UnreadableImage)) throw error;
+        source.onUnreadable(ref, error.message);
+      }
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import { InputError } from '#shared/errors';
+import type { Draft } from '#shared/events';
+import { type Effort, findModel, type Model } from '#shared/models';
+import type { Settings } from '#shared/settings';
+import { fitToTier } from '#shared/vision';
+import { NO_IMAGES_NOTE, PLACEHOLDER, systemPrompt } from './prompts';
+import { TOOLS } from './tools';
+
+const MAX_TOKENS = 16_000;
+const THINKING_BUDGET = 4000;
+const BINDING_BETA = 'thinking-binding-controls-2026-08-01';
+
+function thinkingFor(model: Model): Record<string, unknown> {
+  return {
+    type: model.thinking,
+    ...(model.thinking === 'enabled' && { budget_tokens: THINKING_BUDGET }),
+    display: 'summarized',
+    // Eliding an image invalidates the thinking after it. Without this, the request gets a 400.
+    ...(model.bindsThinking && { block_binding: { prefix_mismatch_behavior: 'drop_block' } }),
+  };
+}
+
+function outputConfigFor(model: Model, effort: Effort | null): Record<string, unknown> {
+  if (effort === null || model.efforts.length === 0) return {};
+  if (model.efforts.includes(effort)) return { output_config: { effort } };
+  throw new InputError(
+    `${model.id} has no "${effort}" effort. Choose one of ${model.efforts.join(', ')} in Settings.`,
+  );
+}
+
+export function createSetup(settings: Settings): Draft<'setup'> {
+  const model = findModel(settings.model, settings.models);
+  const view = fitToTier(settings.size, model.imageTier);
+  const tools = TOOLS.map((tool) => tool.declare(model, view));
+  return {
+    type: 'setup',
+    model: model.id,
+    maxTokens: Math.min(MAX_TOKENS, model.maxOutputTokens),
+    betas: [...tools.flatMap(({ beta }) => beta ?? []), ...(model.bindsThinking ? [BINDING_BETA] : [])],
+    options: { thinking: thinkingFor(model), ...outputConfigFor(model, settings.effort) },
+    tools: tools.map(({ definition }) => definition),
+    system: systemPrompt(settings, view),
+    noImagesNote: NO_IMAGES_NOTE,
+    placeholder: PLACEHOLDER,
+    view,
+  };
+}

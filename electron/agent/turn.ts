@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { planTurn, type TurnPlan } from '#shared/plan';
+import type { WireObject } from '#shared/wire';
+import { sha256 } from '../store/images';
+import type { Journal } from '../store/journal';
+import { explainApiError, retryDelay } from './api-errors';
+import type { Answer } from './claude';
+import { loadRequest } from './request';
+import type { Run } from './run';
+
+const MAX_ATTEMPTS = 8;
+
+/** Sending the same body again is a retry of the same turn, not a new one. */
+function logRequest(journal: Journal, { budget, sent, marks, bytes }: TurnPlan, body: WireObject): void {
+  const hash = sha256(JSON.stringify(body));
+  const last = journal.conversation.turns.at(-1);
+  if (last?.request?.hash === hash && !last.reply) return;
+  journal.append({ type: 'request', budget, sent, marks, bytes, hash });
+}
+
+function prepare({ journal, model }: Run): Promise<WireObject> {
+  const { conversation, images } = journal;
+  return loadRequest({
+    conversation,
+    images,
+    plan: () => planTurn(conversation, conversation.next, conversation.budget, model),
+    onUnreadable: ({ id }, reason) => journal.append({ type: 'image_lost', id, reason }),
+    onBuilt: (plan, body) => logRequest(journal, plan, body),
+  });
+}
+
+/** Sends the next request, and waits out failures that will pass. */
+export async function takeTurn(run: Run): Promise<Answer> {
+  const { journal, claude, signal, onActivity } = run;
+  for (let attempt = 1; ; attempt++) {
+    const body = await prepare(run);
+    try {
+      onActivity({ kind: 'replying', thinking: '', text: '' });
+      return await claude.ask(body, {
+        betas: journal.conversation.next.envelope.setup.betas,
+        signal,
+        onProgress: (partial) => onActivity({ kind: 'replying', ...partial }),
+      });
+    } catch (error) {
+      const reason = signal.aborted ? 'Stopped before the reply came.' : explainApiError(error);
+      journal.append({ type: 'request_failed', reason });
+      const delay = retryDelay(error, attempt);
+      if (delay === undefined || attempt === MAX_ATTEMPTS) throw new Error(reason, { cause: error });
+      onActivity({ kind: 'retrying', reason, until: Date.now() + delay });
+      await sleep(delay, undefined, { signal });
+    } finally {
+      onActivity(null);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import type { Command } from 'commander';
+import { formatDollars } from '#shared/format';
+import type { SessionSummary } from '#shared/summary';
+import { Library } from '../../service/library';
+import { findHome } from '../../store/home';
+import { loadSettings } from '../../store/settings';
+import { jsonOption } from '../options';
+import { type Column, note, oneLine, printJson, printTable } from '../output';
+
+function statusOf({ state, outcome }: SessionSummary): string {
+  return outcome ?? state;
+}
+
+const COLUMNS: Column<SessionSummary>[] = [
+  { title: 'Session', cell: ({ id }) => id },
+  { title: 'Status', cell: (session) => (session.scripted ? 'scripted' : statusOf(session)) },
+  { title: 'Turns', align: 'right', cell: ({ turns }) => String(turns) },
+  { title: 'Cost', align: 'right', cell: ({ cost }) => (cost === null ? '' : formatDollars(cost)) },
+  { title: 'Task', cell: ({ task }) => oneLine(task, 60) },
+];
+
+function toJson(summary: SessionSummary): object {
+  const { id, state, turns, cost, model, task, scripted, createdAt } = summary;
+  const created = new Date(createdAt).toISOString();
+  return { session: id, status: statusOf(summary), state, turns, cost, model, task, scripted, created };
+}
+
+async function list({ json }: { json?: boolean }): Promise<void> {
+  const home = findHome();
+  const { sessions, problems } = await new Library(home).list((await loadSettings(home)).models);
+  for (const problem of problems) note(`warning: ${problem}`);
+  if (json) printJson(sessions.map(toJson));
+  else printTable(COLUMNS, sessions);
+}
+
+export function addList(program: Command): void {
+  program.command('list').description('list sessions, newest first').addOption(jsonOption()).action(list);
+}

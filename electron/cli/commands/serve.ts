@@ -1,0 +1,49 @@
+import type { Command } from 'commander';
+import { Service } from '../../service/service';
+import { findHome } from '../../store/home';
+import { loadSettings } from '../../store/settings';
+import { startWebServer } from '../../web/server';
+import { launchDesktop } from '../launch';
+import { jsonOption, sourceArgument, wholeNumberOption } from '../options';
+import { note, print, printJson } from '../output';
+import { interruption } from '../signals';
+
+interface Options {
+  port?: number;
+  json?: boolean;
+}
+
+async function serve(source: string | undefined, { port, json }: Options): Promise<void> {
+  const service = await Service.create();
+  if (source !== undefined) service.focus = await service.library.resolve(source);
+  const server = await startWebServer(service, { port });
+  const interrupted = interruption();
+  note('Open this address in a browser. It works until you press Ctrl+C, and only on this computer.');
+  if (json) printJson({ url: server.url });
+  else print(server.url);
+  await interrupted;
+  await server.close();
+  await service.dispose();
+}
+
+export async function openApp(): Promise<void> {
+  // Bad settings are easier to read about here than in a dialog.
+  await loadSettings(findHome());
+  const launch = await launchDesktop();
+  if (launch.opened) {
+    process.exitCode = launch.exitCode;
+    return;
+  }
+  note(launch.reason);
+  await serve(undefined, {});
+}
+
+export function addServe(program: Command): void {
+  program
+    .command('serve')
+    .description('serve the app on loopback and print its address')
+    .addArgument(sourceArgument('[source]'))
+    .addOption(wholeNumberOption('--port <P>', 'the port (any free one unless given)', 0, 65_535))
+    .addOption(jsonOption())
+    .action(serve);
+}

@@ -1,0 +1,30 @@
+import { Argument, Option } from 'commander';
+import { parseKeep } from '#shared/budget';
+import { InputError } from '#shared/errors';
+
+export function sourceArgument(syntax = '<source>'): Argument {
+  return new Argument(syntax, 'a session id ("sample" is bundled) or a session folder');
+}
+
+export function jsonOption(): Option {
+  return new Option('--json', 'print the result as one JSON value');
+}
+
+export function keepOption(description: string): Option {
+  return new Option('--keep <N|all>', description).argParser((input) => parseKeep(input, '--keep'));
+}
+
+export function wholeNumberOption(
+  flags: string,
+  description: string,
+  least = 1,
+  most = Number.MAX_SAFE_INTEGER,
+): Option {
+  const option = new Option(flags, description);
+  const range = most === Number.MAX_SAFE_INTEGER ? `${least} or more` : `from ${least} to ${most}`;
+  return option.argParser((input) => {
+    const number = /^\d+$/.test(input) ? Number(input) : Number.NaN;
+    if (number >= least && number <= most) return number;
+    throw new InputError(`${option.long} is ${JSON.stringify(input)}. Give a whole number, ${range}.`);
+  });
+}

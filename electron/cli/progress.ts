@@ -1,0 +1,46 @@
+import { describeCall } from '#shared/actions';
+import { formatKeep } from '#shared/budget';
+import type { Activity } from '#shared/contract';
+import type { Conversation } from '#shared/conversation';
+import type { SessionEvent } from '#shared/events';
+import { formatBytes, plural } from '#shared/format';
+import { countOf } from '#shared/selection';
+import { note, oneLine } from './output';
+
+function describeEvent(event: SessionEvent, { turns, history }: Conversation): string[] {
+  switch (event.type) {
+    case 'request': {
+      const images = `${countOf(event.sent)} of ${plural(history.images.length, 'image')}`;
+      return [`Turn ${turns.length}: ${images}, ${formatBytes(event.bytes)}`];
+    }
+    case 'reply':
+      return event.content.flatMap((block) => {
+        if (block.type === 'text') return `  ${block.text}`;
+        return block.type === 'tool_use' && !event.discarded ? `  > ${describeCall(block)}` : [];
+      });
+    case 'result':
+      return event.parts.flatMap((part) =>
+        event.isError && part.type === 'text' ? `  ! ${oneLine(part.text)}` : [],
+      );
+    case 'budget':
+      return [`N is now ${formatKeep(event.budget.keep)}.`];
+    case 'image_lost':
+      return [`warning: image ${event.id.slice(0, 12)} is left out: ${event.reason}.`];
+    case 'notice':
+      return [`${event.level}: ${event.text}`];
+    default:
+      return [];
+  }
+}
+
+export function noteEvent(event: SessionEvent, conversation: Conversation): void {
+  for (const line of describeEvent(event, conversation)) note(line);
+}
+
+export function noteActivity(activity: Activity | null): void {
+  if (activity?.kind === 'building') note(`[${activity.step}/${activity.steps}] ${oneLine(activity.line)}`);
+  if (activity?.kind === 'starting') note('Starting the desktop.');
+  if (activity?.kind === 'retrying') {
+    note(`${activity.reason} Trying again in ${Math.ceil((activity.until - Date.now()) / 1000)} s.`);
+  }
+}

@@ -1,0 +1,82 @@
+import type { Connection, Handlers, Push } from '#shared/contract';
+import { loadSettings, saveSettings } from '../store/settings';
+import { coalesce } from './coalesce';
+import { checkDocker } from './desktops';
+import { feedActivity, feedEvents } from './feed';
+import type { Service } from './service';
+
+/** Sessions of other processes change without telling us. */
+const LIST_POLL_MS = 1000;
+
+/** Answers one window. It keeps nothing that a reload could lose. */
+export function connectWindow(service: Service, push: (message: Push) => void): Connection {
+  const { home, keys, library, sessions } = service;
+  let watching = new AbortController();
+  let listTimer: NodeJS.Timeout | undefined;
+  let lastList = '';
+
+  const pushList = coalesce(async () => {
+    const listing = await service.listSessions();
+    const json = JSON.stringify(listing);
+    if (listTimer && json !== lastList) push({ type: 'sessions', sessions: listing });
+    lastList = json;
+  });
+  const refreshList = (): void => {
+    // What makes a listing fail, such as a broken settings file, is reported by the next call.
+    pushList().catch(() => {});
+  };
+  sessions.on('change', refreshList);
+
+  const command = async (...order: Parameters<typeof sessions.command>): Promise<undefined> => {
+    await sessions.command(...order);
+  };
+
+  const handlers: Handlers = {
+    async open() {
+      listTimer ??= setInterval(refreshList, LIST_POLL_MS);
+      return {
+        settings: await loadSettings(home),
+        sessions: await service.listSessions(),
+        focus: service.focus,
+      };
+    },
+    async checkReadiness() {
+      return { docker: await checkDocker(), key: keys.status };
+    },
+    async saveSettings(changes) {
+      await saveSettings(home, changes);
+      if (changes.models) library.forget();
+      return loadSettings(home);
+    },
+    async setKey({ key }) {
+      await keys.set(key);
+      return keys.status;
+    },
+    async watch({ session }) {
+      watching.abort();
+      watching = new AbortController();
+      feedActivity(session, sessions, push, watching.signal);
+      await feedEvents(session, library.folderOf(session), push, watching.signal);
+    },
+    async start(request) {
+      const { journal } = await sessions.start(request);
+      await pushList();
+      return { session: journal.header.id };
+    },
+    send: ({ session, text }) => command(session, { type: 'send', text }),
+    resume: ({ session }) => command(session, { type: 'resume' }),
+    applyBudget: ({ session, budget }) => command(session, { type: 'budget', budget }),
+    stop: ({ session }) => command(session, { type: 'stop' }),
+    close: ({ session }) => command(session, { type: 'close' }),
+  };
+
+  return {
+    handlers,
+    dispose() {
+      watching.abort();
+      clearInterval(listTimer);
+      listTimer = undefined;
+      sessions.off('change', refreshList);
+    },
+  };
+}

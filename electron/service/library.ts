@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { SAMPLE_SESSION } from '#shared/contract';
+import { InputError, messageOf } from '#shared/errors';
+import { SessionId } from '#shared/events';
+import type { ModelOverrides } from '#shared/models';
+import { advanceSummary, type SessionSummary, startSummary, withoutOwner } from '#shared/summary';
+import { appPaths } from '../paths';
+import { namesIn } from '../store/files';
+import type { Home } from '../store/home';
+import { lockHolder } from '../store/lock';
+import { LogReader, logPath } from '../store/log-reader';
+
+export interface Shelf {
+  /** Newest first, and the sample last. */
+  sessions: SessionSummary[];
+  /** Why any others cannot be listed. */
+  problems: string[];
+}
+
+/** A summary that follows a log, reading each line once. */
+class Follower {
+  private readonly reader: LogReader;
+  private summary?: SessionSummary;
+
+  constructor(private readonly folder: string) {
+    this.reader = new LogReader(folder);
+  }
+
+  async read(models: ModelOverrides): Promise<SessionSummary> {
+    // Asked first: an owner writes its last event before it lets go.
+    const wasHeld = await lockHolder(this.folder);
+    const { events } = await this.reader.read();
+    const before = this.summary ?? startSummary(this.reader.header);
+    this.summary = events.reduce((summary, event) => advanceSummary(summary, event, models), before);
+    return wasHeld || (await lockHolder(this.folder)) ? this.summary : withoutOwner(this.summary);
+  }
+}
+
+/** Every session that can be opened: the stored ones, the sample, and folders named by the user. */
+export class Library {
+  private readonly elsewhere = new Map([[SAMPLE_SESSION, join(appPaths.resources, 'sample')]]);
+  private followers = new Map<string, Follower>();
+
+  constructor(private readonly home: Home) {}
+
+  folderOf(id: string): string {
+    const folder = this.elsewhere.get(id) ?? join(this.home.sessions, id);
+    if (SessionId.safeParse(id).success && existsSync(logPath(folder))) return folder;
+    throw new InputError(
+      `There is no session or session folder named "${id}". \`afterimage list\` shows the sessions.`,
+    );
+  }
+
+  /** Takes a session's id, its folder or its log, and returns the id. */
+  async resolve(source: string): Promise<string> {
+    const path = resolve(source);
+    const folder = basename(path) === basename(logPath(path)) ? dirname(path) : path;
+    if (!existsSync(logPath(folder))) {
+      this.folderOf(source);
+      return source;
+    }
+    const reader = new LogReader(folder);
+    await reader.read();
+    this.elsewhere.set(reader.header.id, folder);
+    return reader.header.id;
+  }
+
+  /** Makes the next listing read every log again, as a new price needs. */
+  forget(): void {
+    this.followers = new Map();
+  }
+
+  async list(models: ModelOverrides): Promise<Shelf> {
+    const shelf: Shelf = { sessions: [], problems: [] };
+    for (const id of new Set([...(await namesIn(this.home.sessions)), ...this.elsewhere.keys()])) {
+      const folder = this.elsewhere.get(id) ?? join(this.home.sessions, id);
+      if (!existsSync(logPath(folder))) continue;
+      try {
+        const follower = this.followers.get(id) ?? new Follower(this.folderOf(id));
+        this.followers.set(id, follower);
+        shelf.sessions.push({ ...(await follower.read(models)), id });
+      } catch (error) {
+        shelf.problems.push(messageOf(error));
+      }
+    }
+    const age = ({ id, createdAt }: SessionSummary): number => (id === SAMPLE_SESSION ? 0 : createdAt);
+    shelf.sessions.sort((a, b) => age(b) - age(a));
+    return shelf;
+  }
+}

@@ -1,0 +1,76 @@
+import type { Budget } from '#shared/budget';
+import { Conversation, type Turn } from '#shared/conversation';
+import { InputError } from '#shared/errors';
+import type { SessionEvent } from '#shared/events';
+import { findModel, type Model, type ModelOverrides } from '#shared/models';
+import { planAsSent, planTurn, type TurnPlan } from '#shared/plan';
+import type { WireObject } from '#shared/wire';
+import { loadRequest } from '../agent/request';
+import { ImageStore } from '../store/images';
+import { LogReader } from '../store/log-reader';
+
+export interface RebuiltRequest {
+  body: WireObject;
+  /** One for each image that had to be left out. */
+  warnings: string[];
+}
+
+/** A session's log as it stands, for reading only. */
+export class Recording {
+  readonly conversation: Conversation;
+  readonly model: Model;
+  readonly images: ImageStore;
+  readonly scripted: boolean;
+
+  /** `asModel` stands in for the recorded model. The tools and messages stay as they were. */
+  static async read(folder: string, models: ModelOverrides, asModel?: string): Promise<Recording> {
+    const { events, problems } = await new LogReader(folder).read();
+    const retarget = (event: SessionEvent): SessionEvent =>
+      asModel && event.type === 'setup' ? { ...event, model: asModel } : event;
+    return new Recording(folder, events.map(retarget), problems, models);
+  }
+
+  private constructor(
+    folder: string,
+    events: SessionEvent[],
+    readonly problems: string[],
+    models: ModelOverrides,
+  ) {
+    this.conversation = new Conversation(events);
+    this.model = findModel(this.conversation.next.envelope.setup.model, models);
+    this.scripted = events.some((event) => event.type === 'session' && event.scripted);
+    this.images = new ImageStore(folder);
+  }
+
+  /** By default the last. */
+  turn(number = this.conversation.turns.length): Turn {
+    const { turns } = this.conversation;
+    const turn = turns[number - 1];
+    if (turn) return turn;
+    throw new InputError(
+      turns.length > 0
+        ? `There is no turn ${number}. Choose one from 1 to ${turns.length}.`
+        : 'This session has not sent a request yet.',
+    );
+  }
+
+  /** A turn's body as it was sent, or as it would have been under `budget`. */
+  async rebuild(turn: Turn, budget?: Budget): Promise<RebuiltRequest> {
+    const { conversation, images, model } = this;
+    const warnings: string[] = [];
+    const plan = (): TurnPlan => {
+      const replan = budget ?? (warnings.length > 0 ? turn.request?.budget : undefined);
+      return replan ? planTurn(conversation, turn, replan, model) : planAsSent(conversation, turn, model);
+    };
+    const body = await loadRequest({
+      conversation,
+      images,
+      plan,
+      onUnreadable(ref, reason) {
+        warnings.push(`${images.pathOf(ref)}: ${reason}, so a placeholder stands in for it.`);
+        conversation.lose(ref.id, { since: 1, reason });
+      },
+    });
+    return { body, warnings };
+  }
+}

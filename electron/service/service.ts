@@ -1,0 +1,83 @@
+import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
+import {
+  type Connection,
+  type ImageVariant,
+  type Push,
+  SAMPLE_SESSION,
+  type SessionListing,
+} from '#shared/contract';
+import { InputError } from '#shared/errors';
+import { findHome, type Home } from '../store/home';
+import { ImageStore } from '../store/images';
+import { readFull, readThumbnail, type ServedImage } from '../store/served-images';
+import { loadSettings } from '../store/settings';
+import type { KeyVault, ServiceApi } from './api';
+import { coalesce } from './coalesce';
+import { connectWindow } from './connection';
+import { Keys } from './keys';
+import { Library } from './library';
+import { Sessions } from './sessions';
+
+/** The app without a window: what both hosts and the command line are built on. */
+export class Service implements ServiceApi {
+  readonly library: Library;
+  readonly sessions: Sessions;
+  /** The session that a new window opens on. */
+  focus?: string;
+
+  static async create({
+    vault,
+    home = findHome(),
+  }: {
+    vault?: KeyVault;
+    home?: Home;
+  } = {}): Promise<Service> {
+    // Bad settings are refused now, not at the first task.
+    await loadSettings(home);
+    return new Service(home, await Keys.load(home.key, vault));
+  }
+
+  private constructor(
+    readonly home: Home,
+    readonly keys: Keys,
+  ) {
+    this.library = new Library(home);
+    this.sessions = new Sessions(home, this.library, keys);
+  }
+
+  readonly listSessions = coalesce(async (): Promise<SessionListing[]> => {
+    const { sessions } = await this.library.list((await loadSettings(this.home)).models);
+    return sessions.map((summary) => ({
+      ...summary,
+      hasDesktop: this.sessions.find(summary.id)?.sandbox !== undefined,
+      readOnly: summary.id === SAMPLE_SESSION,
+    }));
+  });
+
+  connect(push: (message: Push) => void): Connection {
+    return connectWindow(this, push);
+  }
+
+  async readImage(session: string, id: string, variant: ImageVariant): Promise<ServedImage | undefined> {
+    try {
+      const images = new ImageStore(this.library.folderOf(session));
+      if (variant === 'full') return await readFull(images, id);
+      return await readThumbnail(images, id, join(this.home.thumbnails, session));
+    } catch (error) {
+      if (error instanceof InputError) return undefined;
+      throw error;
+    }
+  }
+
+  async openViewer(session: string): Promise<Duplex> {
+    const sandbox = this.sessions.find(session)?.sandbox;
+    if (!sandbox) throw new InputError('This session has no desktop. Continue it to start one.');
+    return sandbox.openViewer();
+  }
+
+  /** Stops every session that this process runs, and removes their containers. */
+  dispose(): Promise<void> {
+    return this.sessions.closeAll();
+  }
+}

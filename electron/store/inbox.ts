@@ -1,0 +1,50 @@
+import { randomUUID } from 'node:crypto';
+import { readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { Budget } from '#shared/budget';
+import { ifMissing, namesIn, writeAtomically } from './files';
+import { parseJson } from './json';
+
+/** What anyone can ask of the process that holds a session. */
+export const Command = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('send'), text: z.string() }),
+  z.object({ type: z.literal('budget'), budget: Budget }),
+  z.object({ type: z.enum(['resume', 'stop', 'close']) }),
+]);
+export type Command = z.infer<typeof Command>;
+
+let posted = 0;
+
+/** Commands from other processes, one owner-only file each, named so that they sort by time. */
+export class Inbox {
+  private readonly folder: string;
+
+  constructor(sessionFolder: string) {
+    this.folder = join(sessionFolder, 'inbox');
+  }
+
+  /** Returns the letter's name. */
+  async post(command: Command): Promise<string> {
+    const letter = `${Date.now()}-${String(posted++).padStart(9, '0')}-${randomUUID()}.json`;
+    await writeAtomically(join(this.folder, letter), JSON.stringify(command));
+    return letter;
+  }
+
+  async letters(): Promise<string[]> {
+    return (await namesIn(this.folder)).filter((name) => name.endsWith('.json'));
+  }
+
+  /**
+   * A letter goes only after it is taken, so a crash can repeat it but never lose it. When `take`
+   * returns false, that letter and those after it stay.
+   */
+  async drain(take: (command: Command, letter: string) => boolean): Promise<void> {
+    for (const letter of await this.letters()) {
+      const path = join(this.folder, letter);
+      const command = Command.safeParse(parseJson((await readFile(path, 'utf8').catch(ifMissing)) ?? ''));
+      if (command.success && !take(command.data, letter)) return;
+      await rm(path, { force: true });
+    }
+  }
+}

@@ -1,0 +1,90 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { Conversation } from '#shared/conversation';
+import { type Draft, type EventOf, FORMAT_VERSION, type SessionEvent } from '#shared/events';
+import { writeAtomically } from './files';
+import { ImageStore } from './images';
+import { type Lock, tryLock } from './lock';
+import { LogReader, logPath } from './log-reader';
+import { LogWriter } from './log-writer';
+
+export type Header = Omit<Draft<'session'>, 'type' | 'format' | 'id'>;
+
+/** Sorts by time and is short enough to type. */
+function newSessionId(): string {
+  const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
+  return `${time}-${randomBytes(2).toString('hex')}`;
+}
+
+/** A session that this process alone may write. */
+export class Journal {
+  readonly conversation: Conversation;
+  readonly images: ImageStore;
+  private readonly letters = new Set<string>();
+  private readonly listeners = new Set<(event: SessionEvent) => void>();
+
+  /** The log appears whole, opening events included, and already locked. */
+  static async create(sessionsFolder: string, header: Header, opening: Draft[]): Promise<Journal> {
+    const id = newSessionId();
+    const folder = join(sessionsFolder, id);
+    const lock = await tryLock(folder);
+    if (!lock) return Journal.create(sessionsFolder, header, opening);
+    const drafts: Draft[] = [{ type: 'session', format: FORMAT_VERSION, id, ...header }, ...opening];
+    const lines = drafts.map((draft) => `${JSON.stringify({ ...draft, at: Date.now() })}\n`);
+    await writeAtomically(logPath(folder), lines.join(''));
+    return Journal.load(folder, lock);
+  }
+
+  /** Undefined while another process holds the session. */
+  static async open(folder: string): Promise<Journal | undefined> {
+    const lock = await tryLock(folder);
+    return lock && Journal.load(folder, lock);
+  }
+
+  private static async load(folder: string, lock: Lock): Promise<Journal> {
+    try {
+      const reader = new LogReader(folder);
+      const { events } = await reader.read();
+      return new Journal(folder, reader.header, lock, new LogWriter(folder, reader.offset), events);
+    } catch (error) {
+      await lock.release();
+      throw error;
+    }
+  }
+
+  private constructor(
+    readonly folder: string,
+    readonly header: EventOf<'session'>,
+    private readonly lock: Lock,
+    private readonly writer: LogWriter,
+    events: SessionEvent[],
+  ) {
+    this.conversation = new Conversation();
+    this.images = new ImageStore(folder);
+    for (const event of events) this.take(event);
+  }
+
+  append(draft: Draft): void {
+    const event = this.writer.append(draft);
+    this.take(event);
+    for (const listener of this.listeners) listener(event);
+  }
+
+  onEvent(listener: (event: SessionEvent) => void): void {
+    this.listeners.add(listener);
+  }
+
+  hasLetter(letter: string): boolean {
+    return this.letters.has(letter);
+  }
+
+  async close(): Promise<void> {
+    this.writer.close();
+    await this.lock.release();
+  }
+
+  private take(event: SessionEvent): void {
+    this.conversation.apply(event);
+    if (event.type === 'message' && event.letter) this.letters.add(event.letter);
+  }
+}

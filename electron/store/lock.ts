@@ -1,0 +1,60 @@
+import { randomUUID } from 'node:crypto';
+import { link, readFile, rm, truncate } from 'node:fs/promises';
+import { join } from 'node:path';
+import { hasCode, ifMissing, namesIn, writeAtomically } from './files';
+
+// A lock is a folder of numbered claims, and the highest one counts. Taking over from a dead holder
+// means creating the next number, which only one process can do. Deleting a stale lock file and
+// making a new one would let two of them win.
+
+export interface Lock {
+  release(): Promise<void>;
+}
+
+interface Claim {
+  number: number;
+  /** Absent once the claim is released or its process has died. */
+  holder?: number;
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+function claimsFolder(folder: string): string {
+  return join(folder, 'lock');
+}
+
+async function latestClaim(folder: string): Promise<Claim> {
+  const numbers = (await namesIn(claimsFolder(folder))).map(Number).filter(Number.isInteger);
+  const number = Math.max(0, ...numbers);
+  const pid = Number(await readFile(join(claimsFolder(folder), String(number)), 'utf8').catch(ifMissing));
+  return { number, holder: isAlive(pid) ? pid : undefined };
+}
+
+/** The id of the process that holds the folder. */
+export async function lockHolder(folder: string): Promise<number | undefined> {
+  return (await latestClaim(folder)).holder;
+}
+
+/** Undefined when a living process holds the folder. */
+export async function tryLock(folder: string): Promise<Lock | undefined> {
+  const latest = await latestClaim(folder);
+  if (latest.holder) return undefined;
+  const claim = join(claimsFolder(folder), String(latest.number + 1));
+  const draft = join(claimsFolder(folder), `draft-${randomUUID()}`);
+  await writeAtomically(draft, String(process.pid));
+  try {
+    await link(draft, claim);
+  } catch (error) {
+    if (hasCode(error, 'EEXIST')) return undefined;
+    throw error;
+  } finally {
+    await rm(draft);
+  }
+  return { release: () => truncate(claim).catch(ifMissing) };
+}

@@ -1,0 +1,94 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { InputError, messageOf } from '#shared/errors';
+import { type EventOf, FORMAT_VERSION, SessionEvent } from '#shared/events';
+import { parseJson } from './json';
+
+const NEWLINE = 0x0a;
+const AnyHeader = z.object({ type: z.literal('session'), format: z.number() });
+
+export interface LogChunk {
+  events: SessionEvent[];
+  /** One sentence for each line that was skipped. */
+  problems: string[];
+}
+
+export function logPath(folder: string): string {
+  return join(folder, 'events.jsonl');
+}
+
+/** Reads a log from where it last stopped, so that live and finished sessions share one loader. */
+export class LogReader {
+  /** The bytes taken so far. What follows is a line still being written, or torn by a crash. */
+  offset = 0;
+  private lineNumber = 0;
+  private firstEvent?: EventOf<'session'>;
+  private readonly decoder = new TextDecoder();
+  readonly path: string;
+
+  constructor(folder: string) {
+    this.path = logPath(folder);
+  }
+
+  /** Known after the first `read`. */
+  get header(): EventOf<'session'> {
+    if (!this.firstEvent) throw this.notALog();
+    return this.firstEvent;
+  }
+
+  async read(): Promise<LogChunk> {
+    const chunk: LogChunk = { events: [], problems: [] };
+    const { size } = await stat(this.path).catch((error: unknown) => {
+      throw new InputError(`Cannot read the session's log: ${messageOf(error)}`);
+    });
+    if (size > this.offset) await this.readInto(chunk);
+    if (!this.firstEvent) throw this.notALog();
+    return chunk;
+  }
+
+  private async readInto(chunk: LogChunk): Promise<void> {
+    let rest = Buffer.alloc(0);
+    for await (const bytes of createReadStream(this.path, { start: this.offset, highWaterMark: 1 << 20 })) {
+      rest = Buffer.concat([rest, bytes]);
+      for (let end = rest.indexOf(NEWLINE); end >= 0; end = rest.indexOf(NEWLINE)) {
+        this.takeLine(this.decoder.decode(rest.subarray(0, end)), chunk);
+        this.lineNumber++;
+        this.offset += end + 1;
+        rest = rest.subarray(end + 1);
+      }
+    }
+    // An editor may have dropped the last newline. Half an event is never valid JSON.
+    const last = this.decoder.decode(rest);
+    if (parseJson(last) === undefined) return;
+    this.takeLine(last, chunk);
+    this.offset += rest.length;
+  }
+
+  private takeLine(line: string, { events, problems }: LogChunk): void {
+    if (line.trim() === '') return;
+    const json = parseJson(line);
+    const event = SessionEvent.safeParse(json).data;
+    if (!this.firstEvent) {
+      if (event?.type !== 'session') throw this.tooNew(json) ?? this.notALog();
+      this.firstEvent = event;
+    }
+    if (event) events.push(event);
+    else problems.push(`Line ${this.lineNumber + 1} of ${this.path} is not a valid event and was skipped.`);
+  }
+
+  private tooNew(header: unknown): InputError | undefined {
+    const format = AnyHeader.safeParse(header).data?.format ?? 0;
+    if (format <= FORMAT_VERSION) return undefined;
+    return new InputError(
+      `${this.path} is in format ${format}, and this release reads up to ${FORMAT_VERSION}. Update Afterimage to open it.`,
+    );
+  }
+
+  private notALog(): InputError {
+    return new InputError(
+      `${this.path} is not an Afterimage log: its first line should be a "session" event, in UTF-8 JSON.`,
+    );
+  }
+}

@@ -1,0 +1,41 @@
+import { appendFileSync, closeSync, fstatSync, ftruncateSync, openSync, readSync } from 'node:fs';
+import { type Draft, SessionEvent } from '#shared/events';
+import { OWNER_ONLY } from './home';
+import { logPath } from './log-reader';
+
+/** Writes are synchronous, so events are in the file, in order, before anyone acts on them. */
+export class LogWriter {
+  private readonly file: number;
+
+  /** `length` is how much of the file a reader accepted. A torn line after it is cut off. */
+  constructor(folder: string, length: number) {
+    this.file = openSync(logPath(folder), 'a+', OWNER_ONLY.file);
+    ftruncateSync(this.file, length);
+    if (length > 0 && !this.endsInNewline(length)) appendFileSync(this.file, '\n');
+  }
+
+  /** Returns the event as every later reader will see it. */
+  append(draft: Draft): SessionEvent {
+    const line = JSON.stringify({ ...draft, at: Date.now() });
+    const event = SessionEvent.parse(JSON.parse(line));
+    const { size } = fstatSync(this.file);
+    try {
+      appendFileSync(this.file, `${line}\n`);
+    } catch (error) {
+      // A full disk leaves half a line, which would spoil the next one too.
+      ftruncateSync(this.file, size);
+      throw error;
+    }
+    return event;
+  }
+
+  close(): void {
+    closeSync(this.file);
+  }
+
+  private endsInNewline(length: number): boolean {
+    const last = Buffer.alloc(1);
+    readSync(this.file, last, 0, 1, length - 1);
+    return last.toString() === '\n';
+  }
+}

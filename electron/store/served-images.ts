@@ -1,0 +1,39 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Transformer } from '@napi-rs/image';
+import { ImageRef } from '#shared/content';
+import { ifMissing, writeAtomically } from './files';
+import type { ImageStore } from './images';
+
+const THUMBNAIL = { width: 256, quality: 70 };
+
+export interface ServedImage {
+  data: Buffer;
+  mediaType: string;
+}
+
+/** A page names an image by its id alone, so each kind of file is tried. */
+export function readFull(images: ImageStore, id: string): Promise<ServedImage | undefined> {
+  const attempts = ImageRef.shape.mediaType.options.map(async (mediaType) => ({
+    data: await images.read({ id, mediaType }),
+    mediaType,
+  }));
+  return Promise.any(attempts).catch(() => undefined);
+}
+
+/** Made on first use and kept in `cache`. The original is still read, so that a lost one shows as lost. */
+export async function readThumbnail(
+  images: ImageStore,
+  id: string,
+  cache: string,
+): Promise<ServedImage | undefined> {
+  const full = await readFull(images, id);
+  if (!full) return undefined;
+  const path = join(cache, `${id}.webp`);
+  let data: Buffer | undefined = await readFile(path).catch(ifMissing);
+  if (!data) {
+    data = await new Transformer(full.data).fastResize({ width: THUMBNAIL.width }).webp(THUMBNAIL.quality);
+    await writeAtomically(path, data);
+  }
+  return { data, mediaType: 'image/webp' };
+}

@@ -1,0 +1,46 @@
+import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
+import { parseKeep } from '#shared/budget';
+import { InputError, messageOf } from '#shared/errors';
+import { DEFAULT_SETTINGS, Settings } from '#shared/settings';
+import { ifMissing, writeAtomically } from './files';
+import type { Home } from './home';
+
+// Loose, so that saving keeps what another release put there.
+const Stored = Settings.partial().loose();
+
+async function readStored({ settings: path }: Home): Promise<Partial<Settings>> {
+  const text = new TextDecoder().decode(await readFile(path).catch(ifMissing));
+  try {
+    return Stored.parse(JSON.parse(text.trim() || '{}'));
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    throw new InputError(
+      `${path} cannot be read. Correct it, or delete it to go back to the defaults.\n${cause}`,
+    );
+  }
+}
+
+function fromEnvironment(): Partial<Settings> {
+  const keep = process.env.AFTERIMAGE_KEEP_IMAGES;
+  return keep ? { keep: parseKeep(keep, 'AFTERIMAGE_KEEP_IMAGES') } : {};
+}
+
+function given(settings: Partial<Settings>): Partial<Settings> {
+  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+}
+
+/** `chosen` (flags, or a form) wins over the environment, and that over the file. */
+export async function loadSettings(home: Home, chosen: Partial<Settings> = {}): Promise<Settings> {
+  return Settings.parse({
+    ...DEFAULT_SETTINGS,
+    ...(await readStored(home)),
+    ...fromEnvironment(),
+    ...given(chosen),
+  });
+}
+
+export async function saveSettings(home: Home, changes: Partial<Settings>): Promise<void> {
+  const stored = { ...(await readStored(home)), ...given(changes) };
+  await writeAtomically(home.settings, `${JSON.stringify(stored, null, 2)}\n`);
+}
