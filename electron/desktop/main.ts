@@ -1,7 +1,10 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { app, protocol, session } from 'electron';
 import { messageOf } from '#shared/errors';
 import { DESKTOP_SCHEME } from '#shared/routes';
 import { Service } from '../service/service';
+import { findHome } from '../store/home';
 import { serveFile } from '../web/files';
 import { confinePages, denyPermissions } from './lockdown';
 import { acceptPorts } from './ports';
@@ -9,7 +12,13 @@ import { openVault } from './vault';
 import { openWindow } from './window';
 
 async function start(): Promise<void> {
+  protocol.registerSchemesAsPrivileged([
+    { scheme: DESKTOP_SCHEME, privileges: { standard: true, secure: true, supportFetchAPI: true } },
+  ]);
+  keepProfileAtHome();
+  confinePages();
   await app.whenReady();
+
   const service = await Service.create({ vault: await openVault() });
   disposeBeforeQuitting(service);
   denyPermissions(session.defaultSession);
@@ -22,11 +31,14 @@ async function start(): Promise<void> {
 
 /** Holds the exit back until the containers are gone. */
 function disposeBeforeQuitting(service: Service): void {
-  let disposal: Promise<void> | undefined;
-  app.on('will-quit', (event) => {
-    event.preventDefault();
-    disposal ??= service.dispose().then(() => app.exit(0), fail);
-  });
+  app.on('will-quit', (event) => event.preventDefault());
+  app.once('will-quit', () => service.dispose().then(() => app.exit(0), fail));
+}
+
+function keepProfileAtHome(): void {
+  const profile = join(findHome().root, 'electron');
+  mkdirSync(profile, { recursive: true, mode: 0o700 });
+  app.setPath('userData', profile);
 }
 
 function fail(error: unknown): void {
@@ -34,10 +46,6 @@ function fail(error: unknown): void {
   app.exit(1);
 }
 
-protocol.registerSchemesAsPrivileged([
-  { scheme: DESKTOP_SCHEME, privileges: { standard: true, secure: true, supportFetchAPI: true } },
-]);
-confinePages();
 // On macOS too: a session should not go on spending with no window to show it.
 app.on('window-all-closed', () => app.quit());
 // The command that launched us was interrupted, or has died.

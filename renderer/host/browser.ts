@@ -20,6 +20,8 @@ function token(): string {
 }
 
 function dial(path: string): Channel {
+  // Opening the address again in the same tab does not reload the page.
+  addEventListener('hashchange', token);
   const socket = new WebSocket(`ws://${location.host}${path}`, [SOCKET_PROTOCOL, token()]);
   socket.binaryType = 'arraybuffer';
 
