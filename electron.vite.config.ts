@@ -12,7 +12,6 @@ export default defineConfig({
       target: 'node20.19',
       rolldownOptions: {
         input: { cli: 'electron/cli/main.ts', desktop: 'electron/desktop/main.ts' },
-        output: { banner: ({ isEntry, name }) => (isEntry && name === 'cli' ? '#!/usr/bin/env node' : '') },
       },
     },
   },
