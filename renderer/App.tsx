@@ -1,0 +1,41 @@
+import './app.css';
+import type { ReactNode } from 'react';
+import { Banners } from './Banners';
+import { SessionPage } from './SessionPage';
+import { NewSessionDialog } from './sessions/NewSessionDialog';
+import { Sidebar } from './sessions/Sidebar';
+import { SettingsDialog } from './settings/SettingsDialog';
+import { SetupPage } from './setup/SetupPage';
+import { useApp } from './state/app';
+import { useLog } from './state/log';
+import { Boundary } from './ui/Boundary';
+
+export function App(): ReactNode {
+  const dialog = useApp((app) => app.dialog);
+  return (
+    <div className="app">
+      <Sidebar />
+      <main>
+        <Banners />
+        <Page />
+      </main>
+      {dialog === 'new-session' && <NewSessionDialog />}
+      {dialog === 'settings' && <SettingsDialog />}
+    </div>
+  );
+}
+
+function Page(): ReactNode {
+  const id = useLog((log) => log.session);
+  const session = useApp((app) => app.sessions.find((listed) => listed.id === id));
+  const page = useApp((app) => app.page);
+  const connecting = useApp((app) => app.link === 'connecting');
+  if (connecting) return null;
+  if (page === 'setup' || !id) return <SetupPage />;
+  if (!session) return <p className="empty">This session is not on disk.</p>;
+  return (
+    <Boundary key={id}>
+      <SessionPage session={session} />
+    </Boundary>
+  );
+}

@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react';
+import { missingFrom, showAlert, showSetup, useApp } from './state/app';
+
+export function Banners(): ReactNode {
+  const lost = useApp((app) => app.link === 'lost');
+  const alert = useApp((app) => app.alert);
+  const missing = useApp((app) => (app.page === 'setup' ? '' : missingFrom(app.readiness).join(' and ')));
+  return (
+    <>
+      {lost && (
+        <div className="banner tone-warning" role="alert">
+          The link to Afterimage is lost. Reconnecting… If it was restarted, open the address that it printed.
+        </div>
+      )}
+      {alert && (
+        <div className="banner tone-error" role="alert">
+          <span>{alert}</span>
+          <button type="button" className="button small" onClick={() => showAlert(undefined)}>
+            Dismiss
+          </button>
+        </div>
+      )}
+      {missing && (
+        <div className="banner tone-accent">
+          <span>
+            To run tasks of your own, Afterimage needs {missing}. Recorded sessions work as they are.
+          </span>
+          <button type="button" className="button small" onClick={showSetup}>
+            Set up
+          </button>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,23 @@
+import type { ReactNode } from 'react';
+import type { SessionListing } from '#shared/contract';
+import { ContextPanel } from './context/ContextPanel';
+import { Header } from './header/Header';
+import { Stage } from './stage/Stage';
+import { useLog } from './state/log';
+import { Transcript } from './transcript/Transcript';
+
+export function SessionPage({ session }: { session: SessionListing }): ReactNode {
+  const loaded = useLog((log) => log.version > 0);
+  return (
+    <div className="session-page">
+      <Header session={session} />
+      {loaded && (
+        <>
+          <Stage session={session} />
+          <Transcript session={session} />
+          <ContextPanel session={session} />
+        </>
+      )}
+    </div>
+  );
+}

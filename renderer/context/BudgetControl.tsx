@@ -1,0 +1,85 @@
+import './budget.css';
+import { type ReactNode, useId, useState } from 'react';
+import { type Budget, formatKeep, type Keep, sameBudget } from '#shared/budget';
+import type { SessionListing } from '#shared/contract';
+import { applyBudget, isLive, releaseSlider } from '../state/commands';
+import { report } from '../state/link';
+import { previewBudget, setExploring, usePreview } from '../state/preview';
+import { Switch } from '../ui/Switch';
+import { KeepField } from './KeepField';
+import { Slider } from './Slider';
+import { ceilingFor } from './scale';
+import type { Plans } from './usePlans';
+
+interface BudgetControlProps {
+  session: SessionListing;
+  plans: Plans;
+}
+
+export function BudgetControl({ session, plans: { conversation, whatIf } }: BudgetControlProps): ReactNode {
+  const label = useId();
+  const [refused, setRefused] = useState(false);
+  const exploring = usePreview((preview) => preview.exploring);
+  const applied = conversation.budget;
+  const budget = whatIf ?? applied;
+
+  const preview = (keep: Keep): void => previewBudget({ ...budget, keep });
+  const release = (): void => report(releaseSlider(session));
+  const enter = (keep: Keep): void => {
+    preview(keep);
+    release();
+  };
+
+  return (
+    <div className="budget">
+      <div className="budget-line">
+        <h2 id={label}>Only send N most recent images</h2>
+        <KeepField keep={budget.keep} refused={refused} onRefused={setRefused} onEnter={enter} />
+      </div>
+      <Slider
+        labelledBy={label}
+        keep={budget.keep}
+        applied={applied.keep}
+        ceiling={ceilingFor(conversation.history.images.length)}
+        onMove={preview}
+        onRelease={release}
+      />
+      <div className="budget-line hint">
+        {refused ? (
+          <span className="refusal" role="alert">
+            Give a whole number, 0 or more, or “all”.
+          </span>
+        ) : (
+          <Effect session={session} budget={budget} applied={applied} />
+        )}
+        {isLive(session) && (
+          <Switch label="Explore without applying" on={exploring} onChange={setExploring} />
+        )}
+      </div>
+    </div>
+  );
+}
+
+interface EffectProps {
+  session: SessionListing;
+  budget: Budget;
+  applied: Budget;
+}
+
+/** Says what the slider's position means for the next request. */
+function Effect({ session, budget, applied }: EffectProps): ReactNode {
+  const held = usePreview((preview) => preview.held);
+  const exploring = usePreview((preview) => preview.exploring);
+  const inForce = `N = ${formatKeep(applied.keep)}`;
+  if (!isLive(session)) return <span>▾ The session ended at {inForce}. Dragging only previews.</span>;
+  if (sameBudget(budget, applied)) return <span>▾ The next request uses {inForce}.</span>;
+  if (held && !exploring) return <span>Let go to apply it.</span>;
+  return (
+    <span>
+      ▾ Still {inForce}.{' '}
+      <button type="button" className="link" onClick={() => report(applyBudget(session, budget))}>
+        Apply {formatKeep(budget.keep)}
+      </button>
+    </span>
+  );
+}

@@ -1,0 +1,23 @@
+import './context.css';
+import type { ReactNode } from 'react';
+import type { SessionListing } from '#shared/contract';
+import { isLive } from '../state/commands';
+import { BudgetControl } from './BudgetControl';
+import { ModeBar } from './ModeBar';
+import { Rows } from './Rows';
+import { Totals } from './Totals';
+import { usePlans } from './usePlans';
+
+export function ContextPanel({ session }: { session: SessionListing }): ReactNode {
+  const plans = usePlans(isLive(session));
+  return (
+    <section className={plans.whatIf ? 'context what-if' : 'context'} aria-label="Context">
+      <div className="context-controls">
+        <BudgetControl session={session} plans={plans} />
+        <Totals session={session} plans={plans} />
+      </div>
+      <ModeBar plans={plans} />
+      <Rows session={session} plans={plans} />
+    </section>
+  );
+}

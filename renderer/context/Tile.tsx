@@ -1,0 +1,44 @@
+import { memo, type ReactNode, useState } from 'react';
+import { formatBytes } from '#shared/format';
+import { formatSize } from '#shared/geometry';
+import type { ImageEntry } from '#shared/history';
+import { imageUrl } from '../host';
+
+const FATES = {
+  sent: 'sent',
+  elided: 'elided',
+  unseen: 'elided before the model ever saw it',
+  lost: 'lost, so a placeholder is sent',
+} as const;
+
+/** What one turn does with one image. */
+export type Fate = keyof typeof FATES;
+
+interface TileProps {
+  session: string;
+  entry: ImageEntry;
+  fate: Fate;
+}
+
+export const Tile = memo(function Tile({ session, entry: { number, image }, fate }: TileProps): ReactNode {
+  const [unloadable, setUnloadable] = useState(false);
+  const { kind, ref } = image;
+  const file = unloadable
+    ? 'Its file is missing or unreadable'
+    : `${formatSize(ref)} ${kind}, ${formatBytes(ref.bytes)}`;
+  return (
+    <span className={`tile ${fate}`} data-image={number} title={`Image ${number}: ${FATES[fate]}. ${file}.`}>
+      {unloadable || fate === 'lost' ? (
+        <span className="tile-missing">{fate === 'lost' ? 'lost' : 'missing'}</span>
+      ) : (
+        <img
+          src={imageUrl(session, ref.id, 'thumbnail')}
+          alt=""
+          decoding="async"
+          onError={() => setUnloadable(true)}
+        />
+      )}
+      <span className="tile-number">{number}</span>
+    </span>
+  );
+});

@@ -1,0 +1,8 @@
+import './ui/theme.css';
+import './ui/controls.css';
+import { createRoot } from 'react-dom/client';
+import { App } from './App';
+
+const root = document.getElementById('root');
+if (!root) throw new Error('The page has no #root to draw the window in.');
+createRoot(root).render(<App />);

@@ -1,0 +1,62 @@
+import { type ReactNode, useState } from 'react';
+import { formatKeep, parseKeep } from '#shared/budget';
+import { ModelField } from '../settings/ModelField';
+import { closeDialog, useApp } from '../state/app';
+import { startSession } from '../state/commands';
+import { Dialog, DialogActions } from '../ui/Dialog';
+import { Field } from '../ui/Field';
+import { Problem } from '../ui/Problem';
+import { Switch } from '../ui/Switch';
+import { submitOnEnter, useSubmit } from '../ui/useSubmit';
+
+export function NewSessionDialog(): ReactNode {
+  const defaults = useApp((app) => app.settings);
+  const needsBuild = useApp(({ readiness }) => readiness?.docker.ready && !readiness.docker.imageBuilt);
+  const [task, setTask] = useState('');
+  const [keep, setKeep] = useState(formatKeep(defaults.keep));
+  const [model, setModel] = useState(defaults.model);
+  const [network, setNetwork] = useState(defaults.network);
+  const { submit, busy, problem } = useSubmit(async () => {
+    await startSession({ task, settings: { keep: parseKeep(keep, 'N'), model, network } });
+  });
+
+  return (
+    <Dialog title="New session" onClose={closeDialog}>
+      <form className="form" onSubmit={submit}>
+        <Field label="Task">
+          {(control) => (
+            <textarea
+              {...control}
+              required
+              placeholder="What should Claude do on the desktop?"
+              value={task}
+              onChange={(event) => setTask(event.target.value)}
+              onKeyDown={submitOnEnter}
+            />
+          )}
+        </Field>
+        <div className="field-pair">
+          <Field label="Only send N most recent images" hint="0 or more, or All. It can change mid-run.">
+            {(control) => (
+              <input {...control} value={keep} onChange={(event) => setKeep(event.target.value)} />
+            )}
+          </Field>
+          <ModelField model={model} onChange={setModel} />
+        </div>
+        <div className="field">
+          <Switch label="Network" on={network} onChange={setNetwork} />
+          <p className="hint">
+            On, the desktop reaches the internet and your local network (LAN). Off, neither.
+          </p>
+        </div>
+        {needsBuild && (
+          <p className="note tone-neutral">
+            The first session builds the desktop’s image, which takes a few minutes.
+          </p>
+        )}
+        <Problem text={problem} />
+        <DialogActions submit="Start" busy={busy} />
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,55 @@
+import { type ReactNode, useState } from 'react';
+import type { Readiness } from '#shared/contract';
+import { setKey } from '../state/commands';
+import { Field } from '../ui/Field';
+import { Problem } from '../ui/Problem';
+import { useSubmit } from '../ui/useSubmit';
+
+type KeyStatus = Readiness['key'];
+
+function describeKey({ source, canStore }: KeyStatus): string {
+  if (source === 'environment') return 'The key in use comes from ANTHROPIC_API_KEY.';
+  if (source === 'keyring') return 'A key is stored, encrypted by the system’s keyring.';
+  if (source === 'memory') return 'A key is held in memory only, until Afterimage quits.';
+  return canStore
+    ? 'It will be stored, encrypted by the system’s keyring.'
+    : 'There is no keyring here, so it is held in memory only. To keep it, set ANTHROPIC_API_KEY.';
+}
+
+/** Write-only: a key goes to the main process, and the window never gets it back. */
+export function KeyForm({ status }: { status: KeyStatus }): ReactNode {
+  const [typed, setTyped] = useState('');
+  const save = useSubmit(async () => {
+    await setKey(typed);
+    setTyped('');
+  });
+  const forget = useSubmit(() => setKey(null));
+
+  return (
+    <form className="form" onSubmit={save.submit}>
+      <Field label="API key" hint={describeKey(status)}>
+        {(control) => (
+          <div className="control-row">
+            <input
+              {...control}
+              type="password"
+              autoComplete="off"
+              placeholder={status.source ? 'Paste another key' : 'sk-ant-…'}
+              value={typed}
+              onChange={(event) => setTyped(event.target.value)}
+            />
+            <button type="submit" className="button" disabled={save.busy || typed.trim() === ''}>
+              Use key
+            </button>
+            {(status.source === 'keyring' || status.source === 'memory') && (
+              <button type="button" className="button" onClick={forget.submit}>
+                Forget
+              </button>
+            )}
+          </div>
+        )}
+      </Field>
+      <Problem text={save.problem ?? forget.problem} />
+    </form>
+  );
+}

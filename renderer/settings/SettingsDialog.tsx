@@ -1,0 +1,90 @@
+import { type ReactNode, useState } from 'react';
+import { formatSize } from '#shared/geometry';
+import { Effort, findModel } from '#shared/models';
+import { parseScreenSize } from '#shared/settings';
+import { closeDialog, useApp } from '../state/app';
+import { saveSettings } from '../state/commands';
+import { Dialog, DialogActions } from '../ui/Dialog';
+import { Field } from '../ui/Field';
+import { Problem } from '../ui/Problem';
+import { useSubmit } from '../ui/useSubmit';
+import { KeyForm } from './KeyForm';
+import { ModelField } from './ModelField';
+
+export function SettingsDialog(): ReactNode {
+  const key = useApp((app) => app.readiness?.key);
+  return (
+    <Dialog title="Settings" onClose={closeDialog}>
+      {key && <KeyForm status={key} />}
+      <SessionDefaults />
+    </Dialog>
+  );
+}
+
+function SessionDefaults(): ReactNode {
+  const saved = useApp((app) => app.settings);
+  const [model, setModel] = useState(saved.model);
+  const [wantedEffort, setWantedEffort] = useState(saved.effort);
+  const [size, setSize] = useState(formatSize(saved.size));
+  const [maxTurns, setMaxTurns] = useState(String(saved.maxTurns));
+  const [systemPrompt, setSystemPrompt] = useState(saved.systemPrompt);
+
+  const { efforts } = findModel(model, saved.models);
+  const effort = efforts.find((offered) => offered === wantedEffort) ?? null;
+  const { submit, busy, problem } = useSubmit(async () => {
+    const parsed = { size: parseScreenSize(size, 'The screen size'), maxTurns: Number(maxTurns) };
+    await saveSettings({ model, effort, systemPrompt, ...parsed });
+    closeDialog();
+  });
+
+  return (
+    <form className="form" onSubmit={submit}>
+      <div className="field-pair">
+        <ModelField model={model} onChange={setModel} />
+        <Field label="Effort" hint="How hard the model thinks.">
+          {(control) => (
+            <select
+              {...control}
+              value={effort ?? ''}
+              onChange={(event) => setWantedEffort(Effort.safeParse(event.target.value).data ?? null)}
+            >
+              <option value="">The model’s default</option>
+              {efforts.map((offered) => (
+                <option key={offered}>{offered}</option>
+              ))}
+            </select>
+          )}
+        </Field>
+        <Field label="Screen size" hint="A larger screen costs more per image.">
+          {(control) => <input {...control} value={size} onChange={(event) => setSize(event.target.value)} />}
+        </Field>
+        <Field label="Turn cap" hint="The most requests for one message.">
+          {(control) => (
+            <input
+              {...control}
+              type="number"
+              required
+              min={1}
+              value={maxTurns}
+              onChange={(event) => setMaxTurns(event.target.value)}
+            />
+          )}
+        </Field>
+      </div>
+      <Field
+        label="Extra system prompt"
+        hint="Added to Afterimage’s own, in sessions that start from now on."
+      >
+        {(control) => (
+          <textarea
+            {...control}
+            value={systemPrompt}
+            onChange={(event) => setSystemPrompt(event.target.value)}
+          />
+        )}
+      </Field>
+      <Problem text={problem} />
+      <DialogActions submit="Save" busy={busy} />
+    </form>
+  );
+}

@@ -1,0 +1,89 @@
+import './setup.css';
+import type { ReactNode } from 'react';
+import { type Readiness, SAMPLE_SESSION } from '#shared/contract';
+import { KeyForm } from '../settings/KeyForm';
+import { missingFrom, showNewSession, useApp } from '../state/app';
+import { checkReadiness, openSession } from '../state/link';
+import { Problem } from '../ui/Problem';
+import { useSubmit } from '../ui/useSubmit';
+
+export function SetupPage(): ReactNode {
+  const readiness = useApp((app) => app.readiness);
+  const hasSample = useApp((app) => app.sessions.some(({ id }) => id === SAMPLE_SESSION));
+  const check = useSubmit(checkReadiness);
+  if (!readiness) return <p className="empty">Looking for Docker…</p>;
+
+  const ready = missingFrom(readiness).length === 0;
+  return (
+    <div className="setup">
+      <h1>{ready ? 'Afterimage is ready' : 'Set up Afterimage'}</h1>
+      <p>
+        Claude works on a desktop in a container, and you see which screenshots each turn sends. That takes
+        two things.
+      </p>
+      <Requirement name="Docker" met={readiness.docker.ready}>
+        <DockerAdvice docker={readiness.docker} />
+      </Requirement>
+      <Requirement name="Anthropic API key" met={readiness.key.source !== null}>
+        {!readiness.key.source && (
+          <p>Create a key in the Claude Console, under API keys, and paste it here.</p>
+        )}
+        <KeyForm status={readiness.key} />
+      </Requirement>
+      <Problem text={check.problem} />
+      <div className="control-row">
+        {ready ? (
+          <button type="button" className="button primary" onClick={showNewSession}>
+            Start a session
+          </button>
+        ) : (
+          <button type="button" className="button primary" disabled={check.busy} onClick={check.submit}>
+            Check again
+          </button>
+        )}
+        {hasSample && (
+          <button type="button" className="button" onClick={() => openSession(SAMPLE_SESSION)}>
+            Open the sample, which needs neither
+          </button>
+        )}
+      </div>
+    </div>
+  );
+}
+
+interface RequirementProps {
+  name: string;
+  met: boolean;
+  children: ReactNode;
+}
+
+function Requirement({ name, met, children }: RequirementProps): ReactNode {
+  return (
+    <section className="requirement" aria-label={name}>
+      <header>
+        <h2>{name}</h2>
+        <span className={`badge tone-${met ? 'good' : 'warning'}`}>{met ? 'Ready' : 'Missing'}</span>
+      </header>
+      {children}
+    </section>
+  );
+}
+
+function DockerAdvice({ docker }: Pick<Readiness, 'docker'>): ReactNode {
+  if (docker.ready) {
+    return (
+      <p>
+        Version {docker.version}, at <code>{docker.address}</code>.
+      </p>
+    );
+  }
+  return (
+    <>
+      <p>
+        Install Docker Desktop or Docker Engine and start it. For an engine elsewhere, set{' '}
+        <code>DOCKER_HOST</code> before you start Afterimage.
+      </p>
+      <p className="note tone-neutral">{docker.problem}</p>
+    </>
+  );
+}

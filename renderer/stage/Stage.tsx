@@ -1,0 +1,28 @@
+import './stage.css';
+import type { ReactNode } from 'react';
+import type { SessionListing } from '#shared/contract';
+import { useLog } from '../state/log';
+import { useSelection } from '../state/selection';
+import { LiveDesktop } from './LiveDesktop';
+import { Preparing } from './Preparing';
+import { TurnView } from './TurnView';
+
+export function Stage({ session }: { session: SessionListing }): ReactNode {
+  return (
+    <section className="stage" aria-label="Desktop">
+      <Scene session={session} />
+    </section>
+  );
+}
+
+function Scene({ session }: { session: SessionListing }): ReactNode {
+  const selected = useSelection((selection) => selection.turn);
+  const turns = useLog((log) => log.conversation.turns.length);
+  const preparing = useLog(({ activity }) => activity?.kind === 'building' || activity?.kind === 'starting');
+
+  if (selected !== null) return <TurnView session={session} number={selected} />;
+  if (session.hasDesktop) return <LiveDesktop session={session.id} size={session.sandbox.size} />;
+  if (preparing || (turns === 0 && session.state === 'running')) return <Preparing />;
+  if (turns === 0) return <p className="empty">This session has no desktop and no screenshots.</p>;
+  return <TurnView session={session} number={turns} />;
+}

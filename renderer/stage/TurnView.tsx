@@ -1,0 +1,45 @@
+import type { ReactNode } from 'react';
+import type { SessionListing } from '#shared/contract';
+import { screenshotSeen } from '#shared/plan';
+import { useConversation } from '../state/log';
+import { selectTurn } from '../state/selection';
+import { marksOf, Screenshot } from '../ui/Screenshot';
+
+interface TurnViewProps {
+  session: SessionListing;
+  number: number;
+}
+
+/** Always from the record: the model's clicks answer what it was sent, whatever the slider previews. */
+export function TurnView({ session, number }: TurnViewProps): ReactNode {
+  const conversation = useConversation();
+  const turn = conversation.turns[number - 1];
+  const seen = turn?.request && screenshotSeen(conversation, turn.request);
+  return (
+    <>
+      <div className="stage-screen">
+        {turn && seen ? (
+          <Screenshot
+            session={session.id}
+            image={seen.image.ref}
+            variant="full"
+            label={`The screen that the model saw in turn ${number}`}
+            marks={marksOf(turn)}
+          />
+        ) : (
+          <p className="empty">The model was sent no screenshot in this turn.</p>
+        )}
+      </div>
+      <div className="stage-caption">
+        <span>
+          Turn {number}, as the model saw it{seen && ` · image ${seen.number}`}
+        </span>
+        {(session.hasDesktop || session.state === 'running') && (
+          <button type="button" className="button small" onClick={() => selectTurn(null)}>
+            {session.hasDesktop ? 'Back to live' : 'Follow the run'}
+          </button>
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,38 @@
+import { type Budget, sameBudget } from '#shared/budget';
+import type { Params, SessionListing } from '#shared/contract';
+import { useApp } from './app';
+import { openSession, service } from './link';
+import { useLog } from './log';
+import { usePreview } from './preview';
+
+export async function startSession(params: Params<'start'>): Promise<void> {
+  const { session } = await service.call('start', params);
+  openSession(session);
+}
+
+export async function saveSettings(changes: Params<'saveSettings'>): Promise<void> {
+  useApp.setState({ settings: await service.call('saveSettings', changes) });
+}
+
+export async function setKey(typed: string | null): Promise<void> {
+  const key = await service.call('setKey', { key: typed });
+  useApp.setState(({ readiness }) => ({ readiness: readiness && { ...readiness, key } }));
+}
+
+/** Whether the session has a next request for N to apply to. */
+export function isLive({ state, readOnly }: SessionListing): boolean {
+  return state !== 'closed' && !readOnly;
+}
+
+export async function applyBudget(session: SessionListing, budget: Budget): Promise<void> {
+  if (sameBudget(budget, useLog.getState().conversation.budget)) return;
+  await service.call('applyBudget', { session: session.id, budget });
+}
+
+/** However far the slider travelled, letting go is at most one event in the log. */
+export async function releaseSlider(session: SessionListing): Promise<void> {
+  const { draft, held, exploring } = usePreview.getState();
+  if (!held || !draft) return;
+  usePreview.setState({ held: false });
+  if (isLive(session) && !exploring) await applyBudget(session, draft);
+}

@@ -1,0 +1,71 @@
+import { type Push, type Results, SAMPLE_SESSION } from '#shared/contract';
+import { messageOf } from '#shared/errors';
+import { type Client, connect } from '../host';
+import { showAlert, useApp } from './app';
+import { resetLog, takeActivity, takeEvents, useLog } from './log';
+import { resetPreview } from './preview';
+import { selectTurn } from './selection';
+
+/** Kept for the life of the window, so that a reload comes back to the same session. */
+const REMEMBERED_SESSION = 'afterimage.session';
+
+export const service: Client = connect({
+  onPush: route,
+  onLink(link: 'open' | 'lost'): void {
+    if (link === 'open') report(attach());
+    else useApp.setState({ link });
+  },
+});
+
+/** For work that nobody awaits: a failure is shown across the top of the window. */
+export function report(work: Promise<unknown>): void {
+  work.catch((error: unknown) => showAlert(messageOf(error)));
+}
+
+export function openSession(session: string): void {
+  useApp.setState({ page: 'session', dialog: undefined });
+  if (session === useLog.getState().session) return;
+  sessionStorage.setItem(REMEMBERED_SESSION, session);
+  resetLog(session);
+  resetPreview();
+  selectTurn(null);
+  report(service.call('watch', { session }));
+}
+
+export async function checkReadiness(): Promise<void> {
+  useApp.setState({ readiness: await service.call('checkReadiness', {}) });
+}
+
+function route(push: Push): void {
+  if (push.type === 'sessions') useApp.setState({ sessions: push.sessions });
+  else if (push.type === 'events') takeEvents(push);
+  else takeActivity(push);
+}
+
+function firstSession({ sessions, focus }: Results['open']): string | undefined {
+  const ids = sessions.toSorted((a, b) => b.createdAt - a.createdAt).map(({ id }) => id);
+  const wishes = [
+    sessionStorage.getItem(REMEMBERED_SESSION) ?? undefined,
+    focus,
+    sessions.find(({ state }) => state === 'running')?.id,
+    ids.find((id) => id !== SAMPLE_SESSION),
+    SAMPLE_SESSION,
+  ];
+  return wishes.find((id) => id !== undefined && ids.includes(id));
+}
+
+/** The service forgets a window when its link drops, so this runs on every connection. */
+async function attach(): Promise<void> {
+  const opened = await service.call('open', {});
+  useApp.setState({ link: 'open', settings: opened.settings, sessions: opened.sessions });
+  report(checkReadiness());
+
+  const { session } = useLog.getState();
+  if (session) {
+    useLog.setState({ activity: null });
+    await service.call('watch', { session });
+    return;
+  }
+  const first = firstSession(opened);
+  if (first) openSession(first);
+}

@@ -1,0 +1,56 @@
+import { create } from 'zustand';
+import type { Activity, Push } from '#shared/contract';
+import { Conversation } from '#shared/conversation';
+import type { Setup } from '#shared/events';
+
+interface LogState {
+  /** The session that the window shows. */
+  session?: string;
+  /** Grows in place, so whoever reads it also subscribes to `version`. */
+  conversation: Conversation;
+  /** How many events the conversation has taken. */
+  version: number;
+  /** The latest setup. Without one there is no next request. */
+  setup?: Setup;
+  lastRunEndedAt?: number;
+  /** Lines of the log that could not be read. */
+  problems: string[];
+  activity: Activity | null;
+}
+
+function emptyLog(session?: string): LogState {
+  return { session, conversation: new Conversation(), version: 0, problems: [], activity: null };
+}
+
+export const useLog = create<LogState>(() => emptyLog());
+
+export function resetLog(session: string): void {
+  useLog.setState(emptyLog(session), true);
+}
+
+export function takeEvents({ session, from, events, problems }: Extract<Push, { type: 'events' }>): void {
+  const current = useLog.getState();
+  if (session !== current.session) return;
+  // The tail of an earlier visit to this session may arrive ahead of the fresh start.
+  if (from > 0 && current.version === 0) return;
+
+  const log = from === 0 ? { ...emptyLog(session), activity: current.activity } : { ...current };
+  for (const event of events) {
+    log.conversation.apply(event);
+    if (event.type === 'setup') log.setup = event;
+    if (event.type === 'run_ended') log.lastRunEndedAt = event.at;
+  }
+  log.version += events.length;
+  if (problems.length > 0) log.problems = [...new Set([...log.problems, ...problems])];
+  useLog.setState(log, true);
+}
+
+export function takeActivity({ session, activity }: Extract<Push, { type: 'activity' }>): void {
+  if (session === useLog.getState().session) useLog.setState({ activity });
+}
+
+/** The conversation, for a component that is drawn again whenever it grows. */
+export function useConversation(): Conversation {
+  useLog((log) => log.version);
+  return useLog((log) => log.conversation);
+}

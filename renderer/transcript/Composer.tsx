@@ -1,0 +1,44 @@
+import { type ReactNode, useState } from 'react';
+import type { SessionListing } from '#shared/contract';
+import type { SessionState } from '#shared/summary';
+import { service } from '../state/link';
+import { selectTurn } from '../state/selection';
+import { Problem } from '../ui/Problem';
+import { submitOnEnter, useSubmit } from '../ui/useSubmit';
+
+const PROMPTS: Record<SessionState, string> = {
+  running: 'Message Claude while it works',
+  idle: 'Follow up on the same desktop',
+  closed: 'Follow up on a new desktop',
+};
+
+export function Composer({ session }: { session: SessionListing }): ReactNode {
+  const [text, setText] = useState('');
+  const blank = text.trim() === '';
+  const { submit, busy, problem } = useSubmit(async () => {
+    if (blank) return;
+    await service.call('send', { session: session.id, text });
+    setText('');
+    selectTurn(null);
+  });
+
+  return (
+    <form className="composer" onSubmit={submit}>
+      <Problem text={problem} />
+      <div className="control-row">
+        <textarea
+          aria-label="Message"
+          rows={1}
+          placeholder={PROMPTS[session.state]}
+          readOnly={busy}
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+          onKeyDown={submitOnEnter}
+        />
+        <button type="submit" className="button" disabled={busy || blank}>
+          Send
+        </button>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,32 @@
+import type { ReactNode } from 'react';
+import { useConversation, useLog } from '../state/log';
+import { useNow } from '../ui/useNow';
+import { Messages } from './Messages';
+import { Remarks } from './Remarks';
+
+/** What follows the last turn: messages that no request has taken yet, and any trouble. */
+export function Tail(): ReactNode {
+  const conversation = useConversation();
+  const hasNext = useLog((log) => log.setup !== undefined);
+  const problems = useLog((log) => log.problems);
+  const retry = useLog(({ activity }) => (activity?.kind === 'retrying' ? activity : undefined));
+  const waiting = hasNext ? conversation.next.messages : [];
+  return (
+    <div className="entry tail">
+      <Messages messages={waiting} />
+      {waiting.length > 0 && <p className="hint waiting">Goes with the next request</p>}
+      {conversation.turns.length === 0 && <Remarks remarks={conversation.prologue} />}
+      {retry && <Retrying reason={retry.reason} until={retry.until} />}
+      {problems.length > 0 && <p className="note tone-warning">{problems.join('\n')}</p>}
+    </div>
+  );
+}
+
+function Retrying({ reason, until }: { reason: string; until: number }): ReactNode {
+  const seconds = Math.ceil((until - useNow()) / 1000);
+  return (
+    <p className="note tone-warning">
+      {reason} {seconds > 0 ? `Trying again in ${seconds} s.` : 'Trying again…'}
+    </p>
+  );
+}

@@ -1,0 +1,78 @@
+import { memo, type ReactNode } from 'react';
+import type { ReplyBlock } from '#shared/content';
+import type { Turn } from '#shared/conversation';
+import { screenshotSeen } from '#shared/plan';
+import { useConversation, useLog } from '../state/log';
+import { selectTurn } from '../state/selection';
+import { Problem } from '../ui/Problem';
+import { marksOf, Screenshot } from '../ui/Screenshot';
+import { Messages } from './Messages';
+import { Remarks } from './Remarks';
+import { Steps } from './Steps';
+import { Streaming, Thinking } from './Streaming';
+
+interface TurnEntryProps {
+  session: string;
+  number: number;
+  selected: boolean;
+}
+
+export const TurnEntry = memo(function TurnEntry({ session, number, selected }: TurnEntryProps): ReactNode {
+  const conversation = useConversation();
+  const turn = conversation.turns[number - 1];
+  if (!turn?.request) return null;
+  const marks = marksOf(turn);
+  const seen = marks.length > 0 ? screenshotSeen(conversation, turn.request) : undefined;
+  return (
+    <div className="entry">
+      {number === 1 && <Remarks remarks={conversation.prologue} />}
+      <Messages messages={turn.messages} />
+      {/* biome-ignore lint/a11y/useKeyWithClickEvents: the heading's button serves the keyboard, and its click bubbles here */}
+      <article className="turn" aria-current={selected} onClick={() => selectTurn(number)}>
+        <div className="turn-words">
+          <button type="button" className="turn-number">
+            Turn {number}
+          </button>
+          <Reply turn={turn} />
+          <Steps steps={turn.steps} />
+        </div>
+        {seen && (
+          <Screenshot
+            session={session}
+            image={seen.image.ref}
+            variant="thumbnail"
+            label={`Where the model pointed in turn ${number}`}
+            marks={marks}
+          />
+        )}
+      </article>
+      <Remarks remarks={turn.remarks} />
+    </div>
+  );
+});
+
+function Reply({ turn: { number, reply, failure } }: { turn: Turn }): ReactNode {
+  const newest = useLog((log) => log.conversation.turns.length === number);
+  if (failure !== undefined) return <Problem text={`No reply. ${failure}`} />;
+  if (!reply) return newest ? <Streaming /> : <p className="hint">No reply.</p>;
+  return (
+    <>
+      {reply.content.map((block, index) => (
+        <Block key={index} block={block} />
+      ))}
+      {reply.content.length === 0 && <p className="hint">The reply was empty.</p>}
+      {reply.discarded && (
+        <p className="note tone-warning">
+          This reply ended with “{reply.stopReason}”, so none of it was run.
+        </p>
+      )}
+    </>
+  );
+}
+
+function Block({ block }: { block: ReplyBlock }): ReactNode {
+  if (block.type === 'text') return <p className="prose">{block.text}</p>;
+  if (block.type === 'thinking') return <Thinking summary={block.thinking} />;
+  if (block.type === 'redacted_thinking') return <Thinking summary="Thinking, redacted by the API." />;
+  return null;
+}

@@ -1,0 +1,44 @@
+import { type ReactNode, useId } from 'react';
+
+interface DialogProps {
+  title: string;
+  onClose(): void;
+  children: ReactNode;
+}
+
+function showModal(dialog: HTMLDialogElement | null): void {
+  dialog?.showModal();
+}
+
+export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
+  const heading = useId();
+  return (
+    <dialog ref={showModal} className="dialog" aria-labelledby={heading} onClose={onClose}>
+      <h2 id={heading}>{title}</h2>
+      {children}
+    </dialog>
+  );
+}
+
+interface DialogActionsProps {
+  submit: string;
+  busy: boolean;
+}
+
+/** Cancel closes the element itself, which hands the focus back to whatever opened it. */
+export function DialogActions({ submit, busy }: DialogActionsProps): ReactNode {
+  return (
+    <div className="dialog-actions">
+      <button
+        type="button"
+        className="button"
+        onClick={(event) => event.currentTarget.closest('dialog')?.close()}
+      >
+        Cancel
+      </button>
+      <button type="submit" className="button primary" disabled={busy}>
+        {submit}
+      </button>
+    </div>
+  );
+}

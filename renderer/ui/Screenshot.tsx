@@ -1,0 +1,75 @@
+import './screenshot.css';
+import { type CSSProperties, type ReactNode, useState } from 'react';
+import { type PointerMark, pointerMark } from '#shared/actions';
+import type { ImageRef } from '#shared/content';
+import type { ImageVariant } from '#shared/contract';
+import type { Turn } from '#shared/conversation';
+import type { Point, Size } from '#shared/geometry';
+import { imageUrl } from '../host';
+
+interface ScreenshotProps {
+  session: string;
+  image: ImageRef;
+  variant: ImageVariant;
+  label: string;
+  marks: PointerMark[];
+}
+
+export function marksOf({ steps }: Turn): PointerMark[] {
+  return steps.flatMap(({ call }) => pointerMark(call) ?? []);
+}
+
+/** Gives the stylesheet the shape of a picture, so that it has its place before it has loaded. */
+export function shapeOf({ width, height }: Size): CSSProperties {
+  return { '--shape': width / height } as CSSProperties;
+}
+
+/** A picture that the model saw, with what it then did drawn on top. */
+export function Screenshot({ session, image, variant, label, marks }: ScreenshotProps): ReactNode {
+  const [unloadable, setUnloadable] = useState<string>();
+  return (
+    <div className={`screenshot ${variant}`} style={shapeOf(image)}>
+      {unloadable === image.id ? (
+        <p className="screenshot-missing">This image is missing or unreadable.</p>
+      ) : (
+        <img src={imageUrl(session, image.id, variant)} alt={label} onError={() => setUnloadable(image.id)} />
+      )}
+      <svg aria-hidden="true">
+        {marks.map((mark, index) => (
+          <Mark key={index} mark={mark} size={image} order={marks.length > 1 ? index + 1 : undefined} />
+        ))}
+      </svg>
+    </div>
+  );
+}
+
+interface MarkProps {
+  mark: PointerMark;
+  size: Size;
+  order?: number;
+}
+
+/** Places are percentages, so that rings and lines keep their weight at any scale. */
+function Mark({ mark, size, order }: MarkProps): ReactNode {
+  const across = (x: number): string => `${(100 * x) / size.width}%`;
+  const down = (y: number): string => `${(100 * y) / size.height}%`;
+  const ring = ({ x, y }: Point): ReactNode => (
+    <svg x={across(x)} y={down(y)} className="mark" aria-hidden="true">
+      <circle />
+      <text>{order ?? '·'}</text>
+    </svg>
+  );
+
+  if (mark.kind === 'click') return ring(mark.at);
+  if (mark.kind === 'zoom') {
+    const { x, y, width, height } = mark.region;
+    return <rect className="mark" x={across(x)} y={down(y)} width={across(width)} height={down(height)} />;
+  }
+  const { from, to } = mark;
+  return (
+    <>
+      <line className="mark" x1={across(from.x)} y1={down(from.y)} x2={across(to.x)} y2={down(to.y)} />
+      {ring(to)}
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+import { useVirtualizer, type Virtualizer } from '@tanstack/react-virtual';
+import { type KeyboardEvent, type RefObject, useLayoutEffect, useRef } from 'react';
+import { useLog } from '../state/log';
+import { selectTurn, useSelection } from '../state/selection';
+
+const PAGE = 10;
+const STEPS: Record<string, number> = {
+  ArrowUp: -1,
+  ArrowDown: 1,
+  PageUp: -PAGE,
+  PageDown: PAGE,
+  Home: -Infinity,
+  End: Infinity,
+};
+
+interface TurnList {
+  scroller: RefObject<HTMLDivElement | null>;
+  list: Virtualizer<HTMLDivElement, Element>;
+  selected: number | null;
+}
+
+/**
+ * A virtual list whose item i is turn i + 1. It brings the selected turn into view, and stays at its end
+ * while the session grows unless the user has scrolled away.
+ */
+export function useTurnList(count: number, itemHeight: number): TurnList {
+  const scroller = useRef<HTMLDivElement>(null);
+  const selected = useSelection((selection) => selection.turn);
+  const list = useVirtualizer({
+    count,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => itemHeight,
+    overscan: 3,
+    anchorTo: 'end',
+    followOnAppend: selected === null,
+    scrollEndThreshold: 24,
+  });
+
+  useLayoutEffect(() => {
+    if (selected === null) list.scrollToEnd();
+    else list.scrollToIndex(selected - 1);
+  }, [list, selected]);
+
+  return { scroller, list, selected };
+}
+
+/** Arrow keys walk the turns. Stepping past the newest goes back to following the session. */
+export function walkTurns(event: KeyboardEvent, hasNext: boolean): void {
+  const step = STEPS[event.key];
+  if (step === undefined && event.key !== 'Escape') return;
+  event.preventDefault();
+  const turns = useLog.getState().conversation.turns.length;
+  const from = useSelection.getState().turn ?? turns + Number(hasNext);
+  const to = Math.max(1, from + (step ?? Infinity));
+  selectTurn(to > turns ? null : to);
+}
