@@ -1,0 +1,64 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, it, onTestFinished } from 'vitest';
+import { cli, startCli } from '../../support/cli';
+import { BUILD_TIMEOUT_MS, ensureImage, execIn, testEngine } from '../../support/docker';
+import { computer, imagesIn } from '../../support/fake-api';
+import { useFakeApi } from '../../support/journal';
+import { requires } from '../../support/requires';
+import { containersOf, until } from '../../support/service';
+import { tempFolder } from '../../support/temp';
+
+const describeDocker = await requires('docker');
+const RUN = ['run', 'Look', '--network', 'off', '--json'];
+const look = { calls: [computer('screenshot')] };
+
+describeDocker('afterimage run', () => {
+  beforeAll(ensureImage, BUILD_TIMEOUT_MS);
+
+  it('sends one of three identical screenshots at N = 1, and cleans up', async () => {
+    const api = await useFakeApi({
+      script: [look, { calls: [computer('screenshot'), computer('screenshot')] }],
+    });
+    const home = tempFolder();
+    const { code, json, stderr } = await cli(home, RUN, { AFTERIMAGE_KEEP_IMAGES: '1' });
+    expect({ code, json }).toMatchObject({ code: 0, json: { status: 'finished', turns: 3 } });
+    expect(stderr).toContain('Turn 3: 1 of 3 images');
+    expect(imagesIn(api.received[2].body)).toHaveLength(1);
+    expect(api.received[2].body.messages.at(-1).content.at(-1).content[0].type).toBe('image');
+    expect(await containersOf(json.session)).toEqual([]);
+    expect(readFileSync(join(home, 'sessions', json.session, 'events.jsonl'), 'utf8')).not.toContain(api.key);
+  });
+
+  it('leaves the container with --keep-sandbox, without the key in it', async () => {
+    const api = await useFakeApi({ script: () => look });
+    const { code, json } = await cli(tempFolder(), [...RUN, '--keep-sandbox', '--max-turns', '1']);
+    onTestFinished(async () =>
+      (await testEngine()).docker.getContainer(json.container).remove({ force: true }),
+    );
+    expect({ code, json }).toMatchObject({ code: 1, json: { status: 'limit', turns: 1 } });
+    const environment = await execIn(json.container, ['env']);
+    expect(environment).toContain('DISPLAY');
+    expect(environment).not.toContain(api.key);
+  });
+
+  it('stops and cleans up on Ctrl+C', async () => {
+    const api = await useFakeApi({ script: [{ hang: true }] });
+    const { child, done } = startCli(tempFolder(), RUN);
+    await until(() => api.received.length === 1);
+    child.kill('SIGINT');
+    const { code, json } = await done;
+    expect({ code, json }).toMatchObject({ code: 1, json: { status: 'stopped' } });
+    expect(await containersOf(json.session)).toEqual([]);
+  });
+
+  it(
+    'builds the image on request',
+    async () => {
+      const { json, stderr } = await cli(tempFolder(), ['sandbox', 'build', '--json']);
+      expect(json.image).toBe(await ensureImage());
+      expect(stderr).toMatch(/\[1\/\d+\]/);
+    },
+    BUILD_TIMEOUT_MS,
+  );
+});

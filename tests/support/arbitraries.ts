@@ -1,0 +1,101 @@
+import fc from 'fast-check';
+import { text } from '#shared/content';
+import { Conversation } from '#shared/conversation';
+import { SessionEvent } from '#shared/events';
+import { findModel } from '#shared/models';
+import { planTurn } from '#shared/plan';
+import { DEFAULT_SETTINGS } from '#shared/settings';
+import { createSetup } from '../../electron/agent/setup';
+
+export const SEED = { seed: 20261225, numRuns: 150 };
+export const MODEL = findModel(DEFAULT_SETTINGS.model);
+export const NO_USAGE = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+
+export const anyKeep = fc.oneof(fc.nat(6), fc.constant('all'));
+export const anyBudget = fc.record({ keep: anyKeep });
+
+/** Includes what JSON escapes, several bytes per character, blanks and lone surrogates. */
+export const anyText = fc
+  .array(fc.constantFrom('a', ' ', '\n', '"', '\\', '\0', 'é', '漢', '😀', '\ud83d', '\udc00', '\u2028'), {
+    maxLength: 6,
+  })
+  .map((pieces) => pieces.join(''));
+
+/** Few contents, so that identical images are common. */
+const anyImage = fc
+  .record({ content: fc.nat(7), kind: fc.constantFrom('screenshot', 'zoom') })
+  .map(({ content, kind }) => ({
+    type: 'image',
+    kind,
+    ref: {
+      id: String(content).repeat(64),
+      bytes: 10 + content,
+      width: 400 * (content + 1),
+      height: 800,
+      mediaType: 'image/png',
+    },
+  }));
+
+const anyParts = fc.array(fc.oneof(anyText.map(text), anyImage), { maxLength: 3 });
+
+const anyTurn = fc.record({
+  budget: fc.option(anyBudget, { nil: undefined, freq: 2 }),
+  lost: fc.option(anyImage, { nil: undefined, freq: 2 }),
+  thinking: fc.option(anyText, { nil: undefined }),
+  words: anyText,
+  outcome: fc.constantFrom('reply', 'reply', 'reply', 'discarded', 'failed'),
+  results: fc.array(fc.record({ input: anyText, parts: anyParts, isError: fc.boolean() }), { maxLength: 3 }),
+  /** Arrives while the request is in flight. */
+  interjection: fc.option(anyParts, { nil: undefined, freq: 2 }),
+});
+
+function play(turns) {
+  const conversation = new Conversation();
+  const events = [];
+  const log = (draft) => {
+    events.push(SessionEvent.parse({ ...draft, at: events.length * 1000 }));
+    conversation.apply(events.at(-1));
+  };
+  log({
+    type: 'session',
+    format: 1,
+    id: 'any',
+    task: 'Go',
+    sandbox: { size: DEFAULT_SETTINGS.size, network: false },
+  });
+  log(createSetup(DEFAULT_SETTINGS));
+  log({ type: 'message', from: 'user', parts: [text('Go')] });
+  const playTurn = ({ budget, lost, thinking, words, outcome, results, interjection }, index) => {
+    if (budget) log({ type: 'budget', budget });
+    if (lost) log({ type: 'image_lost', id: lost.ref.id, reason: 'its file is missing' });
+    log({
+      type: 'request',
+      ...planTurn(conversation, conversation.next, conversation.budget, MODEL),
+      hash: '',
+    });
+    if (interjection) log({ type: 'message', from: 'user', parts: interjection });
+    if (outcome === 'failed') return log({ type: 'request_failed', reason: 'Overloaded' });
+    const calls = results.map(({ input }, at) => ({
+      type: 'tool_use',
+      id: `t${index}_${at}`,
+      name: 'bash',
+      input: { command: input },
+    }));
+    const thoughts = thinking === undefined ? [] : [{ type: 'thinking', thinking, signature: `s${index}` }];
+    const discarded = outcome === 'discarded';
+    log({
+      type: 'reply',
+      content: [...thoughts, text(words), ...calls],
+      stopReason: 'tool_use',
+      usage: NO_USAGE,
+      discarded,
+    });
+    if (!discarded)
+      for (const [at, result] of results.entries()) log({ type: 'result', call: calls[at].id, ...result });
+  };
+  for (const [index, turn] of turns.entries()) playTurn(turn, index);
+  return events;
+}
+
+/** The events of a session with every kind of trouble in it. */
+export const anyLog = fc.array(anyTurn, { minLength: 1, maxLength: 12, size: 'max' }).map(play);

@@ -1,0 +1,142 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { describe, expect, it, vi } from 'vitest';
+import { text } from '#shared/content';
+import { modelIds } from '#shared/models';
+import { planSession } from '#shared/plan';
+import { warningsFor } from '#shared/warnings';
+import { computer, imagesIn } from '../../support/fake-api';
+import { converse } from '../../support/journal';
+
+const look = { thinking: 'Let me see.', calls: [computer('screenshot')] };
+const lastImages = (api) => imagesIn(api.received.at(-1).body);
+const overloaded = { status: 529, type: 'overloaded_error', message: 'Overloaded' };
+
+describe('the budget', () => {
+  it('sends only the last of a screenshot and then two more in one message, at N = 1', async () => {
+    const twice = { calls: [computer('screenshot'), computer('screenshot')] };
+    const { api, exchange } = await converse({ script: [look, twice] }, { keep: 1 });
+    const ids = await exchange(3);
+    expect(ids).toHaveLength(3);
+    expect(lastImages(api)).toEqual([ids[2]]);
+  });
+
+  it('brings images back when N is raised', async () => {
+    const { api, journal, exchange, ask } = await converse({ script: () => look }, { keep: 1 });
+    const ids = await exchange(4);
+    journal.append({ type: 'budget', budget: { keep: 'all' } });
+    await ask();
+    expect(lastImages(api)).toEqual(ids);
+  });
+
+  it('sends none at 0, tells the model and warns', async () => {
+    const { api, conversation, model, exchange } = await converse({ script: () => look }, { keep: 0 });
+    await exchange(2);
+    expect(lastImages(api)).toEqual([]);
+    expect(api.received[0].body.system.at(-1).text).toMatch(/turned images off/);
+    expect(warningsFor(conversation, planSession(conversation, model)[1])).toMatchObject([
+      { label: 'No screenshot' },
+    ]);
+  });
+
+  it('warns when a zoom takes the only place', async () => {
+    const zoom = { calls: [computer('zoom', { region: [0, 0, 9, 9] })] };
+    const { conversation, model, exchange } = await converse({ script: [look, zoom] }, { keep: 1 });
+    await exchange(3);
+    const labels = (keep) =>
+      planSession(conversation, model, { keep }).map((plan) => warningsFor(conversation, plan)[0]?.label);
+    expect(labels(1)).toEqual([undefined, undefined, 'No full screenshot']);
+    expect(labels(2)).toEqual([undefined, undefined, undefined]);
+  });
+
+  it.each(modelIds({}))('elides on %s without a rejection, and plans every byte', async (id) => {
+    const { api, conversation, model, exchange } = await converse(
+      { script: () => look },
+      { model: id, keep: 1, effort: 'low' },
+    );
+    await exchange(4);
+    expect(api.received.map(({ raw }) => Buffer.byteLength(raw))).toEqual(
+      planSession(conversation, model).map(({ bytes }) => bytes),
+    );
+    expect(api.received.at(-1).raw).toContain('"thinking":"Let me see."');
+    expect(conversation.turns.at(-1).reply.droppedThinking ?? 0).toBe(model.bindsThinking ? 2 : 0);
+  });
+});
+
+describe('images on disk', () => {
+  it('reads only those that are sent', async () => {
+    const { journal, exchange, ask } = await converse({ script: () => look }, { keep: 2 });
+    const ids = await exchange(5);
+    const read = vi.spyOn(journal.images, 'read');
+    await ask();
+    expect(read.mock.calls.map(([{ id }]) => id)).toEqual(ids.slice(-2));
+  });
+
+  it.each([
+    ['missing', (path) => rmSync(path)],
+    ['damaged', (path) => writeFileSync(path, 'not a picture')],
+  ])('warns once about one that is %s, and gives its place to an older one', async (state, spoil) => {
+    const { api, journal, conversation, exchange } = await converse({ script: () => look }, { keep: 2 });
+    const ids = await exchange(3);
+    spoil(journal.images.pathOf({ id: ids[2], mediaType: 'image/png' }));
+    await exchange(2);
+    expect(imagesIn(api.received[3].body)).toEqual([ids[0], ids[1]]);
+    expect(conversation.turns.flatMap(({ remarks }) => remarks)).toMatchObject([
+      { type: 'image_lost', id: ids[2], reason: `its file is ${state}` },
+    ]);
+  });
+});
+
+describe('nothing in the log spoils later requests', () => {
+  it.each([
+    ['a lone surrogate', { parts: [text('cut \ud83d')], isError: false }],
+    ['blank output', { parts: [text('\n')], isError: false }],
+    ['an error with no words', { parts: [], isError: true }],
+  ])('%s', async (_, result) => {
+    const { api, journal, conversation, ask } = await converse({ script: [look] });
+    await ask();
+    journal.append({ type: 'result', call: conversation.openSteps[0].call.id, ...result });
+    await ask();
+    expect(api.received.map(({ status }) => status)).toEqual([200, 200]);
+  });
+
+  it.each([{}, { text: ' ' }, { thinking: 'Hm.' }])('a reply of %j', async (reply) => {
+    const { api, journal, ask } = await converse({ script: [reply] });
+    await ask();
+    journal.append({ type: 'message', from: 'user', parts: [text('Hello?')] });
+    await ask();
+    expect(api.received[1]).toMatchObject({ status: 200, body: { messages: [{ role: 'user' }] } });
+  });
+});
+
+describe('failures', () => {
+  it('retries an overload as the same turn, when the API says to', async () => {
+    const { api, conversation, activities, ask } = await converse({
+      script: [{ error: { ...overloaded, headers: { 'retry-after': '0' } } }],
+    });
+    await ask();
+    expect(api.received.map(({ status }) => status)).toEqual([529, 200]);
+    expect(conversation.turns).toMatchObject([{ failure: undefined, reply: { stopReason: 'end_turn' } }]);
+    expect(activities).toContainEqual(expect.objectContaining({ kind: 'retrying' }));
+  });
+
+  it.each([{ streamError: overloaded }, { cut: true }])(
+    'retries a stream that ends in %j, keeping none of it',
+    async (end) => {
+      const { conversation, ask } = await converse({ script: [{ ...look, ...end }] });
+      await ask();
+      expect(conversation.turns[0].reply.content).toEqual([text('Done.')]);
+    },
+  );
+
+  it.each([
+    [
+      { status: 401, type: 'authentication_error', message: 'invalid key' },
+      /401: invalid key\. Check the API key/,
+    ],
+    [{ status: 429, type: 'rate_limit_error', message: 'Spend cap reached' }, /spend limits/],
+  ])('does not retry %j', async (error, message) => {
+    const { api, ask } = await converse({ script: [{ error }] });
+    await expect(ask()).rejects.toThrow(message);
+    expect(api.received).toHaveLength(1);
+  });
+});

@@ -1,0 +1,101 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { buildBody } from '#shared/body';
+import { Conversation } from '#shared/conversation';
+import { planAsSent, planSession, planTurn, wasSeen } from '#shared/plan';
+import { complement, spellOut } from '#shared/selection';
+import { anyBudget, anyLog, MODEL, SEED } from '../../support/arbitraries';
+
+const bodyOf = (conversation, plan) =>
+  JSON.stringify(
+    buildBody(conversation, plan, ({ ref }) => Buffer.alloc(ref.bytes, ref.id[0]).toString('base64')),
+  );
+
+function forEveryPlan(check) {
+  fc.assert(
+    fc.property(anyLog, anyBudget, (events, budget) => {
+      const conversation = new Conversation(events);
+      for (const turn of [...conversation.turns, conversation.next]) {
+        const plan = planTurn(conversation, turn, budget, MODEL);
+        check({ conversation, plan, json: bodyOf(conversation, plan) });
+      }
+    }),
+    SEED,
+  );
+}
+
+describe('for any conversation and any N', () => {
+  it("plans the body's length to the byte", () => {
+    forEveryPlan(({ plan, json }) => expect(plan.bytes).toBe(Buffer.byteLength(json)));
+  });
+
+  it('sends the N newest readable images, and a placeholder for each of the others', () => {
+    forEveryPlan(({ conversation, plan: { turn, budget, sent }, json }) => {
+      const readable = conversation.history.images
+        .slice(0, turn.extent.images)
+        .filter(({ image }) => !(conversation.lossOf(image)?.since <= turn.number));
+      const expected =
+        budget.keep === 'all' ? readable : readable.slice(Math.max(0, readable.length - budget.keep));
+      expect(spellOut(sent)).toEqual(expected.map(({ number }) => number));
+
+      const onWire = [...json.matchAll(/"data":"(.*?)"/g)].map(([, data]) => atob(data)[0]);
+      expect(onWire).toEqual(expected.map(({ image }) => image.ref.id[0]));
+      const placeholders = json.split(`"text":"${turn.envelope.setup.placeholder}"`).length - 1;
+      expect(placeholders).toBe(spellOut(complement(sent, turn.extent.images)).length);
+    });
+  });
+
+  it('builds nothing that the API refuses', () => {
+    forEveryPlan(({ json }) => {
+      const { messages } = JSON.parse(json, (_, value) => {
+        if (typeof value === 'string') expect(value.isWellFormed()).toBe(true);
+        if (value?.type === 'text') expect(value.text.trim()).not.toBe('');
+        if (value?.type === 'thinking') expect(value.cache_control).toBeUndefined();
+        if (value?.is_error)
+          expect(new Set(value.content.map(({ type }) => type))).toEqual(new Set(['text']));
+        return value;
+      });
+      expect(json.split('"cache_control"').length - 1).toBeLessThanOrEqual(4);
+      messages.forEach(({ content }, index) => {
+        const calls = content.filter(({ type }) => type === 'tool_use').map(({ id }) => id);
+        const answers = messages[index + 1]?.content.slice(0, calls.length) ?? [];
+        expect(answers.map(({ tool_use_id }) => tool_use_id)).toEqual(calls);
+      });
+    });
+  });
+});
+
+describe('for any log', () => {
+  it('rebuilds each request as it was, whatever was logged after it', () => {
+    fc.assert(
+      fc.property(anyLog, (events) => {
+        const whole = new Conversation(events);
+        const growing = new Conversation();
+        for (const event of events) {
+          if (event.type === 'request') {
+            const then = bodyOf(growing, planAsSent(growing, growing.next, MODEL));
+            const turn = whole.turns[growing.turns.length];
+            expect(bodyOf(whole, planAsSent(whole, turn, MODEL))).toBe(then);
+            expect(bodyOf(whole, planTurn(whole, turn, event.budget, MODEL))).toBe(then);
+          }
+          growing.apply(event);
+        }
+      }),
+      SEED,
+    );
+  });
+
+  it('knows which images the model never saw', () => {
+    fc.assert(
+      fc.property(anyLog, (events) => {
+        const conversation = new Conversation(events);
+        const plans = planSession(conversation, MODEL);
+        const seen = plans.filter(({ turn }) => turn.reply).flatMap(({ sent }) => spellOut(sent));
+        for (const image of conversation.history.images) {
+          expect(wasSeen(plans, image, plans.length)).toBe(seen.includes(image.number));
+        }
+      }),
+      SEED,
+    );
+  });
+});
