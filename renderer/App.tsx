@@ -12,6 +12,8 @@ import { Boundary } from './ui/Boundary';
 
 export function App(): ReactNode {
   const dialog = useApp((app) => app.dialog);
+  const connecting = useApp((app) => app.link === 'connecting');
+  if (connecting) return null;
   return (
     <div className="app">
       <Sidebar />
@@ -29,8 +31,6 @@ function Page(): ReactNode {
   const id = useLog((log) => log.session);
   const session = useApp((app) => app.sessions.find((listed) => listed.id === id));
   const page = useApp((app) => app.page);
-  const connecting = useApp((app) => app.link === 'connecting');
-  if (connecting) return null;
   if (page === 'setup' || !id) return <SetupPage />;
   if (!session) return <p className="empty">This session is not on disk.</p>;
   return (

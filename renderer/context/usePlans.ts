@@ -29,7 +29,7 @@ export function usePlans(live: boolean): Plans {
   );
   const hasNext = live && modelId !== undefined;
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the conversation grows in place, and `version` says when
+  // The conversation grows in place, and `version` says when.
   const record = useMemo((): Plans => {
     const model = findModel(modelId ?? '', overrides);
     const asSent = planSession(conversation, model);

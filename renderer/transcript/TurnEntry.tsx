@@ -34,7 +34,6 @@ export const TurnEntry = memo(function TurnEntry({ session, number, selected }: 
             Turn {number}
           </button>
           <Reply turn={turn} />
-          <Steps steps={turn.steps} />
         </div>
         {seen && (
           <Screenshot
@@ -45,6 +44,7 @@ export const TurnEntry = memo(function TurnEntry({ session, number, selected }: 
             marks={marks}
           />
         )}
+        <Steps steps={turn.steps} />
       </article>
       <Remarks remarks={turn.remarks} />
     </div>

@@ -1,0 +1,49 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { onTestFinished } from 'vitest';
+import { appPaths } from '../../electron/paths';
+import { type Script, startFakeApi } from './fake-api';
+
+interface AppOptions {
+  script?: Script;
+  /** Whether the app gets the engine that the tests' DOCKER_HOST names. */
+  docker?: boolean;
+  key?: boolean;
+  /** Fills the data folder before the app starts. */
+  prepare?: (home: string) => Promise<unknown>;
+}
+
+/** Serves the built app, with a data folder and a fake API of its own, until the test ends. */
+export async function serveApp({ script, docker = false, key = false, prepare }: AppOptions = {}) {
+  const home = await mkdtemp(join(tmpdir(), 'afterimage-window-'));
+  await prepare?.(home);
+  const api = await startFakeApi({ script });
+  const child = spawn(process.execPath, [join(appPaths.root, 'out/main/cli.js'), 'serve', '--port', '0'], {
+    env: {
+      PATH: process.env.PATH,
+      AFTERIMAGE_HOME: home,
+      DOCKER_HOST: (docker && process.env.DOCKER_HOST) || `unix://${join(home, 'no-docker.sock')}`,
+      ANTHROPIC_BASE_URL: api.url,
+      ANTHROPIC_API_KEY: key ? api.key : undefined,
+    },
+  });
+  const closed = once(child, 'close');
+  let stderr = '';
+  child.stderr.on('data', (chunk) => {
+    stderr += chunk;
+  });
+  onTestFinished(async () => {
+    child.kill('SIGTERM');
+    await closed;
+    await api.close();
+    await rm(home, { recursive: true });
+  });
+
+  for await (const url of createInterface(child.stdout)) return { url, home, api };
+  await closed;
+  throw new Error(`The app did not start: ${stderr}`);
+}
