@@ -1,5 +1,5 @@
 import { type Budget, DEFAULT_KEEP } from './budget';
-import type { Image, ToolCall } from './content';
+import { type Image, type ToolCall, text } from './content';
 import { type Envelope, weighSetup } from './envelope';
 import { InputError } from './errors';
 import type { EventOf, SessionEvent } from './events';
@@ -115,6 +115,7 @@ export class Conversation {
         this.pushMessage(event);
         break;
       case 'request':
+        this.answerOpenSteps(event.at);
         this.turns.push({ ...this.next, request: event });
         this.waiting = [];
         this.settledBlocks = this.history.extent.blocks;
@@ -160,6 +161,7 @@ export class Conversation {
   }
 
   private takeReply(turn: Turn, reply: EventOf<'reply'>): void {
+    this.answerOpenSteps(reply.at);
     turn.reply = reply;
     turn.failure = undefined;
     const blocks = reply.content.filter(isSendable);
@@ -176,6 +178,19 @@ export class Conversation {
     turn.steps = blocks
       .filter((block) => block.type === 'tool_use')
       .map((call) => ({ call, started: false }));
+  }
+
+  /** Only a damaged log goes on past an unanswered call. Left open, it would spoil every later request. */
+  private answerOpenSteps(at: number): void {
+    for (const { call } of this.openSteps) {
+      this.advanceStep({
+        type: 'result',
+        at,
+        call: call.id,
+        parts: [text('The result was lost.')],
+        isError: true,
+      });
+    }
   }
 
   private advanceStep(event: EventOf<'action' | 'result'>): void {

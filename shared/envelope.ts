@@ -10,6 +10,8 @@ export interface Weight {
 /** A setup with the weight of what it adds to a request, worked out once for all its turns. */
 export interface Envelope {
   setup: Setup;
+  /** What precedes the messages in the prompt, for telling whether two requests agree on it. */
+  preamble: string;
   /** A body with no messages. */
   bare: Weight;
   noImagesNote: Weight;
@@ -20,6 +22,7 @@ export function weighSetup(setup: Setup): Envelope {
   const bytes = jsonLength(wireBody(setup, false, []));
   return {
     setup,
+    preamble: JSON.stringify([setup.model, setup.tools, setup.system]),
     bare: { bytes, tokens: preambleTokens(setup) },
     noImagesNote: {
       bytes: jsonLength(wireBody(setup, true, [])) - bytes,

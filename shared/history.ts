@@ -1,7 +1,7 @@
 import type { Image } from './content';
 import { blockTokens } from './tokens';
 import { type ImageTier, imageTokens } from './vision';
-import { type Block, imagesIn, jsonLength, type Role, wireBlock, wireImage } from './wire';
+import { type Block, imagesIn, isThinking, jsonLength, type Role, wireBlock, wireImage } from './wire';
 
 /** Running totals over blocks. Images, and the placeholders that replace them, weigh nothing here. */
 export interface Extent {
@@ -9,6 +9,9 @@ export interface Extent {
   images: number;
   bytes: number;
   tokens: number;
+  /** Thinking blocks, and their share of `tokens`. */
+  thoughts: number;
+  thoughtTokens: number;
 }
 
 export interface Entry {
@@ -30,7 +33,7 @@ export interface ImageEntry {
 
 type ImageTotals = Record<'bytes' | 'screenshots' | ImageTier, number[]>;
 
-const NOTHING: Extent = { blocks: 0, images: 0, bytes: 0, tokens: 0 };
+const NOTHING: Extent = { blocks: 0, images: 0, bytes: 0, tokens: 0, thoughts: 0, thoughtTokens: 0 };
 const EMPTY_OBJECT_LENGTH = jsonLength({});
 
 function base64Length(bytes: number): number {
@@ -74,6 +77,8 @@ export class History {
       images: before.images + images.length,
       bytes: before.bytes + jointLength(role, this.entries.at(-1)) + bytes,
       tokens: before.tokens + tokens,
+      thoughts: before.thoughts + (isThinking(block) ? 1 : 0),
+      thoughtTokens: before.thoughtTokens + (isThinking(block) ? tokens : 0),
     };
     this.entries.push({ role, block, end });
     for (const image of images) this.pushImage(image, before.blocks, turn);

@@ -1,6 +1,7 @@
 import { allowance, type Budget } from './budget';
 import type { Conversation, Turn } from './conversation';
-import type { ImageEntry } from './history';
+import type { Weight } from './envelope';
+import type { Extent, ImageEntry } from './history';
 import { type Cut, placeMarks } from './marks';
 import type { Model } from './models';
 import { countOf, includes, newest, type Selection, sumOver } from './selection';
@@ -14,12 +15,13 @@ export interface Decision {
 }
 
 export interface TurnPlan extends Decision {
+  conversation: Conversation;
   turn: Turn;
   /** The body's exact length. */
   bytes: number;
   imageTokens: number;
-  /** An estimate, images included. */
-  inputTokens: number;
+  /** Set when the log no longer adds up to the request that it records, so the turn was planned anew. */
+  reconstructed?: boolean;
 }
 
 /** A mark brings its key, its value and a comma, but no braces of its own. */
@@ -32,25 +34,36 @@ function cutAt(conversation: Conversation, turn: Turn, budget: Budget): Cut & { 
   return { blocks, available, sent: newest(allowance(budget, available), images, holes) };
 }
 
-function weigh({ history }: Conversation, turn: Turn, decision: Decision, model: Model): TurnPlan {
-  const { budget, sent, marks } = decision;
+/** All that a request holds up to `extent`, but for its images and marks. */
+function textWithin(
+  { turn, budget, sent }: Decision & { turn: Turn },
+  extent: Extent,
+  unit: keyof Weight,
+): number {
   const { bare, noImagesNote, placeholder } = turn.envelope;
-  const elided = turn.extent.images - countOf(sent);
-  const text = (unit: 'bytes' | 'tokens'): number =>
-    bare[unit] +
-    (budget.keep === 0 ? noImagesNote[unit] : 0) +
-    turn.extent[unit] +
-    elided * placeholder[unit];
-  const imageTokens = sumOver(sent, history.imageTotals[model.imageTier]);
-  return {
-    turn,
-    budget,
-    sent,
-    marks,
-    bytes: text('bytes') + sumOver(sent, history.imageTotals.bytes) + marks.length * MARK_BYTES,
-    imageTokens,
-    inputTokens: text('tokens') + imageTokens,
-  };
+  const note = budget.keep === 0 && extent.blocks > 0 ? noImagesNote[unit] : 0;
+  const elided = extent.images - countOf(sent, extent.images);
+  return bare[unit] + note + extent[unit] + elided * placeholder[unit];
+}
+
+/** Estimates the tokens of a request's prefix, with all its thinking. */
+export function tokensWithin(plan: TurnPlan, extent: Extent, { imageTier }: Model): number {
+  const images = sumOver(plan.sent, plan.conversation.history.imageTotals[imageTier], extent.images);
+  return textWithin(plan, extent, 'tokens') + images;
+}
+
+function weigh(
+  conversation: Conversation,
+  turn: Turn,
+  { budget, sent, marks }: Decision,
+  model: Model,
+): TurnPlan {
+  const { imageTotals } = conversation.history;
+  const plan = { conversation, turn, budget, sent, marks, bytes: 0, imageTokens: 0 };
+  plan.bytes =
+    textWithin(plan, turn.extent, 'bytes') + sumOver(sent, imageTotals.bytes) + marks.length * MARK_BYTES;
+  plan.imageTokens = sumOver(sent, imageTotals[model.imageTier]);
+  return plan;
 }
 
 /**
@@ -68,9 +81,11 @@ export function planTurn(conversation: Conversation, turn: Turn, budget: Budget,
 
 /** A turn as it went out. The next turn has no record yet, so it is planned at the applied budget. */
 export function planAsSent(conversation: Conversation, turn: Turn, model: Model): TurnPlan {
-  return turn.request
-    ? weigh(conversation, turn, turn.request, model)
-    : planTurn(conversation, turn, conversation.budget, model);
+  const { request } = turn;
+  if (!request) return planTurn(conversation, turn, conversation.budget, model);
+  const recorded = weigh(conversation, turn, request, model);
+  if (recorded.bytes === request.bytes) return recorded;
+  return { ...planTurn(conversation, turn, request.budget, model), reconstructed: true };
 }
 
 /** Every turn so far: as sent, or as it would have been under `budget`. */

@@ -40,6 +40,16 @@ export function countOf(selection: Selection, upTo = Infinity): number {
   return selection.reduce((sum, [first, last]) => sum + Math.max(0, Math.min(last, upTo) - first + 1), 0);
 }
 
+/** The lowest number that is in one selection but not the other, or Infinity. */
+export function firstDifference(a: Selection, b: Selection): number {
+  for (let index = 0; index < a.length || index < b.length; index++) {
+    const [one, other] = [a[index], b[index]];
+    if (!one || !other || one[0] !== other[0]) return Math.min(one?.[0] ?? Infinity, other?.[0] ?? Infinity);
+    if (one[1] !== other[1]) return Math.min(one[1], other[1]) + 1;
+  }
+  return Infinity;
+}
+
 /** The numbers from 1 to `total` that the selection leaves out. */
 export function complement(selection: Selection, total: number): Selection {
   const gaps: Selection = [];

@@ -20,6 +20,15 @@ function blindness({ history }: Conversation, { budget, sent, turn }: TurnPlan):
   };
 }
 
+function damage({ reconstructed }: TurnPlan): Warning | undefined {
+  if (!reconstructed) return undefined;
+  return {
+    label: 'Not as sent',
+    detail:
+      'The log is damaged or was edited before this turn, so this is the turn planned again from what is left.',
+  };
+}
+
 export function warningsFor(conversation: Conversation, plan: TurnPlan): Warning[] {
-  return [blindness(conversation, plan)].filter((warning) => warning !== undefined);
+  return [damage(plan), blindness(conversation, plan)].filter((warning) => warning !== undefined);
 }

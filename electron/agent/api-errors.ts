@@ -40,12 +40,15 @@ export function retryDelay(error: unknown, failures: number): number | undefined
   return requested ?? Math.min(LONGEST_DELAY_MS, FIRST_DELAY_MS * 2 ** (failures - 1));
 }
 
+function sentence(text: string): string {
+  return text.replace(/\.?$/, '.');
+}
+
 export function explainApiError(error: unknown): string {
   if (error instanceof APIConnectionError) {
-    return 'The API cannot be reached. Check the connection, and ANTHROPIC_BASE_URL if you set it.';
+    return 'The connection to the API failed. Check the network, and ANTHROPIC_BASE_URL if you set it.';
   }
-  if (!(error instanceof APIError)) return `The reply broke off: ${messageOf(error)}`;
+  if (!(error instanceof APIError)) return sentence(`The reply broke off: ${messageOf(error)}`);
   const cause = `The API answered ${error.status ?? error.type}: ${error.apiMessage ?? error.message}`;
-  const nextStep = NEXT_STEP[error.status ?? 0];
-  return nextStep ? `${cause.replace(/\.?$/, '.')} ${nextStep}` : cause;
+  return [sentence(cause), NEXT_STEP[error.status ?? 0]].join(' ').trim();
 }

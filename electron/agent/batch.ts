@@ -5,7 +5,7 @@ import { storePicture } from './pictures';
 import { INTERRUPTED, SKIPPED_AFTER_FAILURE, SKIPPED_AFTER_STOP } from './prompts';
 import type { Run } from './run';
 import { TOOLS } from './tools';
-import { needsScreenshot, takeScreenshot } from './tools/computer';
+import { lastUnseenInput, takeScreenshot } from './tools/computer';
 import { type ToolContext, ToolError, type ToolOutput } from './tools/tool';
 
 function answerWithError(journal: Journal, call: ToolCall, message: string): void {
@@ -21,14 +21,13 @@ async function perform(
   journal: Journal,
   call: ToolCall,
   context: ToolContext,
-  isLastOnScreen: boolean,
+  thenLook: boolean,
 ): Promise<Part[]> {
   const tool = TOOLS.find((each) => each.answers(call));
   if (!tool)
     throw new ToolError(`There is no tool named "${call.name}". Use one of the tools that you were given.`);
   const outputs = [await tool.run(call, context)];
-  // Saves the model a turn spent asking what its actions did.
-  if (isLastOnScreen && needsScreenshot(call)) outputs.push(await takeScreenshot(context));
+  if (thenLook) outputs.push(await takeScreenshot(context));
   return (await Promise.all(outputs.map((output) => toParts(journal, output)))).flat();
 }
 
@@ -36,7 +35,8 @@ async function perform(
 export async function runBatch({ journal, sandbox, signal }: Run): Promise<void> {
   const context = { sandbox, signal, view: journal.conversation.next.envelope.setup.view };
   const calls = journal.conversation.openSteps.map(({ call }) => call);
-  const lastOnScreen = calls.findLast(isComputerCall);
+  // Saves the model a turn spent asking what its actions did.
+  const lookAfter = lastUnseenInput(calls);
   let halted = false;
   for (const call of calls) {
     signal.throwIfAborted();
@@ -46,7 +46,7 @@ export async function runBatch({ journal, sandbox, signal }: Run): Promise<void>
     }
     journal.append({ type: 'action', call: call.id });
     try {
-      const parts = await perform(journal, call, context, call === lastOnScreen);
+      const parts = await perform(journal, call, context, call === lookAfter);
       journal.append({ type: 'result', call: call.id, parts, isError: false });
     } catch (error) {
       if (signal.aborted || !(error instanceof ToolError)) throw error;

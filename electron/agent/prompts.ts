@@ -15,7 +15,7 @@ export const CONTINUE_NOTE = 'Continue with the task.';
 
 /** The API's documentation asks for exactly these words. */
 export const SKIPPED_AFTER_FAILURE = 'Not executed: an earlier computer action in this turn failed.';
-export const SKIPPED_AFTER_STOP = 'Not executed: the run was stopped first.';
+export const SKIPPED_AFTER_STOP = 'Not executed: the run ended first.';
 export const INTERRUPTED = 'Interrupted: this may have taken effect in part. Check before you repeat it.';
 
 export function systemPrompt({ network, systemPrompt: extra }: Settings, view: Size): string {

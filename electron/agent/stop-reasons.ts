@@ -28,7 +28,7 @@ export function afterStop({ stopReason, explanation }: Answer, maxTokens: number
         return fail(`The reply outgrew the model's limit of ${ceiling} tokens. Ask for smaller steps.`);
       }
       const higher = Math.min(ceiling, maxTokens * 2);
-      const notice = `The reply was cut off at ${maxTokens} tokens. Asking again with ${higher}.`;
+      const notice = `The reply was cut off at ${maxTokens} tokens. The next request allows ${higher}.`;
       return { action: 'discard_and_retry', maxTokens: higher, notice };
     }
     case 'refusal': {

@@ -4,8 +4,8 @@ import { InputError, messageOf } from '#shared/errors';
 import { EXIT, note } from './output';
 import { createProgram } from './program';
 
-// A reader such as `head` may leave early.
-process.stdout.on('error', () => process.exit());
+// A reader such as `head` may leave early, and a run must still remove its container.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 try {
   await createProgram().parseAsync();

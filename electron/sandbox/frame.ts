@@ -1,4 +1,4 @@
-import { CompressionType, FastResizeFilter, ResizeFit, Transformer } from '@napi-rs/image';
+import { CompressionType, FastResizeFilter, FilterType, ResizeFit, Transformer } from '@napi-rs/image';
 import type { Rect, Size } from '#shared/geometry';
 
 export const BYTES_PER_PIXEL = 4;
@@ -16,7 +16,7 @@ function open({ pixels, width, height }: Frame): Transformer {
 
 export function encodeFrame(frame: Frame, encoding: Encoding): Promise<Buffer> {
   return encoding.format === 'png'
-    ? open(frame).png({ compressionType: CompressionType.Default })
+    ? open(frame).png({ compressionType: CompressionType.Default, filterType: FilterType.Up })
     : open(frame).jpeg(encoding.quality);
 }
 

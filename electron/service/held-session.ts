@@ -6,15 +6,14 @@ import { findModel } from '#shared/models';
 import { IDLE_MINUTES, type Settings } from '#shared/settings';
 import { answerOpenCalls } from '../agent/batch';
 import { runAgent } from '../agent/loop';
-import { NEW_DESKTOP_NOTE } from '../agent/prompts';
 import type { Ending } from '../agent/run';
 import { SandboxError } from '../sandbox/errors';
 import type { Sandbox } from '../sandbox/sandbox';
 import { type Command, Inbox } from '../store/inbox';
 import type { Journal } from '../store/journal';
 import { coalesce } from './coalesce';
-import { openDesktop } from './desktops';
 import type { Keys } from './keys';
+import { SessionDesktop } from './session-desktop';
 
 const INBOX_POLL_MS = 100;
 
@@ -27,11 +26,11 @@ export interface Holder {
 
 /** A session whose lock this process holds. It owns the session's run and its desktop. */
 export class HeldSession {
-  sandbox?: Sandbox;
   activity: Activity | null = null;
   /** Set once the session takes no more commands. */
   closing?: Promise<void>;
 
+  private readonly desktop: SessionDesktop;
   private stopper?: AbortController;
   private lastRun: Promise<Ending> = Promise.resolve({ outcome: 'finished' });
   private idleTimer?: NodeJS.Timeout;
@@ -41,6 +40,7 @@ export class HeldSession {
     readonly journal: Journal,
     private readonly holder: Holder,
   ) {
+    this.desktop = new SessionDesktop(journal, () => this.closeIfUnused());
     this.inboxTimer = setInterval(() => this.readInbox().catch(console.error), INBOX_POLL_MS);
   }
 
@@ -51,6 +51,10 @@ export class HeldSession {
       return !this.closing || command.type === 'close';
     }),
   );
+
+  get sandbox(): Sandbox | undefined {
+    return this.desktop.sandbox;
+  }
 
   /** Settles when the current run has ended. */
   get ending(): Promise<Ending> {
@@ -96,8 +100,7 @@ export class HeldSession {
     await this.lastRun;
     clearTimeout(this.idleTimer);
     try {
-      if (keepSandbox) this.sandbox?.detach();
-      else await this.removeDesktop();
+      await (keepSandbox ? this.desktop.keep() : this.desktop.remove());
     } finally {
       await this.journal.close();
       this.holder.onClosed();
@@ -140,34 +143,16 @@ export class HeldSession {
     const claude = holder.keys.claude();
     const { maxTurns, models } = await holder.loadSettings();
     const model = findModel(journal.conversation.next.envelope.setup.model, models);
-    const sandbox = this.sandbox ?? (await this.startDesktop(signal));
+    const sandbox = await this.desktop.open(this.report, signal);
+    this.report(null);
     return runAgent({ journal, claude, sandbox, model, maxTurns, signal, onActivity: this.report });
   }
 
   private async endingFor(error: unknown, signal: AbortSignal): Promise<Ending> {
     if (signal.aborted) return { outcome: 'stopped' };
     // The desktop is beyond use, so continuing should get a new one.
-    if (error instanceof SandboxError) await this.removeDesktop().catch(() => {});
+    if (error instanceof SandboxError) await this.desktop.remove().catch(() => {});
     return { outcome: 'failed', reason: messageOf(error) };
-  }
-
-  private async startDesktop(signal: AbortSignal): Promise<Sandbox> {
-    const { journal } = this;
-    this.sandbox = await openDesktop(journal.header, this.report, signal);
-    this.report(null);
-    if (journal.conversation.container) {
-      journal.append({ type: 'message', from: 'app', parts: [text(NEW_DESKTOP_NOTE)] });
-    }
-    journal.append({ type: 'desktop_opened', container: this.sandbox.id });
-    return this.sandbox;
-  }
-
-  private async removeDesktop(): Promise<void> {
-    const { sandbox } = this;
-    if (!sandbox) return;
-    this.sandbox = undefined;
-    await sandbox.remove();
-    this.journal.append({ type: 'desktop_closed' });
   }
 
   private readonly report = (activity: Activity | null): void => {

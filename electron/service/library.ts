@@ -77,7 +77,10 @@ export class Library {
       const folder = this.elsewhere.get(id) ?? join(this.home.sessions, id);
       if (!existsSync(logPath(folder))) continue;
       try {
-        const follower = this.followers.get(id) ?? new Follower(this.folderOf(id));
+        if (!SessionId.safeParse(id).success) {
+          throw new InputError(`${folder} is not listed. Rename it with only a-z, 0-9 and "-".`);
+        }
+        const follower = this.followers.get(id) ?? new Follower(folder);
         this.followers.set(id, follower);
         shelf.sessions.push({ ...(await follower.read(models)), id });
       } catch (error) {

@@ -6,12 +6,12 @@ import { findModel, type Model, type ModelOverrides } from '#shared/models';
 import { planAsSent, planTurn, type TurnPlan } from '#shared/plan';
 import type { WireObject } from '#shared/wire';
 import { loadRequest } from '../agent/request';
-import { ImageStore } from '../store/images';
+import { ImageStore, sha256 } from '../store/images';
 import { LogReader } from '../store/log-reader';
 
 export interface RebuiltRequest {
   body: WireObject;
-  /** One for each image that had to be left out. */
+  /** How the body differs from what was asked for. */
   warnings: string[];
 }
 
@@ -22,19 +22,16 @@ export class Recording {
   readonly images: ImageStore;
   readonly scripted: boolean;
 
-  /** `asModel` stands in for the recorded model. The tools and messages stay as they were. */
-  static async read(folder: string, models: ModelOverrides, asModel?: string): Promise<Recording> {
+  static async read(folder: string, models: ModelOverrides): Promise<Recording> {
     const { events, problems } = await new LogReader(folder).read();
-    const retarget = (event: SessionEvent): SessionEvent =>
-      asModel && event.type === 'setup' ? { ...event, model: asModel } : event;
-    return new Recording(folder, events.map(retarget), problems, models);
+    return new Recording(folder, events, problems, models);
   }
 
   private constructor(
     folder: string,
     events: SessionEvent[],
     readonly problems: string[],
-    models: ModelOverrides,
+    readonly models: ModelOverrides,
   ) {
     this.conversation = new Conversation(events);
     this.model = findModel(this.conversation.next.envelope.setup.model, models);
@@ -71,6 +68,9 @@ export class Recording {
         conversation.lose(ref.id, { since: 1, reason });
       },
     });
+    if (!budget && warnings.length === 0 && sha256(JSON.stringify(body)) !== turn.request?.hash) {
+      warnings.push(`This is not the body that turn ${turn.number} sent: the log is damaged or was edited.`);
+    }
     return { body, warnings };
   }
 }

@@ -5,12 +5,12 @@ import { SAMPLE_SESSION } from '#shared/contract';
 import { InputError } from '#shared/errors';
 import type { Settings } from '#shared/settings';
 import { createSetup } from '../agent/setup';
-import { connectEngine } from '../sandbox/engine';
 import type { Home } from '../store/home';
 import { type Command, Inbox } from '../store/inbox';
 import { Journal } from '../store/journal';
 import { lockHolder } from '../store/lock';
 import { loadSettings } from '../store/settings';
+import { findEngine } from './desktops';
 import { HeldSession } from './held-session';
 import type { Keys } from './keys';
 import type { Library } from './library';
@@ -49,7 +49,7 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     const setup = createSetup(settings);
     // Both throw, which is better than leaving a session that never had a chance.
     this.keys.claude();
-    await connectEngine();
+    await findEngine();
     const sandbox = { image, size: settings.size, network: settings.network };
     const journal = await Journal.create(this.home.sessions, { task, sandbox, scripted }, [
       setup,

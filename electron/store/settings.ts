@@ -6,17 +6,17 @@ import { DEFAULT_SETTINGS, Settings } from '#shared/settings';
 import { ifMissing, writeAtomically } from './files';
 import type { Home } from './home';
 
-// Loose, so that saving keeps what another release put there.
-const Stored = Settings.partial().loose();
+// Strict, since a misspelt "network" would otherwise leave the network on without a word.
+const Stored = Settings.partial().strict();
 
 async function readStored({ settings: path }: Home): Promise<Partial<Settings>> {
-  const text = new TextDecoder().decode(await readFile(path).catch(ifMissing));
   try {
+    const text = new TextDecoder().decode(await readFile(path).catch(ifMissing));
     return Stored.parse(JSON.parse(text.trim() || '{}'));
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new InputError(
-      `${path} cannot be read. Correct it, or delete it to go back to the defaults.\n${cause}`,
+      `${path} cannot be read. Correct or delete it, or point AFTERIMAGE_HOME at another folder.\n${cause}`,
     );
   }
 }
@@ -32,12 +32,14 @@ function given(settings: Partial<Settings>): Partial<Settings> {
 
 /** `chosen` (flags, or a form) wins over the environment, and that over the file. */
 export async function loadSettings(home: Home, chosen: Partial<Settings> = {}): Promise<Settings> {
-  return Settings.parse({
+  const parsed = Settings.safeParse({
     ...DEFAULT_SETTINGS,
     ...(await readStored(home)),
     ...fromEnvironment(),
     ...given(chosen),
   });
+  if (parsed.success) return parsed.data;
+  throw new InputError(`A setting has a value that cannot be used.\n${z.prettifyError(parsed.error)}`);
 }
 
 export async function saveSettings(home: Home, changes: Partial<Settings>): Promise<void> {

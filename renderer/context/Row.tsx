@@ -1,7 +1,7 @@
 import { memo, type ReactNode } from 'react';
 import { totalInput } from '#shared/cost';
+import type { Forecast } from '#shared/forecast';
 import { formatCount } from '#shared/format';
-import type { TurnPlan } from '#shared/plan';
 import { formatSelection } from '#shared/selection';
 import { type Warning, warningsFor } from '#shared/warnings';
 import { selectTurn } from '../state/selection';
@@ -21,7 +21,7 @@ export function rowId(turn: number): string {
   return `row-${turn}`;
 }
 
-function describe({ turn, sent, inputTokens, bytes }: TurnPlan, warnings: Warning[]): string {
+function describe({ turn, sent, inputTokens, bytes }: Forecast, warnings: Warning[]): string {
   const name = turn.request ? `Turn ${turn.number}` : 'Next';
   const images = `sends ${formatSelection(sent) || 'none'} of ${turn.extent.images} images`;
   const flags = [...(turn.failure === undefined ? [] : ['failed']), ...warnings.map(({ label }) => label)];

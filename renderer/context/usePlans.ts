@@ -1,8 +1,9 @@
 import { useMemo } from 'react';
 import type { Budget } from '#shared/budget';
 import type { Conversation } from '#shared/conversation';
+import { type Forecast, forecast } from '#shared/forecast';
 import { findModel, type Model } from '#shared/models';
-import { planAsSent, planSession, planTurn, type TurnPlan } from '#shared/plan';
+import { planAsSent, planSession, planTurn } from '#shared/plan';
 import { useApp } from '../state/app';
 import { useLog } from '../state/log';
 import { usePreview } from '../state/preview';
@@ -14,9 +15,9 @@ export interface Plans {
   /** The budget being tried. Absent when the rows show what was sent. */
   whatIf: Budget | undefined;
   /** One for each row. On a live session the last is the next request. */
-  shown: TurnPlan[];
+  shown: Forecast[];
   /** The same turns as they were, or would now be, sent. */
-  asSent: TurnPlan[];
+  asSent: Forecast[];
 }
 
 export function usePlans(live: boolean): Plans {
@@ -32,14 +33,15 @@ export function usePlans(live: boolean): Plans {
   // The conversation grows in place, and `version` says when.
   const record = useMemo((): Plans => {
     const model = findModel(modelId ?? '', overrides);
-    const asSent = planSession(conversation, model);
-    if (hasNext) asSent.push(planAsSent(conversation, conversation.next, model));
+    const plans = planSession(conversation, model);
+    if (hasNext) plans.push(planAsSent(conversation, conversation.next, model));
+    const asSent = forecast(plans, model);
     return { conversation, model, whatIf: undefined, shown: asSent, asSent };
   }, [conversation, version, modelId, overrides, hasNext]);
 
   return useMemo((): Plans => {
     if (!whatIf) return record;
-    const shown = record.asSent.map(({ turn }) => planTurn(record.conversation, turn, whatIf, record.model));
-    return { ...record, whatIf, shown };
+    const plans = record.asSent.map(({ turn }) => planTurn(record.conversation, turn, whatIf, record.model));
+    return { ...record, whatIf, shown: forecast(plans, record.model) };
   }, [record, whatIf]);
 }

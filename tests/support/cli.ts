@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { parseJson } from '../../electron/store/json';
 
 const CLI = fileURLToPath(new URL('../../out/main/cli.js', import.meta.url));
 
@@ -13,16 +14,16 @@ export function startCli(home, args, env = {}) {
     env: { ...nowhere, ...process.env, AFTERIMAGE_HOME: home, ...env },
   });
   onTestFinished(() => child.kill('SIGKILL'));
-  const done = Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]).then(
-    ([[code], stdout, stderr]) => ({
-      code,
-      stdout,
-      stderr,
-      get json() {
-        return JSON.parse(stdout);
-      },
-    }),
-  );
+  const done = Promise.all([
+    once(child, 'exit'),
+    text(child.stdout),
+    text(child.stderr).catch(() => ''),
+  ]).then(([[code], stdout, stderr]) => ({
+    code,
+    stdout,
+    stderr,
+    json: parseJson(stdout),
+  }));
   return { child, done };
 }
 

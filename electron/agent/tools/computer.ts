@@ -108,10 +108,11 @@ async function perform(action: Action, context: ToolContext): Promise<ToolOutput
   }
 }
 
-/** Whether the call may have changed the screen without showing it. */
-export function needsScreenshot(call: ToolCall): boolean {
-  const action = parseAction(call).data?.action;
-  return action !== 'screenshot' && action !== 'zoom' && action !== 'cursor_position';
+/** The call that last changes the screen, unless the batch looks at the screen after it. */
+export function lastUnseenInput(calls: ToolCall[]): ToolCall | undefined {
+  const nameOf = (call: ToolCall | undefined): string | undefined => call && parseAction(call).data?.action;
+  const last = calls.findLast((call) => isComputerCall(call) && nameOf(call) !== 'cursor_position');
+  return nameOf(last) === 'screenshot' || nameOf(last) === 'zoom' ? undefined : last;
 }
 
 export const computer: Tool = {

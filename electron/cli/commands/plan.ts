@@ -2,8 +2,10 @@ import type { Command } from 'commander';
 import { formatKeep, type Keep } from '#shared/budget';
 import type { Conversation } from '#shared/conversation';
 import { totalInput } from '#shared/cost';
+import { type Forecast, forecast } from '#shared/forecast';
 import { formatCount, plural } from '#shared/format';
-import { planSession, type TurnPlan } from '#shared/plan';
+import { findModel } from '#shared/models';
+import { planSession } from '#shared/plan';
 import { complement, formatSelection, type Selection, spellOut } from '#shared/selection';
 import { warningsFor } from '#shared/warnings';
 import { jsonOption, keepOption, sourceArgument } from '../options';
@@ -16,11 +18,11 @@ interface Options {
   json?: boolean;
 }
 
-function elided({ sent, turn }: TurnPlan): Selection {
+function elided({ sent, turn }: Forecast): Selection {
   return complement(sent, turn.extent.images);
 }
 
-function toJson(conversation: Conversation, plan: TurnPlan): object {
+function toJson(conversation: Conversation, plan: Forecast): object {
   const { turn, budget, sent, bytes, inputTokens, imageTokens } = plan;
   return {
     turn: turn.number,
@@ -36,13 +38,13 @@ function toJson(conversation: Conversation, plan: TurnPlan): object {
   };
 }
 
-function columns(conversation: Conversation, asSent: boolean): Column<TurnPlan>[] {
-  const reported: Column<TurnPlan> = {
+function columns(conversation: Conversation, asSent: boolean): Column<Forecast>[] {
+  const reported: Column<Forecast> = {
     title: 'Reported',
     align: 'right',
     cell: ({ turn }) => (turn.reply ? formatCount(totalInput(turn.reply.usage)) : ''),
   };
-  const notes = (plan: TurnPlan): string[] => [
+  const notes = (plan: Forecast): string[] => [
     ...(plan.turn.failure ? ['No reply'] : []),
     ...warningsFor(conversation, plan).map(({ label }) => label),
   ];
@@ -59,8 +61,9 @@ function columns(conversation: Conversation, asSent: boolean): Column<TurnPlan>[
 }
 
 async function plan(source: string, { keep, model: asModel, json }: Options): Promise<void> {
-  const { conversation, model, scripted } = await readSource(source, asModel);
-  const plans = planSession(conversation, model, keep === undefined ? undefined : { keep });
+  const { conversation, model: recorded, models, scripted } = await readSource(source);
+  const model = asModel ? findModel(asModel, models) : recorded;
+  const plans = forecast(planSession(conversation, model, keep === undefined ? undefined : { keep }), model);
   const images = conversation.history.images.length;
   if (json) {
     printJson({ images, model: model.id, scripted, turns: plans.map((each) => toJson(conversation, each)) });

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
-import { buildDefaultImage } from '../../service/desktops';
+import { findEngine } from '../../service/desktops';
+import { buildDefaultImage } from '../../service/sandbox-image';
 import { jsonOption } from '../options';
 import { print, printJson } from '../output';
 import { noteActivity } from '../progress';
 
 async function build({ json }: { json?: boolean }): Promise<void> {
-  const image = await buildDefaultImage(noteActivity);
+  const image = await buildDefaultImage(await findEngine(), noteActivity);
   if (json) printJson({ image });
   else print(image);
 }

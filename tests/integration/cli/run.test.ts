@@ -42,6 +42,15 @@ describeDocker('afterimage run', () => {
     expect(environment).not.toContain(api.key);
   });
 
+  it('cleans up when the reader of its progress leaves', async () => {
+    await useFakeApi({ script: [look, look] });
+    const { child, done } = startCli(tempFolder(), RUN);
+    child.stderr.once('data', () => child.stderr.destroy());
+    const { json } = await done;
+    expect(json.status).toBe('finished');
+    expect(await containersOf(json.session)).toEqual([]);
+  });
+
   it('stops and cleans up on Ctrl+C', async () => {
     const api = await useFakeApi({ script: [{ hang: true }] });
     const { child, done } = startCli(tempFolder(), RUN);

@@ -1,9 +1,12 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
 import { text } from '#shared/content';
 import { modelIds } from '#shared/models';
 import { planSession } from '#shared/plan';
 import { warningsFor } from '#shared/warnings';
+import { Claude } from '../../../electron/agent/claude';
+import { Recording } from '../../../electron/service/recording';
+import { logPath } from '../../../electron/store/log-reader';
 import { computer, imagesIn } from '../../support/fake-api';
 import { converse } from '../../support/journal';
 
@@ -97,6 +100,19 @@ describe('nothing in the log spoils later requests', () => {
     journal.append({ type: 'result', call: conversation.openSteps[0].call.id, ...result });
     await ask();
     expect(api.received.map(({ status }) => status)).toEqual([200, 200]);
+  });
+
+  it('a result whose line is broken', async () => {
+    const { api, journal, exchange, ask } = await converse({ script: () => look });
+    await exchange(3);
+    await ask();
+    const path = logPath(journal.folder);
+    writeFileSync(path, readFileSync(path, 'utf8').replace('{"type":"result"', '{"type":"resu'));
+    const recording = await Recording.read(journal.folder, {});
+    const { body, warnings } = await recording.rebuild(recording.turn());
+    expect(warnings).toEqual([expect.stringContaining('not the body that turn 4 sent')]);
+    await new Claude().ask(body, { betas: recording.turn().envelope.setup.betas });
+    expect(imagesIn(api.received.at(-1).body)).toHaveLength(2);
   });
 
   it.each([{}, { text: ' ' }, { thinking: 'Hm.' }])('a reply of %j', async (reply) => {

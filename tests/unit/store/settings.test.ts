@@ -38,8 +38,6 @@ it('names the file and the field of a bad setting, and does not overwrite it', a
   expect(readFileSync(home.settings, 'utf8')).toBe('{"keep": -2}');
 });
 
-it('keeps fields that it does not know when it saves', async () => {
-  const home = homeWith('{"future": true}');
-  await saveSettings(home, { maxTurns: 5 });
-  expect(JSON.parse(readFileSync(home.settings, 'utf8'))).toEqual({ future: true, maxTurns: 5 });
+it('refuses a misspelt setting by name', async () => {
+  await expect(loadSettings(homeWith('{"netwrok": false}'))).rejects.toThrow(/netwrok/);
 });

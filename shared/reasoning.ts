@@ -1,0 +1,69 @@
+import type { TurnPlan } from './plan';
+import { sharedBlocks } from './prefix';
+import { oldest } from './selection';
+
+export interface Thinking {
+  blocks: number;
+  tokens: number;
+}
+
+/** One reply's thinking, which is bound to the request that it answered. */
+interface Thought extends Thinking {
+  request: TurnPlan;
+  /** The index of the reply's first block. */
+  at: number;
+}
+
+const NONE: Thinking = { blocks: 0, tokens: 0 };
+
+/** Follows, from one request to the next, which thinking the API still accepts. */
+export class Reasoning {
+  /** In order, each with the running total up to itself. */
+  private readonly kept: { thought: Thought; total: Thinking }[] = [];
+  /** A thought can only hold again under a request whose oldest image is the same as its own. */
+  private readonly byOldestImage = new Map<number, Thought[]>();
+
+  /** `shared` is how many blocks `plan` leaves as `previous` had them. */
+  advance(previous: TurnPlan, plan: TurnPlan, shared: number): void {
+    this.noteReply(previous, plan);
+    if (shared >= previous.turn.extent.blocks) return;
+    while ((this.kept.at(-1)?.thought.at ?? -Infinity) > shared) this.kept.pop();
+    // The edit may have undone an earlier one, as when N is raised again.
+    for (const image of new Set([0, oldest(plan.sent) ?? 0])) {
+      const thoughts = this.byOldestImage.get(image) ?? [];
+      for (const thought of thoughts.slice(thoughts.findLastIndex(({ at }) => at <= shared) + 1)) {
+        if (sharedBlocks(thought.request, plan) >= thought.at) this.keep(thought);
+      }
+    }
+  }
+
+  /** The thinking that is kept within the first `blocks` blocks. */
+  keptWithin(blocks: number): Thinking {
+    let [low, high] = [0, this.kept.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.kept[middle]?.thought.at ?? blocks) < blocks) low = middle + 1;
+      else high = middle;
+    }
+    return this.kept[low - 1]?.total ?? NONE;
+  }
+
+  private noteReply(request: TurnPlan, following: TurnPlan): void {
+    const [before, after] = [request.turn.extent, following.turn.extent];
+    if (after.thoughts === before.thoughts) return;
+    const thought: Thought = {
+      request,
+      at: before.blocks,
+      blocks: after.thoughts - before.thoughts,
+      tokens: after.thoughtTokens - before.thoughtTokens,
+    };
+    const image = oldest(request.sent) ?? 0;
+    if (!this.byOldestImage.get(image)?.push(thought)) this.byOldestImage.set(image, [thought]);
+    this.keep(thought);
+  }
+
+  private keep(thought: Thought): void {
+    const { blocks, tokens } = this.kept.at(-1)?.total ?? NONE;
+    this.kept.push({ thought, total: { blocks: blocks + thought.blocks, tokens: tokens + thought.tokens } });
+  }
+}
