@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Budget } from './budget';
 import { type SessionEvent, SessionId } from './events';
+import type { ImageReport } from './image-check';
 import { Settings } from './settings';
 import type { SessionSummary } from './summary';
 
@@ -20,6 +21,7 @@ export const PARAMS = {
   /** Also starts the `sessions` pushes. */
   open: nothing,
   checkReadiness: nothing,
+  checkImage: Settings.pick({ image: true, requires: true }),
   saveSettings: Settings.partial(),
   /** Null forgets the key. */
   setKey: z.object({ key: z.string().trim().min(1).max(1000).nullable() }),
@@ -41,7 +43,7 @@ export type Params<M extends Method> = z.infer<(typeof PARAMS)[M]>;
 
 export interface Readiness {
   docker:
-    | { ready: true; address: string; version: string; imageBuilt: boolean }
+    | { ready: true; address: string; source: string; product: string; version: string; imageBuilt: boolean }
     | { ready: false; problem: string };
   key: {
     /** Where the key in use came from. The key itself never leaves the main process. */
@@ -61,6 +63,7 @@ export interface SessionListing extends SessionSummary {
 export interface Results {
   open: { settings: Settings; sessions: SessionListing[]; focus?: string };
   checkReadiness: Readiness;
+  checkImage: ImageReport;
   saveSettings: Settings;
   setKey: Readiness['key'];
   watch: undefined;
@@ -75,6 +78,7 @@ export interface Results {
 /** What a session is doing between events. It is not logged. */
 export type Activity =
   | { kind: 'building'; step: number; steps: number; line: string }
+  | { kind: 'checking' }
   | { kind: 'starting' }
   | { kind: 'replying'; thinking: string; text: string }
   | { kind: 'retrying'; reason: string; until: number };

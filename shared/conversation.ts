@@ -13,7 +13,7 @@ export interface Step {
 }
 
 /** Something that the person at the window should know. The model never sees it. */
-export type Remark = EventOf<'notice' | 'image_lost' | 'run_ended'>;
+export type Remark = EventOf<'notice' | 'image_checked' | 'image_lost' | 'run_ended'>;
 
 /** One request to the model, and what came of it. */
 export interface Turn {
@@ -138,6 +138,7 @@ export class Conversation {
         this.container = event.container;
         break;
       case 'notice':
+      case 'image_checked':
       case 'run_ended':
         this.remark(event);
         break;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Budget } from './budget';
 import { ImageId, Part, ReplyBlock } from './content';
 import { Size } from './geometry';
+import { ImageReport, Requirements } from './image-check';
 import { Selection } from './selection';
 
 export const FORMAT_VERSION = 1;
@@ -20,6 +21,7 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
 export const SandboxOptions = z.object({
   /** Absent for the image that we build. */
   image: z.string().optional(),
+  requires: Requirements.optional(),
   size: Size,
   network: z.boolean(),
 });
@@ -112,6 +114,7 @@ export const SessionEvent = z.discriminatedUnion('type', [
   Notice,
   event('run_started', {}),
   event('run_ended', { outcome: Outcome, reason: z.string().optional() }),
+  event('image_checked', { report: ImageReport }),
   event('desktop_opened', { container: z.string() }),
   event('desktop_closed', {}),
 ]);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DEFAULT_KEEP, Keep } from './budget';
 import { InputError } from './errors';
 import type { Size } from './geometry';
+import { Requirements } from './image-check';
 import { DEFAULT_MODEL, Effort, ModelOverrides } from './models';
 
 export const SCREEN_LIMITS = {
@@ -30,6 +31,11 @@ export const Settings = z.object({
   /** The most requests that one task or follow-up may take. */
   maxTurns: z.int().positive(),
   models: ModelOverrides,
+  /** Empty for the image that we build. */
+  image: z.string().trim(),
+  requires: Requirements,
+  /** Empty to find the engine as Docker's client does. */
+  dockerHost: z.string().trim(),
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -42,6 +48,9 @@ export const DEFAULT_SETTINGS: Settings = {
   network: true,
   maxTurns: 100,
   models: {},
+  image: '',
+  requires: { programs: [], modules: [], files: [] },
+  dockerHost: '',
 };
 
 export function parseScreenSize(input: string, origin: string): Size {

@@ -3,6 +3,7 @@ import { loadSettings, saveSettings } from '../store/settings';
 import { coalesce } from './coalesce';
 import { checkDocker } from './desktops';
 import { feedActivity, feedEvents } from './feed';
+import * as sandboxImage from './sandbox-image';
 import type { Service } from './service';
 
 /** Sessions of other processes change without telling us. */
@@ -43,6 +44,7 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
     async checkReadiness() {
       return { docker: await checkDocker(), key: keys.status };
     },
+    checkImage: ({ image, requires }) => sandboxImage.checkImage(image, requires),
     async saveSettings(changes) {
       await saveSettings(home, changes);
       if (changes.models) library.forget();

@@ -7,6 +7,7 @@ import { IDLE_MINUTES, type Settings } from '#shared/settings';
 import { answerOpenCalls } from '../agent/batch';
 import { runAgent } from '../agent/loop';
 import type { Ending } from '../agent/run';
+import { ImageCheckFailed } from '../sandbox/check-failed';
 import { SandboxError } from '../sandbox/errors';
 import type { Sandbox } from '../sandbox/sandbox';
 import { type Command, Inbox } from '../store/inbox';
@@ -150,6 +151,8 @@ export class HeldSession {
 
   private async endingFor(error: unknown, signal: AbortSignal): Promise<Ending> {
     if (signal.aborted) return { outcome: 'stopped' };
+    if (error instanceof ImageCheckFailed)
+      this.journal.append({ type: 'image_checked', report: error.report });
     // The desktop is beyond use, so continuing should get a new one.
     if (error instanceof SandboxError) await this.desktop.remove().catch(() => {});
     return { outcome: 'failed', reason: messageOf(error) };

@@ -21,7 +21,6 @@ const DELIVERY_TIMEOUT_MS = 10_000;
 export interface NewSession {
   task: string;
   settings: Partial<Settings>;
-  image?: string;
   scripted?: boolean;
 }
 
@@ -44,13 +43,14 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     return this.held.get(id);
   }
 
-  async start({ task, settings: chosen, image, scripted }: NewSession): Promise<HeldSession> {
+  async start({ task, settings: chosen, scripted }: NewSession): Promise<HeldSession> {
     const settings = await loadSettings(this.home, chosen);
     const setup = createSetup(settings);
     // Both throw, which is better than leaving a session that never had a chance.
     this.keys.claude();
     await findEngine();
-    const sandbox = { image, size: settings.size, network: settings.network };
+    const { image, requires, size, network } = settings;
+    const sandbox = { image: image || undefined, requires, size, network };
     const journal = await Journal.create(this.home.sessions, { task, sandbox, scripted }, [
       setup,
       { type: 'budget', budget: { keep: settings.keep } },

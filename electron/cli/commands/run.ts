@@ -22,14 +22,13 @@ interface Options {
   json?: boolean;
 }
 
-async function run(task: string, { image, network, keepSandbox, json, ...chosen }: Options): Promise<void> {
+async function run(task: string, { network, keepSandbox, json, ...chosen }: Options): Promise<void> {
   const problem = MessageText.safeParse(task).error?.issues[0];
   if (problem) throw new InputError(problem.message);
   const interrupted = interruption();
   const { sessions } = await Service.create();
   const session = await sessions.start({
     task,
-    image,
     settings: { ...chosen, network: network && network === 'on' },
   });
   const { header, conversation } = session.journal;
