@@ -15,7 +15,7 @@ function difference(tried: number, sent: number, format: (amount: number) => str
   return `${format(Math.abs(tried - sent))} ${tried > sent ? 'more' : 'less'}`;
 }
 
-export function Totals({ session, plans: { shown, asSent, whatIf } }: TotalsProps): ReactNode {
+export function Totals({ session, plans: { conversation, shown, asSent, whatIf } }: TotalsProps): ReactNode {
   const index = (useSelection((selection) => selection.turn) ?? shown.length) - 1;
   const plan = shown[index];
   const record = asSent[index];
@@ -23,12 +23,14 @@ export function Totals({ session, plans: { shown, asSent, whatIf } }: TotalsProp
 
   const { turn, sent, inputTokens, imageTokens, bytes } = plan;
   const images = countOf(sent);
+  const lost = conversation.holesAt(turn).length;
+  const elided = `${formatCount(turn.extent.images - images - lost)} elided`;
   return (
     <dl className="totals">
       <Total
         name={turn.request ? `Images, turn ${turn.number}` : 'Images, next turn'}
         value={`${formatCount(images)} of ${formatCount(turn.extent.images)}`}
-        detail={`${formatCount(turn.extent.images - images)} elided`}
+        detail={lost > 0 ? `${elided}, ${formatCount(lost)} lost` : elided}
       />
       <Total
         name="Input tokens"

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { Readiness } from '#shared/contract';
 import { setKey } from '../state/commands';
 import { Field } from '../ui/Field';
@@ -16,12 +16,17 @@ function describeKey({ source, canStore }: KeyStatus): string {
     : 'There is no keyring here, so it is held in memory only. To keep it, set ANTHROPIC_API_KEY.';
 }
 
+interface KeyFormProps {
+  status: KeyStatus;
+  typed: string;
+  onType(typed: string): void;
+}
+
 /** Write-only: a key goes to the main process, and the window never gets it back. */
-export function KeyForm({ status }: { status: KeyStatus }): ReactNode {
-  const [typed, setTyped] = useState('');
+export function KeyForm({ status, typed, onType }: KeyFormProps): ReactNode {
   const save = useSubmit(async () => {
     await setKey(typed);
-    setTyped('');
+    onType('');
   });
   const forget = useSubmit(() => setKey(null));
 
@@ -36,7 +41,7 @@ export function KeyForm({ status }: { status: KeyStatus }): ReactNode {
               autoComplete="off"
               placeholder={status.source ? 'Paste another key' : 'sk-ant-…'}
               value={typed}
-              onChange={(event) => setTyped(event.target.value)}
+              onChange={(event) => onType(event.target.value)}
             />
             <button type="submit" className="button" disabled={save.busy || typed.trim() === ''}>
               Use key

@@ -3,7 +3,7 @@ import { formatSize } from '#shared/geometry';
 import { Effort, findModel } from '#shared/models';
 import { parseScreenSize } from '#shared/settings';
 import { closeDialog, useApp } from '../state/app';
-import { saveSettings } from '../state/commands';
+import { saveSettings, setKey } from '../state/commands';
 import { Dialog, DialogActions } from '../ui/Dialog';
 import { Field } from '../ui/Field';
 import { Problem } from '../ui/Problem';
@@ -13,15 +13,16 @@ import { ModelField } from './ModelField';
 
 export function SettingsDialog(): ReactNode {
   const key = useApp((app) => app.readiness?.key);
+  const [typedKey, setTypedKey] = useState('');
   return (
     <Dialog title="Settings" onClose={closeDialog}>
-      {key && <KeyForm status={key} />}
-      <SessionDefaults />
+      {key && <KeyForm status={key} typed={typedKey} onType={setTypedKey} />}
+      <SessionDefaults typedKey={typedKey} />
     </Dialog>
   );
 }
 
-function SessionDefaults(): ReactNode {
+function SessionDefaults({ typedKey }: { typedKey: string }): ReactNode {
   const saved = useApp((app) => app.settings);
   const [model, setModel] = useState(saved.model);
   const [wantedEffort, setWantedEffort] = useState(saved.effort);
@@ -33,6 +34,8 @@ function SessionDefaults(): ReactNode {
   const effort = efforts.find((offered) => offered === wantedEffort) ?? null;
   const { submit, busy, problem } = useSubmit(async () => {
     const parsed = { size: parseScreenSize(size, 'The screen size'), maxTurns: Number(maxTurns) };
+    // Whoever pastes a key and presses Save means the key too.
+    if (typedKey.trim() !== '') await setKey(typedKey);
     await saveSettings({ model, effort, systemPrompt, ...parsed });
     closeDialog();
   });

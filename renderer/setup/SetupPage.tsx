@@ -1,5 +1,5 @@
 import './setup.css';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { type Readiness, SAMPLE_SESSION } from '#shared/contract';
 import { KeyForm } from '../settings/KeyForm';
 import { missingFrom, showNewSession, useApp } from '../state/app';
@@ -10,6 +10,7 @@ import { useSubmit } from '../ui/useSubmit';
 export function SetupPage(): ReactNode {
   const readiness = useApp((app) => app.readiness);
   const hasSample = useApp((app) => app.sessions.some(({ id }) => id === SAMPLE_SESSION));
+  const [typedKey, setTypedKey] = useState('');
   const check = useSubmit(checkReadiness);
   if (!readiness) return <p className="empty">Looking for Docker…</p>;
 
@@ -28,7 +29,7 @@ export function SetupPage(): ReactNode {
         {!readiness.key.source && (
           <p>Create a key in the Claude Console, under API keys, and paste it here.</p>
         )}
-        <KeyForm status={readiness.key} />
+        <KeyForm status={readiness.key} typed={typedKey} onType={setTypedKey} />
       </Requirement>
       <Problem text={check.problem} />
       <div className="control-row">

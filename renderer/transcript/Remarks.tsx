@@ -2,11 +2,17 @@ import type { ReactNode } from 'react';
 import type { Remark } from '#shared/conversation';
 import { OUTCOMES } from '../sessions/status';
 
-export function Remarks({ remarks }: { remarks: Remark[] }): ReactNode {
-  return remarks.map((remark, index) => <RemarkLine key={index} remark={remark} />);
+interface RemarksProps {
+  remarks: Remark[];
+  /** A failure that is already shown above, and so is not repeated. */
+  told?: string;
 }
 
-function RemarkLine({ remark }: { remark: Remark }): ReactNode {
+export function Remarks({ remarks, told }: RemarksProps): ReactNode {
+  return remarks.map((remark, index) => <RemarkLine key={index} remark={remark} told={told} />);
+}
+
+function RemarkLine({ remark, told }: { remark: Remark; told?: string }): ReactNode {
   switch (remark.type) {
     case 'notice':
       return (
@@ -14,16 +20,14 @@ function RemarkLine({ remark }: { remark: Remark }): ReactNode {
       );
     case 'image_lost':
       return (
-        <p className="note tone-warning">
-          An image is lost, and a placeholder is sent for it. {remark.reason}
-        </p>
+        <p className="note tone-warning">An image is lost ({remark.reason}). A placeholder is sent for it.</p>
       );
     case 'run_ended': {
       const { label, tone } = OUTCOMES[remark.outcome];
       return (
         <>
           <p className={`run-end tone-${tone}`}>{label}</p>
-          {remark.reason && <p className={`note tone-${tone}`}>{remark.reason}</p>}
+          {remark.reason && remark.reason !== told && <p className={`note tone-${tone}`}>{remark.reason}</p>}
         </>
       );
     }

@@ -11,12 +11,13 @@ export function Tail(): ReactNode {
   const problems = useLog((log) => log.problems);
   const retry = useLog(({ activity }) => (activity?.kind === 'retrying' ? activity : undefined));
   const waiting = hasNext ? conversation.next.messages : [];
+  const explained = conversation.turns.at(-1)?.failure === retry?.reason;
   return (
     <div className="entry tail">
       <Messages messages={waiting} />
       {waiting.length > 0 && <p className="hint waiting">Goes with the next request</p>}
       {conversation.turns.length === 0 && <Remarks remarks={conversation.prologue} />}
-      {retry && <Retrying reason={retry.reason} until={retry.until} />}
+      {retry && <Retrying reason={explained ? '' : `${retry.reason} `} until={retry.until} />}
       {problems.length > 0 && <p className="note tone-warning">{problems.join('\n')}</p>}
     </div>
   );
@@ -26,7 +27,8 @@ function Retrying({ reason, until }: { reason: string; until: number }): ReactNo
   const seconds = Math.ceil((until - useNow()) / 1000);
   return (
     <p className="note tone-warning">
-      {reason} {seconds > 0 ? `Trying again in ${seconds} s.` : 'Trying again…'}
+      {reason}
+      {seconds > 0 ? `Trying again in ${seconds} s.` : 'Trying again…'}
     </p>
   );
 }

@@ -46,7 +46,7 @@ export const TurnEntry = memo(function TurnEntry({ session, number, selected }: 
         )}
         <Steps steps={turn.steps} />
       </article>
-      <Remarks remarks={turn.remarks} />
+      <Remarks remarks={turn.remarks} told={turn.failure} />
     </div>
   );
 });

@@ -4,6 +4,8 @@ import { useLog } from '../state/log';
 import { selectTurn, useSelection } from '../state/selection';
 
 const PAGE = 10;
+/** This close to its end, in pixels, a list counts as being there. */
+const END_THRESHOLD = 24;
 const STEPS: Record<string, number> = {
   ArrowUp: -1,
   ArrowDown: 1,
@@ -33,13 +35,33 @@ export function useTurnList(count: number, itemHeight: number): TurnList {
     overscan: 3,
     anchorTo: 'end',
     followOnAppend: selected === null,
-    scrollEndThreshold: 24,
+    scrollEndThreshold: END_THRESHOLD,
   });
 
   useLayoutEffect(() => {
     if (selected === null) list.scrollToEnd();
     else list.scrollToIndex(selected - 1);
   }, [list, selected]);
+
+  // A smaller window, a banner or a longer message would otherwise push the end out of sight.
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element || selected !== null) return;
+    // Noted while scrolling, because by the time of a resize the text has already wrapped anew.
+    let atEnd = true;
+    const note = (): void => {
+      atEnd = element.scrollHeight - element.scrollTop - element.clientHeight <= END_THRESHOLD;
+    };
+    const observer = new ResizeObserver(() => {
+      if (atEnd) element.scrollTop = element.scrollHeight;
+    });
+    element.addEventListener('scroll', note);
+    observer.observe(element);
+    return () => {
+      element.removeEventListener('scroll', note);
+      observer.disconnect();
+    };
+  }, [selected]);
 
   return { scroller, list, selected };
 }

@@ -54,7 +54,7 @@ describeChromium('the window, with no key and no Docker', () => {
     await page.getByRole('slider').waitFor();
   });
 
-  it('saves settings, and refuses a screen size that is not one', async () => {
+  it('saves settings and a pasted key, and refuses a screen size that is not one', async () => {
     const { url, home } = await serveApp();
     const page = await openWindow(url);
     await button(page, 'Set up').waitFor();
@@ -65,10 +65,12 @@ describeChromium('the window, with no key and no Docker', () => {
 
     await page.getByLabel('Screen size').fill('1024x768');
     await page.getByLabel('Effort').selectOption('low');
+    await page.getByLabel('API key').fill('sk-ant-typed');
     await button(page, 'Save').click();
     await page.getByRole('dialog').waitFor({ state: 'detached' });
     const saved = JSON.parse(await readFile(join(home, 'settings.json'), 'utf8'));
     expect(saved).toMatchObject({ size: { width: 1024, height: 768 }, effort: 'low' });
+    await page.getByText('Afterimage needs Docker.').waitFor();
   });
 
   it('refuses a bad N, and at 0 warns and marks the images that were never seen', async () => {
@@ -84,6 +86,25 @@ describeChromium('the window, with no key and no Docker', () => {
     await field.press('Enter');
     expect(await row(page, 5).innerText()).toContain('No screenshot');
     expect(await row(page, 5).locator('.tile.unseen').count()).toBe(4);
+  });
+
+  it('counts the never-seen images inside a fold', async () => {
+    const page = await openWritten(60);
+    const fold = row(page, 60).locator('.fold');
+    expect(await fold.innerText()).toMatch(/^\+\d+ elided$/);
+    await page.getByRole('slider').press('Home');
+    expect(await fold.innerText()).toMatch(/^\+(\d+) elided\s+\1 never seen$/);
+  });
+
+  it('keeps the newest turn in sight when the window shrinks', async () => {
+    const page = await openWritten(60, 'Words that wrap anew in a narrower pane. '.repeat(4));
+    await page.setViewportSize({ width: 1100, height: 700 });
+    const bottom = () => row(page, 60).evaluate((element) => element.getBoundingClientRect().bottom);
+    await expect.poll(bottom).toBeLessThanOrEqual(701);
+    const transcript = page.locator('.transcript-scroller');
+    const hidden = () =>
+      transcript.evaluate((list) => list.scrollHeight - list.scrollTop - list.clientHeight);
+    await expect.poll(hidden).toBeLessThan(2);
   });
 
   it('selects a turn everywhere, by mouse or by keys, and draws its click', async () => {
