@@ -6,6 +6,7 @@ declare module '@novnc/novnc' {
     scaleViewport: boolean;
     focusOnClick: boolean;
     background: string;
+    clipboardPasteFrom(text: string): void;
     disconnect(): void;
   }
 }

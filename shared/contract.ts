@@ -4,6 +4,7 @@ import { type SessionEvent, SessionId } from './events';
 import type { ImageReport } from './image-check';
 import { Settings } from './settings';
 import type { SessionSummary } from './summary';
+import { FileName, type SandboxFile, SandboxPath } from './transfer';
 
 export const MAX_MESSAGE_LENGTH = 200_000;
 export const SAMPLE_SESSION = 'sample';
@@ -15,6 +16,7 @@ export const MessageText = z
 
 const nothing = z.object({});
 const aboutSession = z.object({ session: SessionId });
+const aboutFile = aboutSession.extend({ path: SandboxPath });
 
 /** What a window may ask for. The service checks every call against these. */
 export const PARAMS = {
@@ -36,6 +38,16 @@ export const PARAMS = {
   stop: aboutSession,
   /** Stops the session and removes its desktop. */
   close: aboutSession,
+  /** Stops the model and gives the person the desktop. Handing back lets a stopped run go on. */
+  takeOver: aboutSession,
+  handBack: aboutSession,
+  /** Files cross in pieces. Announcing one tells the model where it is. */
+  createFile: aboutSession.extend({ name: FileName }),
+  appendFile: aboutFile.extend({ base64: z.string() }),
+  announceFile: aboutFile,
+  listFiles: aboutSession,
+  measureFile: aboutFile,
+  readFile: aboutFile.extend({ piece: z.int().nonnegative() }),
 } as const;
 
 export type Method = keyof typeof PARAMS;
@@ -73,6 +85,17 @@ export interface Results {
   applyBudget: undefined;
   stop: undefined;
   close: undefined;
+  takeOver: undefined;
+  handBack: undefined;
+  /** The new file's path. */
+  createFile: string;
+  appendFile: undefined;
+  announceFile: undefined;
+  listFiles: SandboxFile[];
+  /** In bytes. */
+  measureFile: number;
+  /** In base64. */
+  readFile: string;
 }
 
 /** What a session is doing between events. It is not logged. */

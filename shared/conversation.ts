@@ -50,6 +50,8 @@ export class Conversation {
   budget: Budget = { keep: DEFAULT_KEEP };
   /** The container that the session last used. */
   container?: string;
+  /** Whether a person has used this desktop since the last request. */
+  wasTakenOver = false;
 
   private envelope?: Envelope;
   private readonly losses = new Map<Image, Loss>();
@@ -118,6 +120,7 @@ export class Conversation {
         this.answerOpenSteps(event.at);
         this.turns.push({ ...this.next, request: event });
         this.waiting = [];
+        this.wasTakenOver = false;
         this.settledBlocks = this.history.extent.blocks;
         break;
       case 'reply':
@@ -135,7 +138,11 @@ export class Conversation {
         this.remark(event);
         break;
       case 'desktop_opened':
+        if (event.container !== this.container) this.wasTakenOver = false;
         this.container = event.container;
+        break;
+      case 'taken_over':
+        this.wasTakenOver = true;
         break;
       case 'notice':
       case 'image_checked':

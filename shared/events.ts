@@ -117,6 +117,9 @@ export const SessionEvent = z.discriminatedUnion('type', [
   event('image_checked', { report: ImageReport }),
   event('desktop_opened', { container: z.string() }),
   event('desktop_closed', {}),
+  /** The person at the window has the mouse and keyboard, and then gives them up. */
+  event('taken_over', {}),
+  event('handed_back', {}),
 ]);
 export type SessionEvent = z.infer<typeof SessionEvent>;
 

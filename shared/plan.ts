@@ -4,7 +4,7 @@ import type { Weight } from './envelope';
 import type { Extent, ImageEntry } from './history';
 import { type Cut, placeMarks } from './marks';
 import type { Model } from './models';
-import { countOf, includes, newest, type Selection, sumOver } from './selection';
+import { countOf, newest, type Selection, sumOver } from './selection';
 import { CACHE_MARK, jsonLength } from './wire';
 
 /** All that is decided about a request. The body follows from it and the log. */
@@ -93,15 +93,6 @@ export function planSession(conversation: Conversation, model: Model, budget?: B
   return conversation.turns.map((turn) =>
     budget ? planTurn(conversation, turn, budget, model) : planAsSent(conversation, turn, model),
   );
-}
-
-/** Whether any request up to and including `turn` showed the image to the model. */
-export function wasSeen(plans: readonly TurnPlan[], image: ImageEntry, turn: number): boolean {
-  for (let index = image.turn - 1; index < turn; index++) {
-    const plan = plans[index];
-    if (plan && plan.turn.failure === undefined && includes(plan.sent, image.number)) return true;
-  }
-  return false;
 }
 
 /** The newest full screenshot that the request held: what the model's coordinates refer to. */

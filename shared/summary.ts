@@ -15,6 +15,8 @@ export interface SessionSummary {
   state: SessionState;
   /** How the last run ended. */
   outcome?: Outcome;
+  /** Whether the person at the window has the desktop. */
+  takenOver: boolean;
   turns: number;
   /** In dollars, from reported usage. Null when the model has no known price. */
   cost: number | null;
@@ -22,7 +24,7 @@ export interface SessionSummary {
 
 export function startSummary({ id, task, sandbox, scripted, at }: EventOf<'session'>): SessionSummary {
   const header = { id, task, sandbox, scripted: scripted ?? false, createdAt: at };
-  return { ...header, model: '', state: 'closed', turns: 0, cost: 0 };
+  return { ...header, model: '', state: 'closed', takenOver: false, turns: 0, cost: 0 };
 }
 
 export function advanceSummary(
@@ -41,9 +43,12 @@ export function advanceSummary(
       return { ...summary, cost };
     }
     case 'run_started':
-      return { ...summary, state: 'running', outcome: undefined };
+      return { ...summary, state: 'running', outcome: undefined, takenOver: false };
     case 'run_ended':
       return { ...summary, state: 'idle', outcome: event.outcome };
+    case 'taken_over':
+    case 'handed_back':
+      return { ...summary, takenOver: event.type === 'taken_over' };
     default:
       return summary;
   }
@@ -51,5 +56,5 @@ export function advanceSummary(
 
 /** A session that no process holds is closed, whatever its log last said. */
 export function withoutOwner(summary: SessionSummary): SessionSummary {
-  return { ...summary, state: 'closed', outcome: summary.outcome ?? 'interrupted' };
+  return { ...summary, state: 'closed', takenOver: false, outcome: summary.outcome ?? 'interrupted' };
 }

@@ -1,20 +1,15 @@
 import { isComputerCall } from '#shared/actions';
 import { type Part, type ToolCall, text } from '#shared/content';
 import type { Journal } from '../store/journal';
-import { storePicture } from './pictures';
+import { toParts } from './pictures';
 import { INTERRUPTED, SKIPPED_AFTER_FAILURE, SKIPPED_AFTER_STOP } from './prompts';
-import type { Run } from './run';
+import { type Run, toolContext } from './run';
 import { TOOLS } from './tools';
 import { lastUnseenInput, takeScreenshot } from './tools/computer';
-import { type ToolContext, ToolError, type ToolOutput } from './tools/tool';
+import { type ToolContext, ToolError } from './tools/tool';
 
 function answerWithError(journal: Journal, call: ToolCall, message: string): void {
   journal.append({ type: 'result', call: call.id, parts: [text(message)], isError: true });
-}
-
-async function toParts(journal: Journal, output: ToolOutput): Promise<Part[]> {
-  const words = output.text ? [text(output.text)] : [];
-  return output.picture ? [...words, await storePicture(journal, output.picture)] : words;
 }
 
 async function perform(
@@ -32,8 +27,9 @@ async function perform(
 }
 
 /** Runs the last reply's calls in order. After a computer action fails, the rest are skipped. */
-export async function runBatch({ journal, sandbox, signal }: Run): Promise<void> {
-  const context = { sandbox, signal, view: journal.conversation.next.envelope.setup.view };
+export async function runBatch(run: Run): Promise<void> {
+  const { journal, signal } = run;
+  const context = toolContext(run);
   const calls = journal.conversation.openSteps.map(({ call }) => call);
   // Saves the model a turn spent asking what its actions did.
   const lookAfter = lastUnseenInput(calls);

@@ -1,7 +1,6 @@
-import { text } from '#shared/content';
 import { plural } from '#shared/format';
 import { runBatch } from './batch';
-import { CONTINUE_NOTE } from './prompts';
+import { brief } from './briefing';
 import type { Ending, Run } from './run';
 import { afterStop } from './stop-reasons';
 import { takeTurn } from './turn';
@@ -35,10 +34,7 @@ async function step(run: Run): Promise<Ending | undefined> {
 export async function runAgent(run: Run): Promise<Ending> {
   const { journal, maxTurns, signal } = run;
   const { conversation } = journal;
-  // A request cannot end on the model's own words.
-  if (conversation.history.entries.at(-1)?.role === 'assistant') {
-    journal.append({ type: 'message', from: 'app', parts: [text(CONTINUE_NOTE)] });
-  }
+  await brief(run);
   for (let turns = 0; turns < maxTurns; turns++) {
     signal.throwIfAborted();
     const ending = await step(run);

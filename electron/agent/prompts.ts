@@ -11,6 +11,14 @@ export const NEW_DESKTOP_NOTE =
   'The desktop you were using is gone, and this is a new one: its files, windows and shell start fresh. ' +
   'Take a screenshot before you go on.';
 
+export const HANDED_BACK_NOTE =
+  'The user took over the mouse and keyboard, and has handed them back. Anything may have changed. ' +
+  'This is the screen now.';
+
+export function fileDroppedNote(path: string): string {
+  return `The user put a file at ${JSON.stringify(path)}.`;
+}
+
 export const CONTINUE_NOTE = 'Continue with the task.';
 
 /** The API's documentation asks for exactly these words. */

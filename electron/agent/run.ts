@@ -4,6 +4,7 @@ import type { Model } from '#shared/models';
 import type { Sandbox } from '../sandbox/sandbox';
 import type { Journal } from '../store/journal';
 import type { Claude } from './claude';
+import type { ToolContext } from './tools/tool';
 
 /** All that one run, from a task or a follow-up to the model's last word, works with. */
 export interface Run {
@@ -20,4 +21,8 @@ export interface Run {
 export interface Ending {
   outcome: Outcome;
   reason?: string;
+}
+
+export function toolContext({ journal, sandbox, signal }: Run): ToolContext {
+  return { sandbox, signal, view: journal.conversation.next.envelope.setup.view };
 }

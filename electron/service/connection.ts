@@ -3,6 +3,7 @@ import { loadSettings, saveSettings } from '../store/settings';
 import { coalesce } from './coalesce';
 import { checkDocker } from './desktops';
 import { feedActivity, feedEvents } from './feed';
+import { fileHandlers } from './file-handlers';
 import * as sandboxImage from './sandbox-image';
 import type { Service } from './service';
 
@@ -69,6 +70,9 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
     resume: ({ session }) => command(session, { type: 'resume' }),
     applyBudget: ({ session, budget }) => command(session, { type: 'budget', budget }),
     stop: ({ session }) => command(session, { type: 'stop' }),
+    takeOver: ({ session }) => command(session, { type: 'take_over' }),
+    handBack: ({ session }) => command(session, { type: 'hand_back' }),
+    ...fileHandlers(sessions),
     close: ({ session }) => command(session, { type: 'close' }),
   };
 

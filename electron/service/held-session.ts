@@ -34,6 +34,8 @@ export class HeldSession {
   private readonly desktop: SessionDesktop;
   private stopper?: AbortController;
   private lastRun: Promise<Ending> = Promise.resolve({ outcome: 'finished' });
+  /** Set while the person at the window has the desktop. */
+  private takeover?: { thenRun: boolean };
   private idleTimer?: NodeJS.Timeout;
   private readonly inboxTimer: NodeJS.Timeout;
 
@@ -79,6 +81,12 @@ export class HeldSession {
       case 'stop':
         this.stopper?.abort();
         return;
+      case 'take_over':
+        this.takeOver();
+        return;
+      case 'hand_back':
+        this.handBack();
+        return;
       case 'close':
         this.close().catch(console.error);
         return;
@@ -108,7 +116,28 @@ export class HeldSession {
     }
   }
 
+  private takeOver(): void {
+    if (this.takeover || !this.sandbox) return;
+    this.takeover = { thenRun: this.stopper?.signal.aborted === false };
+    this.stopper?.abort();
+    clearTimeout(this.idleTimer);
+    this.journal.append({ type: 'taken_over' });
+  }
+
+  private handBack(): void {
+    const { takeover } = this;
+    if (!takeover) return;
+    this.takeover = undefined;
+    this.journal.append({ type: 'handed_back' });
+    if (takeover.thenRun) this.ensureRunning();
+    else if (!this.stopper) this.becomeIdle();
+  }
+
   private ensureRunning(): void {
+    if (this.takeover) {
+      this.takeover.thenRun = true;
+      return;
+    }
     if (this.stopper && !this.stopper.signal.aborted) return;
     const stopper = new AbortController();
     this.stopper = stopper;
@@ -125,7 +154,8 @@ export class HeldSession {
 
   private becomeIdle(): void {
     this.stopper = undefined;
-    this.idleTimer = setTimeout(() => this.handle({ type: 'close' }), IDLE_MINUTES * 60_000);
+    if (!this.takeover)
+      this.idleTimer = setTimeout(() => this.handle({ type: 'close' }), IDLE_MINUTES * 60_000);
     this.closeIfUnused();
   }
 
@@ -150,7 +180,7 @@ export class HeldSession {
   }
 
   private async endingFor(error: unknown, signal: AbortSignal): Promise<Ending> {
-    if (signal.aborted) return { outcome: 'stopped' };
+    if (signal.aborted) return { outcome: 'stopped', reason: this.takeover && 'You took over the desktop.' };
     if (error instanceof ImageCheckFailed)
       this.journal.append({ type: 'image_checked', report: error.report });
     // The desktop is beyond use, so continuing should get a new one.

@@ -5,6 +5,7 @@ import { SAMPLE_SESSION } from '#shared/contract';
 import { InputError } from '#shared/errors';
 import type { Settings } from '#shared/settings';
 import { createSetup } from '../agent/setup';
+import type { Sandbox } from '../sandbox/sandbox';
 import type { Home } from '../store/home';
 import { type Command, Inbox } from '../store/inbox';
 import { Journal } from '../store/journal';
@@ -41,6 +42,12 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
 
   find(id: string): HeldSession | undefined {
     return this.held.get(id);
+  }
+
+  sandboxOf(id: string): Sandbox {
+    const sandbox = this.held.get(id)?.sandbox;
+    if (!sandbox) throw new InputError('This session has no desktop. Continue it to start one.');
+    return sandbox;
   }
 
   async start({ task, settings: chosen, scripted }: NewSession): Promise<HeldSession> {

@@ -10,7 +10,7 @@ import { parseJson } from './json';
 export const Command = z.discriminatedUnion('type', [
   z.object({ type: z.literal('send'), text: z.string() }),
   z.object({ type: z.literal('budget'), budget: Budget }),
-  z.object({ type: z.enum(['resume', 'stop', 'close']) }),
+  z.object({ type: z.enum(['resume', 'stop', 'close', 'take_over', 'hand_back']) }),
 ]);
 export type Command = z.infer<typeof Command>;
 

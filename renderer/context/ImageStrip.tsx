@@ -3,7 +3,7 @@ import { formatCount } from '#shared/format';
 import type { ImageEntry } from '#shared/history';
 import type { TurnPlan } from '#shared/plan';
 import { includes } from '#shared/selection';
-import { firstSightings } from './sightings';
+import { firstSightings } from '#shared/sightings';
 import { layOutStrip, type StripItem } from './strip';
 import { type Fate, Tile } from './Tile';
 import type { Plans } from './usePlans';

@@ -15,7 +15,8 @@ export const OUTCOMES: Record<Outcome, Status> = {
   failed: { label: 'Failed', tone: 'error' },
 };
 
-export function statusOf({ state, outcome }: SessionSummary): Status {
+export function statusOf({ state, outcome, takenOver }: SessionSummary): Status {
+  if (takenOver) return { label: 'You have control', tone: 'warning' };
   if (state === 'running') return { label: 'Running', tone: 'good' };
   return outcome ? OUTCOMES[outcome] : { label: 'Starting', tone: 'neutral' };
 }

@@ -1,58 +1,90 @@
-import RFB from '@novnc/novnc';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
-import type { Size } from '#shared/geometry';
-import { openViewer } from '../host';
+import type RFB from '@novnc/novnc';
+import { type DragEvent, type ReactNode, useEffect, useRef, useState } from 'react';
+import type { SessionListing } from '#shared/contract';
 import { shapeOf } from '../ui/Screenshot';
+import { ClipboardDialog } from './ClipboardDialog';
+import { FilesDialog } from './files/FilesDialog';
+import { useUploads } from './files/useUploads';
+import { useViewer } from './useViewer';
 
-const RECONNECT_MS = 1500;
-
-/** Shows the desktop in `target`, connecting again whenever the stream drops, until `signal` aborts. */
-function watchDesktop(
-  target: HTMLElement,
-  session: string,
-  onConnected: (connected: boolean) => void,
-  signal: AbortSignal,
-): void {
-  if (signal.aborted) return;
-  const viewer = new RFB(target, openViewer(session));
-  Object.assign(viewer, { viewOnly: true, scaleViewport: true, focusOnClick: false, background: 'none' });
-
-  const hangUp = (): void => viewer.disconnect();
-  const retry = (): void => {
-    signal.removeEventListener('abort', hangUp);
-    onConnected(false);
-    setTimeout(watchDesktop, RECONNECT_MS, target, session, onConnected, signal);
+function useCopiedText(viewer: RFB | undefined): [string, (text: string) => void] {
+  const [copied, setCopied] = useState('');
+  useEffect(() => {
+    const onCopy = (event: Event): void => setCopied((event as CustomEvent<{ text: string }>).detail.text);
+    viewer?.addEventListener('clipboard', onCopy);
+    return () => viewer?.removeEventListener('clipboard', onCopy);
+  }, [viewer]);
+  const send = (text: string): void => {
+    viewer?.clipboardPasteFrom(text);
+    setCopied(text);
   };
-  signal.addEventListener('abort', hangUp);
-  viewer.addEventListener('connect', () => onConnected(true), { signal });
-  viewer.addEventListener('disconnect', retry, { signal });
+  return [copied, send];
 }
 
-export function LiveDesktop({ session, size }: { session: string; size: Size }): ReactNode {
+export function LiveDesktop({ session: { id, sandbox, takenOver } }: { session: SessionListing }): ReactNode {
   const screen = useRef<HTMLDivElement>(null);
-  const [connected, setConnected] = useState(false);
+  const picker = useRef<HTMLInputElement>(null);
+  const viewer = useViewer(screen, id, takenOver);
+  const uploads = useUploads(id);
+  const [copied, sendText] = useCopiedText(viewer);
+  const [dialog, setDialog] = useState<'files' | 'clipboard'>();
+  const [dropping, setDropping] = useState(false);
+  const closeDialog = (): void => setDialog(undefined);
 
-  useEffect(() => {
-    const watching = new AbortController();
-    if (screen.current) watchDesktop(screen.current, session, setConnected, watching.signal);
-    return () => watching.abort();
-  }, [session]);
+  const onDrag = (event: DragEvent): void => {
+    event.preventDefault();
+    setDropping(event.type === 'dragover');
+    if (event.type === 'drop') uploads.send(event.dataTransfer.files);
+  };
+
+  const status = (): string => {
+    if (dropping) return 'Drop to put it in Downloads';
+    if (uploads.current) return `Sending ${uploads.current}…`;
+    if (!viewer) return 'Connecting to the desktop…';
+    return takenOver ? 'You have the mouse and keyboard' : 'Live · view only';
+  };
 
   return (
     <>
       <div className="stage-screen">
         <div
           ref={screen}
-          className="screenshot"
-          style={shapeOf(size)}
-          role="img"
+          className={takenOver || dropping ? 'screenshot receptive' : 'screenshot'}
+          style={shapeOf(sandbox.size)}
+          role="application"
           aria-label="The live desktop"
+          onDragOver={onDrag}
+          onDragLeave={onDrag}
+          onDrop={onDrag}
         />
       </div>
       <div className="stage-caption">
-        <span className={connected ? 'dot tone-good' : 'dot tone-neutral pulsing'} />
-        {connected ? 'Live · view only' : 'Connecting to the desktop…'}
+        <span className={viewer ? 'dot tone-good' : 'dot tone-neutral pulsing'} />
+        <span className="truncated">{status()}</span>
+        {takenOver && (
+          <button type="button" className="link" onClick={() => setDialog('clipboard')}>
+            Clipboard
+          </button>
+        )}
+        <button type="button" className="link" onClick={() => picker.current?.click()}>
+          Add files
+        </button>
+        <button type="button" className="link" onClick={() => setDialog('files')}>
+          Save a file
+        </button>
+        <input
+          ref={picker}
+          type="file"
+          multiple
+          hidden
+          onChange={({ target }) => {
+            uploads.send(target.files);
+            target.value = '';
+          }}
+        />
       </div>
+      {dialog === 'files' && <FilesDialog session={id} onClose={closeDialog} />}
+      {dialog === 'clipboard' && <ClipboardDialog copied={copied} onSend={sendText} onClose={closeDialog} />}
     </>
   );
 }

@@ -9,7 +9,7 @@ import { TurnView } from './TurnView';
 
 export function Stage({ session }: { session: SessionListing }): ReactNode {
   return (
-    <section className="stage" aria-label="Desktop">
+    <section className={session.takenOver ? 'stage taken-over' : 'stage'} aria-label="Desktop">
       <Scene session={session} />
     </section>
   );
@@ -18,10 +18,13 @@ export function Stage({ session }: { session: SessionListing }): ReactNode {
 function Scene({ session }: { session: SessionListing }): ReactNode {
   const selected = useSelection((selection) => selection.turn);
   const turns = useLog((log) => log.conversation.turns.length);
-  const preparing = useLog(({ activity }) => activity?.kind === 'building' || activity?.kind === 'starting');
+  const preparing = useLog(
+    ({ activity }) =>
+      activity?.kind === 'building' || activity?.kind === 'checking' || activity?.kind === 'starting',
+  );
 
   if (selected !== null) return <TurnView session={session} number={selected} />;
-  if (session.hasDesktop) return <LiveDesktop session={session.id} size={session.sandbox.size} />;
+  if (session.hasDesktop) return <LiveDesktop session={session} />;
   if (preparing || (turns === 0 && session.state === 'running')) return <Preparing />;
   if (turns === 0) return <p className="empty">This session has no desktop and no screenshots.</p>;
   return <TurnView session={session} number={turns} />;

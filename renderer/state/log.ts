@@ -12,7 +12,7 @@ interface LogState {
   version: number;
   /** The latest setup. Without one there is no next request. */
   setup?: Setup;
-  lastRunEndedAt?: number;
+  idleSince?: number;
   /** Lines of the log that could not be read. */
   problems: string[];
   activity: Activity | null;
@@ -38,7 +38,7 @@ export function takeEvents({ session, from, events, problems }: Extract<Push, { 
   for (const event of events) {
     log.conversation.apply(event);
     if (event.type === 'setup') log.setup = event;
-    if (event.type === 'run_ended') log.lastRunEndedAt = event.at;
+    if (event.type === 'run_ended' || event.type === 'handed_back') log.idleSince = event.at;
   }
   log.version += events.length;
   if (problems.length > 0) log.problems = [...new Set([...log.problems, ...problems])];

@@ -1,52 +1,15 @@
-import { readdir, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import type { Page } from 'playwright';
 import { beforeAll, expect, it } from 'vitest';
-import { SessionEvent } from '#shared/events';
-import { serveApp } from '../support/app';
-import { button, dragOver, openWindow, row, sentIn } from '../support/browser';
+import { button, dragOver, row, sentIn } from '../support/browser';
 import { BUILD_TIMEOUT_MS, ensureImage, execIn } from '../support/docker';
-import { bash, computer, imagesIn, type Script, type Step } from '../support/fake-api';
+import { bash, computer, imagesIn, type Step } from '../support/fake-api';
 import { requires } from '../support/requires';
+import { containerIn, held, logIn, startSession, status } from './live-session';
 
 const describeLive = await requires('chromium', 'docker');
 
 const screenshot = computer('screenshot');
 const enter = (line: string): Step => ({ calls: [computer('type', { text: `${line}\n` }), screenshot] });
 const until = (condition: string) => bash(`until ${condition}; do sleep 0.1; done`);
-
-/** A reply that the fake API holds back until the test lets it go. */
-function held(step: Step) {
-  let release = () => {};
-  const reply = new Promise<Step>((resolve) => {
-    release = () => resolve(step);
-  });
-  return { reply: () => reply, release };
-}
-
-async function startSession(script: Script) {
-  const app = await serveApp({ script, docker: true, key: true });
-  const page = await openWindow(app.url);
-  await button(page, 'New session').click();
-  await page.getByLabel('Task').fill('Write a note from the terminal');
-  await page.getByRole('switch', { name: 'Network' }).uncheck();
-  await button(page, 'Start').click();
-  await page.getByText('Live · view only').waitFor();
-  return { ...app, page };
-}
-
-async function logIn(home: string) {
-  const [session = ''] = await readdir(join(home, 'sessions'));
-  const log = await readFile(join(home, 'sessions', session, 'events.jsonl'), 'utf8');
-  return log
-    .split('\n')
-    .slice(0, -1)
-    .map((line) => SessionEvent.parse(JSON.parse(line)));
-}
-
-function status(page: Page, label: string) {
-  return page.getByRole('status').getByText(label);
-}
 
 describeLive('the window, with a real desktop', () => {
   beforeAll(ensureImage, BUILD_TIMEOUT_MS);
@@ -61,7 +24,7 @@ describeLive('the window, with a real desktop', () => {
       enter('wc /tmp/note.txt'),
       { text: 'The note is written.' },
     ]);
-    const canvas = page.getByRole('img', { name: 'The live desktop' }).locator('canvas');
+    const canvas = page.getByRole('application', { name: 'The live desktop' }).locator('canvas');
     expect([await canvas.getAttribute('width'), await canvas.getAttribute('height')]).toEqual([
       '1280',
       '800',
@@ -80,7 +43,7 @@ describeLive('the window, with a real desktop', () => {
     expect(log.slice(earlier).filter(({ type }) => type === 'budget')).toMatchObject([
       { budget: { keep: 1 } },
     ]);
-    const [container = ''] = log.flatMap((event) => (event.type === 'desktop_opened' ? event.container : []));
+    const container = await containerIn(home);
     expect(await execIn(container, ['cat', '/tmp/note.txt'])).toBe('written from the window\n');
 
     // Raising N brings images back, and the Next row names them before the request exists.

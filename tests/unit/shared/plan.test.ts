@@ -2,8 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { buildBody } from '#shared/body';
 import { Conversation } from '#shared/conversation';
-import { planAsSent, planSession, planTurn, wasSeen } from '#shared/plan';
+import { planAsSent, planSession, planTurn } from '#shared/plan';
 import { complement, spellOut } from '#shared/selection';
+import { firstSightings } from '#shared/sightings';
 import { anyBudget, anyLog, MODEL, SEED } from '../../support/arbitraries';
 
 const bodyOf = (conversation, plan) =>
@@ -92,7 +93,7 @@ describe('for any log', () => {
         const plans = planSession(conversation, MODEL);
         const seen = plans.filter(({ turn }) => turn.reply).flatMap(({ sent }) => spellOut(sent));
         for (const image of conversation.history.images) {
-          expect(wasSeen(plans, image, plans.length)).toBe(seen.includes(image.number));
+          expect(firstSightings(plans).has(image.number)).toBe(seen.includes(image.number));
         }
       }),
       SEED,

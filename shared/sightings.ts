@@ -1,5 +1,5 @@
-import type { TurnPlan } from '#shared/plan';
-import { includes, oldest } from '#shared/selection';
+import type { TurnPlan } from './plan';
+import { includes, oldest } from './selection';
 
 /** By image number, the first turn that showed it to the model. */
 type Sightings = ReadonlyMap<number, number>;

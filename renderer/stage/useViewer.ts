@@ -1,0 +1,48 @@
+import RFB from '@novnc/novnc';
+import { type RefObject, useEffect, useState } from 'react';
+import { openViewer } from '../host';
+
+const RECONNECT_MS = 1500;
+
+/** Shows the desktop in `screen`, connecting again whenever the stream drops. Undefined until connected. */
+export function useViewer(
+  screen: RefObject<HTMLElement | null>,
+  session: string,
+  interactive: boolean,
+): RFB | undefined {
+  const [connected, setConnected] = useState<RFB>();
+
+  // Control changes hands over a new connection, since the server releases whatever the old one held down.
+  useEffect(() => {
+    const watching = new AbortController();
+    const { signal } = watching;
+
+    function connect(): void {
+      if (signal.aborted || !screen.current) return;
+      const viewer = new RFB(screen.current, openViewer(session));
+      Object.assign(viewer, {
+        viewOnly: !interactive,
+        focusOnClick: interactive,
+        scaleViewport: true,
+        background: 'none',
+      });
+      const hangUp = (): void => viewer.disconnect();
+      const retry = (): void => {
+        signal.removeEventListener('abort', hangUp);
+        setConnected(undefined);
+        setTimeout(connect, RECONNECT_MS);
+      };
+      signal.addEventListener('abort', hangUp);
+      viewer.addEventListener('connect', () => setConnected(viewer), { signal });
+      viewer.addEventListener('disconnect', retry, { signal });
+    }
+
+    connect();
+    return () => {
+      watching.abort();
+      setConnected(undefined);
+    };
+  }, [screen, session, interactive]);
+
+  return connected;
+}

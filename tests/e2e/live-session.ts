@@ -1,0 +1,44 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Page } from 'playwright';
+import { SessionEvent } from '#shared/events';
+import { serveApp } from '../support/app';
+import { button, openWindow } from '../support/browser';
+import type { Script, Step } from '../support/fake-api';
+
+/** A reply that the fake API holds back until the test lets it go. */
+export function held(step: Step) {
+  let release = () => {};
+  const reply = new Promise<Step>((resolve) => {
+    release = () => resolve(step);
+  });
+  return { reply: () => reply, release };
+}
+
+export async function startSession(script: Script) {
+  const app = await serveApp({ script, docker: true, key: true });
+  const page = await openWindow(app.url);
+  await button(page, 'New session').click();
+  await page.getByLabel('Task').fill('Write a note from the terminal');
+  await page.getByRole('switch', { name: 'Network' }).uncheck();
+  await button(page, 'Start').click();
+  await page.getByText('Live · view only').waitFor();
+  return { ...app, page };
+}
+
+export async function logIn(home: string) {
+  const [session = ''] = await readdir(join(home, 'sessions'));
+  const log = await readFile(join(home, 'sessions', session, 'events.jsonl'), 'utf8');
+  return log
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => SessionEvent.parse(JSON.parse(line)));
+}
+
+export function status(page: Page, label: string) {
+  return page.getByRole('status').getByText(label);
+}
+
+export async function containerIn(home: string) {
+  return (await logIn(home)).findLast(({ type }) => type === 'desktop_opened').container;
+}
