@@ -4,8 +4,13 @@ import type { Activity } from '#shared/contract';
 import type { Conversation } from '#shared/conversation';
 import type { SessionEvent } from '#shared/events';
 import { formatBytes, plural } from '#shared/format';
+import type { ImageReport } from '#shared/image-check';
 import { countOf } from '#shared/selection';
 import { note, oneLine } from './output';
+
+export function checklist({ checks }: ImageReport): string[] {
+  return checks.map(({ passed, message }) => `${passed ? 'ok  ' : 'FAIL'}  ${message}`);
+}
 
 function describeEvent(event: SessionEvent, { turns, history }: Conversation): string[] {
   switch (event.type) {
@@ -26,6 +31,8 @@ function describeEvent(event: SessionEvent, { turns, history }: Conversation): s
       return [`N is now ${formatKeep(event.budget.keep)}.`];
     case 'image_lost':
       return [`warning: image ${event.id.slice(0, 12)} is left out: ${event.reason}.`];
+    case 'image_checked':
+      return checklist(event.report);
     case 'notice':
       return [`${event.level}: ${event.text}`];
     default:
@@ -39,6 +46,7 @@ export function noteEvent(event: SessionEvent, conversation: Conversation): void
 
 export function noteActivity(activity: Activity | null): void {
   if (activity?.kind === 'building') note(`[${activity.step}/${activity.steps}] ${oneLine(activity.line)}`);
+  if (activity?.kind === 'checking') note('Checking the image.');
   if (activity?.kind === 'starting') note('Starting the desktop.');
   if (activity?.kind === 'retrying') {
     note(`${activity.reason} Trying again in ${Math.ceil((activity.until - Date.now()) / 1000)} s.`);

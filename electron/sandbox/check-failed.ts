@@ -1,8 +1,14 @@
-import type { ImageReport } from '#shared/image-check';
+import { type ImageReport, summarizeReport } from '#shared/image-check';
 import { SandboxError } from './errors';
+
+function explain(report: ImageReport): string {
+  const [only, ...others] = report.checks;
+  if (only && others.length === 0) return only.message;
+  return `The image ${summarizeReport(report)} Fix what the checklist names, then try again.`;
+}
 
 export class ImageCheckFailed extends SandboxError {
   constructor(readonly report: ImageReport) {
-    super(`The image ${report.image} failed its check. Fix what the checklist names, then try again.`);
+    super(explain(report));
   }
 }

@@ -12,6 +12,12 @@ export interface BuildProgress {
   line: string;
 }
 
+const REPOSITORY = 'afterimage-sandbox';
+/** The default image as last built, under a name that a user's Dockerfile can build FROM. */
+export const STABLE_IMAGE = `${REPOSITORY}:latest`;
+/** dockerode puts a name into a URL as it is. */
+const IMAGE_NAME = /^\w(?!.*\.\.)[\w./:@-]*$/;
+
 /** Leaves out blank lines and the builder's notes on its layers, which would hide why a step failed. */
 const TELLING_LINE = /^(?!\s*(?:$|--->|Removing intermediate container))/;
 
@@ -32,19 +38,24 @@ export async function defaultImage(contextDir: string): Promise<string> {
     const content = await readFile(join(contextDir, file));
     hash.update(`${file}\0${content.length}\0`).update(content);
   }
-  return `afterimage-sandbox:${hash.digest('hex').slice(0, 12)}`;
+  return `${REPOSITORY}:${hash.digest('hex').slice(0, 12)}`;
 }
 
-export function hasImage(engine: Engine, name: string): Promise<boolean> {
+/** Undefined when the engine has no such image, or no image could have that name. */
+export function findImageId(engine: Engine, name: string): Promise<string | undefined> {
   return withEngine(`look for the image ${name}`, async () => {
+    if (!IMAGE_NAME.test(name)) return undefined;
     try {
-      await engine.docker.getImage(name).inspect();
-      return true;
+      return (await engine.docker.getImage(name).inspect()).Id;
     } catch (error) {
-      if (statusOf(error) === 404) return false;
+      if (statusOf(error) === 404 || statusOf(error) === 400) return undefined;
       throw error;
     }
   });
+}
+
+export async function hasImage(engine: Engine, name: string): Promise<boolean> {
+  return (await findImageId(engine, name)) !== undefined;
 }
 
 /** The engine reports a failed build as one more record in a successful response. */
@@ -80,7 +91,7 @@ export async function buildImage(
     const networkmode = (await hasBridge(engine)) ? 'default' : 'host';
     const options = { t: tag, networkmode, forcerm: true, abortSignal: signal };
     await followBuild(await engine.docker.buildImage(context, options), onProgress);
-    await engine.docker.getImage(tag).inspect();
+    await engine.docker.getImage(tag).tag({ repo: REPOSITORY, tag: 'latest' });
     return tag;
   };
   return withEngine('build the sandbox image', build, signal);

@@ -1,15 +1,19 @@
+import './settings.css';
 import { type ReactNode, useState } from 'react';
 import { formatSize } from '#shared/geometry';
 import { Effort, findModel } from '#shared/models';
 import { parseScreenSize } from '#shared/settings';
 import { closeDialog, useApp } from '../state/app';
 import { saveSettings, setKey } from '../state/commands';
+import { checkReadiness } from '../state/link';
 import { Dialog, DialogActions } from '../ui/Dialog';
 import { Field } from '../ui/Field';
 import { Problem } from '../ui/Problem';
 import { useSubmit } from '../ui/useSubmit';
 import { KeyForm } from './KeyForm';
 import { ModelField } from './ModelField';
+import { SandboxFields } from './SandboxFields';
+import { draftOf, settingsOf } from './sandbox-draft';
 
 export function SettingsDialog(): ReactNode {
   const key = useApp((app) => app.readiness?.key);
@@ -29,6 +33,7 @@ function SessionDefaults({ typedKey }: { typedKey: string }): ReactNode {
   const [size, setSize] = useState(formatSize(saved.size));
   const [maxTurns, setMaxTurns] = useState(String(saved.maxTurns));
   const [systemPrompt, setSystemPrompt] = useState(saved.systemPrompt);
+  const [sandbox, setSandbox] = useState(draftOf(saved));
 
   const { efforts } = findModel(model, saved.models);
   const effort = efforts.find((offered) => offered === wantedEffort) ?? null;
@@ -36,56 +41,64 @@ function SessionDefaults({ typedKey }: { typedKey: string }): ReactNode {
     const parsed = { size: parseScreenSize(size, 'The screen size'), maxTurns: Number(maxTurns) };
     // Whoever pastes a key and presses Save means the key too.
     if (typedKey.trim() !== '') await setKey(typedKey);
-    await saveSettings({ model, effort, systemPrompt, ...parsed });
+    await saveSettings({ model, effort, systemPrompt, ...parsed, ...settingsOf(sandbox) });
+    if (sandbox.dockerHost !== saved.dockerHost) await checkReadiness();
     closeDialog();
   });
 
   return (
     <form className="form" onSubmit={submit}>
-      <div className="field-pair">
-        <ModelField model={model} onChange={setModel} />
-        <Field label="Effort" hint="How hard the model thinks.">
-          {(control) => (
-            <select
-              {...control}
-              value={effort ?? ''}
-              onChange={(event) => setWantedEffort(Effort.safeParse(event.target.value).data ?? null)}
-            >
-              <option value="">The model’s default</option>
-              {efforts.map((offered) => (
-                <option key={offered}>{offered}</option>
-              ))}
-            </select>
-          )}
-        </Field>
-        <Field label="Screen size" hint="A larger screen costs more per image.">
-          {(control) => <input {...control} value={size} onChange={(event) => setSize(event.target.value)} />}
-        </Field>
-        <Field label="Turn cap" hint="The most requests for one message.">
-          {(control) => (
-            <input
-              {...control}
-              type="number"
-              required
-              min={1}
-              value={maxTurns}
-              onChange={(event) => setMaxTurns(event.target.value)}
-            />
-          )}
-        </Field>
+      <div className="settings-columns">
+        <div className="form">
+          <div className="field-pair">
+            <ModelField model={model} onChange={setModel} />
+            <Field label="Effort" hint="How hard the model thinks.">
+              {(control) => (
+                <select
+                  {...control}
+                  value={effort ?? ''}
+                  onChange={(event) => setWantedEffort(Effort.safeParse(event.target.value).data ?? null)}
+                >
+                  <option value="">The model’s default</option>
+                  {efforts.map((offered) => (
+                    <option key={offered}>{offered}</option>
+                  ))}
+                </select>
+              )}
+            </Field>
+            <Field label="Screen size" hint="A larger screen costs more per image.">
+              {(control) => (
+                <input {...control} value={size} onChange={(event) => setSize(event.target.value)} />
+              )}
+            </Field>
+            <Field label="Turn cap" hint="The most requests for one message.">
+              {(control) => (
+                <input
+                  {...control}
+                  type="number"
+                  required
+                  min={1}
+                  value={maxTurns}
+                  onChange={(event) => setMaxTurns(event.target.value)}
+                />
+              )}
+            </Field>
+          </div>
+          <Field
+            label="Extra system prompt"
+            hint="Added to Afterimage’s own, in sessions that start from now on."
+          >
+            {(control) => (
+              <textarea
+                {...control}
+                value={systemPrompt}
+                onChange={(event) => setSystemPrompt(event.target.value)}
+              />
+            )}
+          </Field>
+        </div>
+        <SandboxFields draft={sandbox} onChange={setSandbox} />
       </div>
-      <Field
-        label="Extra system prompt"
-        hint="Added to Afterimage’s own, in sessions that start from now on."
-      >
-        {(control) => (
-          <textarea
-            {...control}
-            value={systemPrompt}
-            onChange={(event) => setSystemPrompt(event.target.value)}
-          />
-        )}
-      </Field>
       <Problem text={problem} />
       <DialogActions submit="Save" busy={busy} />
     </form>

@@ -73,16 +73,25 @@ function Requirement({ name, met, children }: RequirementProps): ReactNode {
 function DockerAdvice({ docker }: Pick<Readiness, 'docker'>): ReactNode {
   if (docker.ready) {
     return (
-      <p>
-        Version {docker.version}, at <code>{docker.address}</code>.
-      </p>
+      <dl className="engine">
+        <dt>Engine</dt>
+        <dd>
+          {docker.product} {docker.version}
+        </dd>
+        <dt>Address</dt>
+        <dd>
+          <code>{docker.address}</code>
+        </dd>
+        <dt>Chosen from</dt>
+        <dd>{docker.source}</dd>
+      </dl>
     );
   }
   return (
     <>
       <p>
-        Install Docker Desktop or Docker Engine and start it. For an engine elsewhere, set{' '}
-        <code>DOCKER_HOST</code> before you start Afterimage.
+        Install Docker Desktop or Docker Engine and start it. For an engine elsewhere, give its address in
+        Settings, or set <code>DOCKER_HOST</code> before you start Afterimage.
       </p>
       <p className="note tone-neutral">{docker.problem}</p>
     </>

@@ -3,6 +3,8 @@ import { useLog } from '../state/log';
 
 export function Preparing(): ReactNode {
   const build = useLog(({ activity }) => (activity?.kind === 'building' ? activity : undefined));
+  const checking = useLog(({ activity }) => activity?.kind === 'checking');
+  if (checking) return <p className="empty pulsing">Checking the image…</p>;
   if (!build) return <p className="empty pulsing">Starting the desktop…</p>;
   // The engine names no step until it has read the Dockerfile.
   const counted = build.steps > 0;

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Remark } from '#shared/conversation';
 import { OUTCOMES } from '../sessions/status';
+import { Checklist } from '../ui/Checklist';
 
 interface RemarksProps {
   remarks: Remark[];
@@ -18,6 +19,8 @@ function RemarkLine({ remark, told }: { remark: Remark; told?: string }): ReactN
       return (
         <p className={`note tone-${remark.level === 'info' ? 'neutral' : remark.level}`}>{remark.text}</p>
       );
+    case 'image_checked':
+      return <Checklist report={remark.report} />;
     case 'image_lost':
       return (
         <p className="note tone-warning">An image is lost ({remark.reason}). A placeholder is sent for it.</p>

@@ -6,12 +6,14 @@ import { plural } from '#shared/format';
 import type { Size } from '#shared/geometry';
 import { DEFAULT_SETTINGS, parseScreenSize } from '#shared/settings';
 import { Service } from '../../service/service';
+import { loadSettings } from '../../store/settings';
 import { jsonOption, keepOption, wholeNumberOption } from '../options';
 import { EXIT, note, print, printJson } from '../output';
 import { noteActivity, noteEvent } from '../progress';
+import { addRequirementOptions, type RequirementFlags, withFlags } from '../requirements';
 import { interruption } from '../signals';
 
-interface Options {
+interface Options extends RequirementFlags {
   keep?: Keep;
   model?: string;
   size?: Size;
@@ -22,14 +24,16 @@ interface Options {
   json?: boolean;
 }
 
-async function run(task: string, { network, keepSandbox, json, ...chosen }: Options): Promise<void> {
+async function run(task: string, options: Options): Promise<void> {
+  const { network, keepSandbox, json, requireProgram, requireModule, requireFile, ...chosen } = options;
   const problem = MessageText.safeParse(task).error?.issues[0];
   if (problem) throw new InputError(problem.message);
   const interrupted = interruption();
-  const { sessions } = await Service.create();
+  const { home, sessions } = await Service.create();
+  const requires = withFlags((await loadSettings(home, chosen)).requires, options);
   const session = await sessions.start({
     task,
-    settings: { ...chosen, network: network && network === 'on' },
+    settings: { ...chosen, requires, network: network && network === 'on' },
   });
   const { header, conversation } = session.journal;
   note(`Session ${header.id}`);
@@ -51,7 +55,7 @@ async function run(task: string, { network, keepSandbox, json, ...chosen }: Opti
 
 export function addRun(program: Command): void {
   const { keep, model, size, maxTurns } = DEFAULT_SETTINGS;
-  program
+  const command = program
     .command('run')
     .description('run a session in a new desktop')
     .argument('<task>', 'what Claude should do')
@@ -60,12 +64,11 @@ export function addRun(program: Command): void {
     .option('--size <WxH>', `the screen (${size.width}x${size.height} unless set)`, (input) =>
       parseScreenSize(input, '--size'),
     )
-    .option('--image <name>', 'a Docker image of your own')
+    .option('--image <name>', 'a Docker image of your own (the one in the settings, or else ours)')
     .addOption(
       new Option('--network <state>', '"on" reaches the internet and your LAN').choices(['on', 'off']),
     )
     .addOption(wholeNumberOption('--max-turns <T>', `stop after this many turns (${maxTurns} unless set)`))
-    .option('--keep-sandbox', 'leave the container running at the end')
-    .addOption(jsonOption())
-    .action(run);
+    .option('--keep-sandbox', 'leave the container running at the end');
+  addRequirementOptions(command).addOption(jsonOption()).action(run);
 }

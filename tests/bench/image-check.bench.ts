@@ -1,0 +1,40 @@
+import { NO_REQUIREMENTS } from '#shared/image-check';
+import { askContainer, runCheck } from '../../electron/sandbox/check';
+import { type Check, checksFor } from '../../electron/sandbox/check-list';
+import { ensureImage, startSandbox, testEngine } from '../support/docker';
+import { duration, median, type Result, repeat, timed } from './report';
+
+const ROUNDS = 7;
+const CHECKS = checksFor({
+  programs: ['firefox-esr', 'xterm', 'mousepad', 'pcmanfm', 'curl', 'unzip'],
+  modules: ['json', 'sqlite3'],
+  files: ['/etc/passwd', '~/Documents'],
+});
+
+export default async function imageCheck(): Promise<Result[]> {
+  const engine = await testEngine();
+  const image = await ensureImage();
+  const sandbox = await startSandbox();
+  const ask = async (checks: Check[]): Promise<void> => {
+    const results = await askContainer(engine.docker.getContainer(sandbox.id), checks);
+    const failure = results.find(({ passed }) => !passed);
+    if (failure) throw new Error(failure.message);
+  };
+  try {
+    await sandbox.capture();
+    // The two take turns, so that a busy spell slows both.
+    const rounds = await repeat(ROUNDS, async () => ({
+      together: await timed(() => ask(CHECKS)),
+      apart: await timed(() => repeat(CHECKS.length, (index) => ask([CHECKS[index]]))),
+    }));
+    const whole = await repeat(ROUNDS, () => timed(() => runCheck(engine, image, NO_REQUIREMENTS)));
+    const name = `Image check, ${CHECKS.length} checks`;
+    return [
+      duration(`${name} in one exec`, median(rounds.map(({ together }) => together))),
+      duration(`${name} in an exec each`, median(rounds.map(({ apart }) => apart))),
+      duration('Image check, from creating its container to removing it', median(whole)),
+    ];
+  } finally {
+    await sandbox.remove();
+  }
+}
