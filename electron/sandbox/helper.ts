@@ -19,7 +19,7 @@ interface Params {
   restart: Record<string, never>;
   read: { path: string };
   write: { path: string; text: string };
-  busy: Record<string, never>;
+  activity: Record<string, never>;
 }
 
 const RESULTS = {
@@ -41,7 +41,7 @@ const RESULTS = {
     z.object({ kind: z.literal('folder'), entries: z.array(z.string()) }),
   ]),
   write: z.null(),
-  busy: z.boolean(),
+  activity: z.enum(['computing', 'waiting']).nullable(),
 } satisfies Record<keyof Params, z.ZodType>;
 
 export type Result<Method extends keyof Params> = z.infer<(typeof RESULTS)[Method]>;

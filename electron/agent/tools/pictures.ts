@@ -7,6 +7,7 @@ import type { ToolContext, ToolOutput } from './tool';
 const STILL: Record<Activity, string> = {
   painting: 'The screen was still changing',
   computing: 'A program was still busy',
+  waiting: 'A program was still waiting for a server or a timer',
 };
 
 function caveat(unsettled: Activity | undefined): ToolOutput {

@@ -6,9 +6,10 @@ A request {id, method, params} is answered by {id, result} or {id, error}; {canc
 import json
 import sys
 import threading
+from functools import partial
 
+import activity
 import files
-import processes
 from controls import Controls
 from calls import Cancellation, Refusal
 from shell import Shell
@@ -28,7 +29,7 @@ METHODS = {
     "restart": shell.restart,
     "read": files.read,
     "write": files.write,
-    "busy": processes.busy,
+    "activity": partial(activity.current, controls),
 }
 
 in_flight: dict[int, Cancellation] = {}

@@ -1,5 +1,6 @@
 """The mouse and the keyboard, through XTEST. A method returns once the X server has taken its input."""
 
+import math
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -39,6 +40,7 @@ class Controls:
         self.root = self.display.screen().root
         self.keymap = Keymap(self.display)
         self.lock = threading.Lock()
+        self.hovered_at = -math.inf
 
     def pointer(self, _: Cancellation) -> dict:
         with self.turn():
@@ -48,6 +50,8 @@ class Controls:
     def move(self, _: Cancellation, to: dict) -> None:
         with self.turn():
             self.move_to(to)
+            if not self.root.query_pointer().mask & X.Button1Mask:
+                self.hovered_at = time.monotonic()
 
     def button(self, _: Cancellation, down: bool, at: dict | None = None) -> None:
         with self.turn():
