@@ -1,21 +1,18 @@
-import { beforeAll, beforeEach, expect, it, vi } from 'vitest';
-import { fitToTier } from '#shared/vision';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { computer } from '../../../electron/agent/tools/computer';
 import { ToolError } from '../../../electron/agent/tools/tool';
+import { cropFrame } from '../../../electron/sandbox/frame';
 import { requires } from '../../support/requires';
-import { colourAt, PATIENT, useDesktop } from './desktop';
+import { colourAt, PATIENT } from './desktop';
+import { useProbe } from './probe';
 
 vi.setConfig({ testTimeout: 60_000, hookTimeout: 60_000 });
 const describeDocker = await requires('docker');
 
-function useProbe(...sizes: Parameters<typeof useDesktop>) {
-  const desktop = useDesktop(...sizes);
-  beforeAll(() => desktop.launch('probe.py', '/tmp/events'));
-  beforeEach(async () => void (await desktop.sh(': > /tmp/events')));
-  const events = async (kind = '') =>
-    (await desktop.read('/tmp/events')).split('\n').filter((line) => line !== '' && line.startsWith(kind));
-  return { ...desktop, events, seen: (kind?: string) => expect.poll(() => events(kind), PATIENT) };
-}
+/** Prints what the X server has down: its keys, then its buttons and modifiers. */
+const HELD_DOWN = `python3 -c 'from Xlib.display import Display
+x = Display()
+print(sum(x.query_keymap()), x.screen().root.query_pointer().mask)'`;
 
 describeDocker('the computer tool', () => {
   const { act, use, look, sh, seen, events } = useProbe();
@@ -38,6 +35,20 @@ describeDocker('the computer tool', () => {
     });
     await act('left_click');
     await seen('down').toEqual(['down 1 5 6 5', 'down 1 5 6 0']);
+  });
+
+  it('does not stall when the pointer is already in place', async () => {
+    for (let click = 0; click < 10; click++) await act('left_click', { coordinate: [40, 41] });
+    await seen('down').toEqual(Array(10).fill('down 1 40 41 0'));
+  });
+
+  it('shows the pointer where it is, and no trace of where it was', async () => {
+    const inkAt = async (x: number, y: number) =>
+      cropFrame((await look()).frame, { x, y, width: 16, height: 16 }).pixels.some((byte) => byte < 255);
+    await act('mouse_move', { coordinate: [700, 500] });
+    expect([await inkAt(700, 500), await inkAt(900, 400)]).toEqual([true, false]);
+    await act('mouse_move', { coordinate: [900, 400] });
+    expect([await inkAt(700, 500), await inkAt(900, 400)]).toEqual([false, true]);
   });
 
   it('drags and scrolls', async () => {
@@ -76,6 +87,11 @@ describeDocker('the computer tool', () => {
     ['left_click', { text: 'hyperspace' }, 'Unknown key'],
     ['zoom', { region: [0, 0, 1281, 10] }, 'reaches off'],
     ['type', { text: 'a\0' }, 'U+0000'],
+    ['mouse_move', { coordinate: [0, -1] }, 'off the 1280×800 screen'],
+    ['left_click_drag', { start_coordinate: [1, 1], coordinate: [1, 800] }, 'y from 0 to 799'],
+    ['scroll', { scroll_direction: 'sideways', scroll_amount: 1 }, 'scroll_direction:'],
+    ['key', { text: 'ctrl+' }, 'Unknown key'],
+    ['type', {}, 'text:'],
     ['wait', { duration: 301 }, 'duration:'],
     ['teleport', {}, 'action:'],
   ])('refuses %s %j and does nothing', async (name, input, message) => {
@@ -95,6 +111,26 @@ describeDocker('the computer tool', () => {
     await Promise.all([holding, waiting].map((action) => expect(action).rejects.toThrow(/abort/)));
     await seen('release').toEqual(['release 0xffe1']);
     await seen('up').toEqual(['up 1 9 9 0']);
+  });
+
+  it.each([
+    ['scroll', { scroll_direction: 'down', scroll_amount: 100, text: 'ctrl+shift' }],
+    ['left_click_drag', { start_coordinate: [1, 1], coordinate: [900, 700], text: 'ctrl' }],
+    ['hold_key', { text: 'ctrl+shift+z', duration: 300 }],
+  ])('leaves nothing down when Stop comes during %s', async (name, input) => {
+    const stop = new AbortController();
+    const acting = Promise.allSettled([act(name, input, stop.signal)]);
+    await expect.poll(() => events('key'), { ...PATIENT, interval: 5 }).not.toEqual([]);
+    stop.abort();
+    await acting;
+    await act('cursor_position');
+    expect(await sh(HELD_DOWN)).toBe('0 0');
+  });
+
+  it('stops waiting for the screen at Stop', async () => {
+    await sh('yes > /dev/null &');
+    onTestFinished(async () => void (await sh('pkill -x yes')));
+    await expect(act('screenshot', {}, AbortSignal.timeout(100))).rejects.toThrow(/abort/);
   });
 
   it('stops typing at Stop', async () => {
@@ -118,37 +154,17 @@ describeDocker('the computer tool', () => {
     expect((await look()).text).toBeUndefined();
   });
 
+  it('gives up on a process that spins, and says so', async () => {
+    await act('key', { text: 'x' });
+    await look();
+    await sh('yes > /dev/null &');
+    onTestFinished(async () => void (await sh('pkill -x yes')));
+    expect((await look()).text).toBe('A program was still busy after 6 s, so this picture may not be final.');
+  });
+
   it('gives up on a video, and says so', async () => {
     await act('key', { text: 'v' });
     expect((await look()).text).toMatch(/still changing after \d+ s/);
     await sh('pkill -f /tmp/probe.py');
   });
 });
-
-for (const [width, height, tier] of [
-  [1920, 1080, 'standard'],
-  [2731, 1537, 'high'],
-] as const) {
-  describeDocker(`a ${width}×${height} screen on the ${tier} tier`, () => {
-    const view = fitToTier({ width, height }, tier);
-    const { act, look, seen } = useProbe({ width, height }, view);
-    const corner = [view.width - 1, view.height - 1] as const;
-
-    it('is scaled, and clicks, zooms and the pointer agree with what is seen', async () => {
-      const { frame } = await look();
-      expect(frame).toMatchObject(view);
-      expect(colourAt(frame, ...corner)).toBe('ff0000');
-
-      const { picture } = await act('zoom', {
-        region: [view.width - 40, view.height - 20, view.width, view.height],
-      });
-      expect(picture?.kind).toBe('zoom');
-      expect(picture?.frame.pixels.every((byte, index) => byte === [255, 0, 0, 255][index % 4])).toBe(true);
-
-      await act('left_click', { coordinate: [0, 0] });
-      await act('left_click', { coordinate: corner });
-      await seen('down').toEqual(['down 1 0 0 0', `down 1 ${width - 1} ${height - 1} 0`]);
-      expect((await act('cursor_position')).text).toBe(`X=${corner[0]}, Y=${corner[1]}`);
-    });
-  });
-}

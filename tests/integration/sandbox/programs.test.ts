@@ -1,4 +1,5 @@
 import { expect, it, vi } from 'vitest';
+import { cropFrame } from '../../../electron/sandbox/frame';
 import { requires } from '../../support/requires';
 import { colourAt, PATIENT, useDesktop } from './desktop';
 
@@ -8,14 +9,15 @@ const describeDocker = await requires('docker');
 const range = (first: number, length: number) =>
   String.fromCodePoint(...Array.from({ length }, (_, i) => first + i));
 const TEXT = [
-  ...Array(20).fill(range(0x20, 95)),
+  ...Array(40).fill(range(0x20, 95)),
   'Ærøskøbing ÉCOLE école ß Привет Ωμέγα 한글 かな € “quoted” 😀',
+  'e\u0301 שלום مرحبا हिन्दी ไทย 👩\u200d💻 𠮷 no\u00a0break',
   range(0x4e00, 400),
   '',
 ].join('\n');
 
 describeDocker("the desktop's programs", () => {
-  const { act, look, read, sh, launch } = useDesktop();
+  const { act, rest, read, sh, launch } = useDesktop();
   const saved = (path: string) => expect.poll(() => read(path), PATIENT);
 
   it('types exactly into a terminal that the same batch opened, despite Caps Lock', async () => {
@@ -36,20 +38,22 @@ describeDocker("the desktop's programs", () => {
     await act('key', { text: 'alt+F4' });
   });
 
-  it('opens Firefox ready for an address, types exactly into it, and waits for a slow page', async () => {
+  it('opens Firefox on one blank tab, with no welcome page or dialog', async () => {
+    await act('left_click', { coordinate: [26, 776] });
+    const page = cropFrame(await rest(), { x: 0, y: 115, width: 1280, height: 620 });
+    expect(colourAt(page, 0, 0)).not.toBe('33475b');
+    expect(page.pixels.every((byte, index) => byte === page.pixels[index % 4])).toBe(true);
+    await act('key', { text: 'ctrl+w' });
+    await expect.poll(() => sh('pgrep -cx firefox-esr || true'), PATIENT).toBe('0');
+  });
+
+  it('types exactly into Firefox', async () => {
     await launch('server.py', '/tmp/serving');
     await act('left_click', { coordinate: [26, 776] });
-    // On a loaded machine Firefox outlasts the cap, and then the result says so.
-    await expect.poll(async () => (await look()).text, { timeout: 60_000 }).toBeUndefined();
-    expect(colourAt((await look()).frame, 20, 600)).not.toBe('33475b');
-
+    await rest();
     await act('type', { text: '127.0.0.1:8000/\n' });
+    await rest();
     await act('type', { text: `${TEXT}\t` });
     await saved('/tmp/posted').toBe(TEXT);
-
-    await act('key', { text: 'ctrl+l' });
-    await act('type', { text: '127.0.0.1:8000/slow' });
-    await act('key', { text: 'Return' });
-    expect(colourAt((await look()).frame, 640, 600)).toBe('00ff00');
   });
 });

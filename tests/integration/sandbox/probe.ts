@@ -1,0 +1,12 @@
+import { beforeAll, beforeEach, expect } from 'vitest';
+import { PATIENT, useDesktop } from './desktop';
+
+/** A desktop covered by a window that logs its input. */
+export function useProbe(...sizes: Parameters<typeof useDesktop>) {
+  const desktop = useDesktop(...sizes);
+  beforeAll(() => desktop.launch('probe.py', '/tmp/events'));
+  beforeEach(async () => void (await desktop.sh(': > /tmp/events')));
+  const events = async (kind = '') =>
+    (await desktop.read('/tmp/events')).split('\n').filter((line) => line !== '' && line.startsWith(kind));
+  return { ...desktop, events, seen: (kind?: string) => expect.poll(() => events(kind), PATIENT) };
+}
