@@ -1,9 +1,13 @@
-import type { Container } from 'dockerode';
+import type { Container, ContainerInfo } from 'dockerode';
 import type { Size } from '#shared/geometry';
 import { type Engine, hasBridge } from './engine';
 import { SandboxError, statusOf } from './errors';
 
 export const SESSION_LABEL = 'afterimage.session';
+export const OWNER_LABEL = 'afterimage.owner';
+/** Labels cannot change, so it is the name that says that the user has asked for a container to stay. */
+const KEPT_PREFIX = 'afterimage-kept-';
+const STOP_WAIT_MS = 3000;
 
 const MEGABYTE = 1024 * 1024;
 const MEMORY_BYTES = 3072 * MEGABYTE;
@@ -16,6 +20,30 @@ export interface SandboxOptions {
   size: Size;
   network: boolean;
   session: string;
+}
+
+/** A container that some copy of Afterimage has made. */
+export interface LabelledContainer {
+  id: string;
+  session: string;
+  /** Whether it was made from this data folder, on this machine. */
+  ours: boolean;
+  kept: boolean;
+  running: boolean;
+  createdAt: number;
+}
+
+export async function findContainers(engine: Engine, session?: string): Promise<LabelledContainer[]> {
+  const label = session ? `${SESSION_LABEL}=${session}` : SESSION_LABEL;
+  const found = await engine.docker.listContainers({ all: true, filters: { label: [label] } });
+  return found.map(({ Id, Labels, Names, State, Created }: ContainerInfo) => ({
+    id: Id,
+    session: Labels[SESSION_LABEL] ?? '',
+    ours: Labels[OWNER_LABEL] === engine.owner,
+    kept: Names.some((name) => name.startsWith(`/${KEPT_PREFIX}`)),
+    running: State === 'running',
+    createdAt: Created * 1000,
+  }));
 }
 
 export async function createContainer(engine: Engine, options: SandboxOptions): Promise<Container> {
@@ -31,7 +59,7 @@ export async function createContainer(engine: Engine, options: SandboxOptions): 
       Hostname: 'sandbox',
       User: '1000:1000',
       Env: [`SCREEN_SIZE=${size.width}x${size.height}`],
-      Labels: { [SESSION_LABEL]: session },
+      Labels: { [SESSION_LABEL]: session, [OWNER_LABEL]: engine.owner },
       HostConfig: {
         NetworkMode: network ? 'bridge' : 'none',
         CapDrop: ['ALL'],
@@ -54,4 +82,14 @@ export async function removeContainer(container: Container): Promise<void> {
     const goneOrGoing = statusOf(error) === 404 || statusOf(error) === 409;
     if (!goneOrGoing) throw error;
   }
+}
+
+export async function markKept(container: Container): Promise<void> {
+  await container.rename({ name: `${KEPT_PREFIX}${container.id.slice(0, 12)}` });
+}
+
+/** A dying container's streams close a moment before the engine says that it has stopped. */
+export async function removeOnceStopped(container: Container): Promise<void> {
+  await container.wait({ abortSignal: AbortSignal.timeout(STOP_WAIT_MS) });
+  await removeContainer(container);
 }

@@ -1,43 +1,98 @@
-import Docker from 'dockerode';
+import type Docker from 'dockerode';
 import { messageOf } from '#shared/errors';
+import { hasCode } from '../store/files';
+import { createClient } from './engine-client';
+import {
+  chosenEndpoint,
+  type Endpoint,
+  endpointOf,
+  type Surroundings,
+  thisMachine,
+} from './engine-discovery';
 import { SandboxError } from './errors';
 
-const PING_TIMEOUT_MS = 5000;
+const PING_SECONDS = { socket: 5, tcp: 10, ssh: 20 } as const;
 
 export interface Engine {
   docker: Docker;
   /** Where the engine was reached, for showing to the user. */
   address: string;
+  /** Why that address was chosen, to follow "from". */
+  source: string;
+  product: 'Docker' | 'Podman';
   version: string;
+  /** Labels the containers that we make, since an engine may serve many data folders and machines. */
+  owner: string;
 }
 
-function explain(error: unknown, address: string): string {
-  switch ((error as NodeJS.ErrnoException).code) {
-    case 'ENOENT':
-      return `Docker was not found at ${address}. Install and start Docker, or set DOCKER_HOST to your engine.`;
-    case 'ECONNREFUSED':
-      return `Docker is not running at ${address}. Start it, or set DOCKER_HOST to another engine.`;
-    case 'EACCES':
-      return `You may not use Docker at ${address}. Add your user to the docker group and log in again.`;
-    case 'ABORT_ERR':
-      return `Docker at ${address} did not answer within ${PING_TIMEOUT_MS / 1000} s. Restart it and try again.`;
-    default:
-      return `Docker could not be reached at ${address} (${messageOf(error)}). Check that it is running and that DOCKER_HOST is right.`;
+export interface EngineOptions {
+  /** The setting. Empty to find the engine as Docker's client does. */
+  dockerHost?: string;
+  owner?: string;
+  surroundings?: Surroundings;
+  /** Whether the process may exit in the middle of a call. */
+  background?: boolean;
+}
+
+function diagnose(error: unknown, { address, target, tls }: Endpoint): string {
+  if (hasCode(error, 'ENOENT')) return `Docker was not found at ${address}. Install and start Docker.`;
+  if (hasCode(error, 'ECONNREFUSED')) return `Docker is not running at ${address}. Start it.`;
+  if (hasCode(error, 'EACCES')) {
+    return `You may not use Docker at ${address}. Add your user to the docker group and log in again.`;
   }
+  if (hasCode(error, 'ABORT_ERR')) {
+    return `Docker at ${address} did not answer within ${PING_SECONDS[target.kind]} s. Restart it and try again.`;
+  }
+  const advice = {
+    socket: 'Check that it is running.',
+    tcp: tls
+      ? "Check the host's name, and that ca.pem, cert.pem and key.pem belong to this engine."
+      : "Check the host's name. If the engine uses TLS, set DOCKER_TLS_VERIFY=1 and DOCKER_CERT_PATH.",
+    ssh: 'Check that ssh logs in there without a prompt, and that `docker version` works once it has.',
+  };
+  return `Docker could not be reached at ${address} (${messageOf(error).trim()}). ${advice[target.kind]}`;
 }
 
-export async function connectEngine(): Promise<Engine> {
-  const address = process.env.DOCKER_HOST || 'its default socket';
+async function connectTo(endpoint: Endpoint, options: EngineOptions): Promise<Engine> {
+  const { address, source, target } = endpoint;
+  const { owner = '', background = false } = options;
   try {
-    const docker = new Docker();
+    const docker = createClient(endpoint, background);
     // dockerode passes these options on, though its typings leave them out.
     const readVersion: (options: { abortSignal: AbortSignal }) => Promise<Docker.DockerVersion> =
       docker.version.bind(docker);
-    const { Version } = await readVersion({ abortSignal: AbortSignal.timeout(PING_TIMEOUT_MS) });
-    return { docker, address, version: Version };
+    const abortSignal = AbortSignal.timeout(PING_SECONDS[target.kind] * 1000);
+    const { Version: version, Components } = await readVersion({ abortSignal });
+    if (!version) throw new Error('what answers there is not an engine');
+    const product = Components?.some(({ Name }) => Name.includes('Podman')) ? 'Podman' : 'Docker';
+    return { docker, address, source, product, version, owner };
   } catch (error) {
-    throw new SandboxError(explain(error, address), { cause: error });
+    throw new SandboxError(`${diagnose(error, endpoint)} That address comes from ${source}.`, {
+      cause: error,
+    });
   }
+}
+
+/** A chosen engine that is down is an error: work must not move to another machine unasked. */
+export async function connectEngine(options: EngineOptions = {}): Promise<Engine> {
+  const { dockerHost = '', surroundings = thisMachine() } = options;
+  const chosen = await chosenEndpoint(dockerHost, surroundings);
+  if (chosen) return connectTo(chosen, options);
+
+  let firstProblem: SandboxError | undefined;
+  for (const socket of surroundings.knownSockets) {
+    try {
+      return await connectTo(endpointOf(socket), options);
+    } catch (error) {
+      if (error instanceof SandboxError && !hasCode(error.cause, 'ENOENT')) firstProblem ??= error;
+    }
+  }
+  throw (
+    firstProblem ??
+    new SandboxError(
+      'Docker was not found at the usual sockets of Docker, Docker Desktop, colima, Rancher Desktop or Podman. Install and start one of them, or set DOCKER_HOST to your engine.',
+    )
+  );
 }
 
 /** An engine started with `--bridge=none` has no network to give a container but the host's. */

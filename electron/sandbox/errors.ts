@@ -13,7 +13,7 @@ export function statusOf(error: unknown): unknown {
 
 export function connectionLost(cause: unknown): SandboxError {
   return new SandboxError(
-    `The sandbox stopped answering: ${messageOf(cause)}. Check that Docker is running, then continue the session for a new desktop.`,
+    `The sandbox stopped answering: ${messageOf(cause)}. Check that Docker is running, then continue the session: its history is kept.`,
     { cause },
   );
 }

@@ -1,8 +1,15 @@
 import { addAbortSignal, type Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Container } from 'dockerode';
 import { messageOf } from '#shared/errors';
 import type { Size } from '#shared/geometry';
-import { createContainer, removeContainer, type SandboxOptions } from './container';
+import {
+  createContainer,
+  markKept,
+  removeContainer,
+  removeOnceStopped,
+  type SandboxOptions,
+} from './container';
 import { type Engine, withEngine } from './engine';
 import { SandboxError } from './errors';
 import { openExec } from './exec';
@@ -12,6 +19,7 @@ import { Screen } from './screen';
 import { type Activity, SETTLE_CAP_MS, settle } from './settle';
 
 const CONNECT_TIMEOUT_MS = 30_000;
+const ANSWER_TIMEOUT_MS = 10_000;
 /** With a video playing, the full cap before each input of a batch would add up to minutes. */
 const RESTLESS_CAP_MS = 1000;
 const HELPER_COMMAND = ['/opt/afterimage/runtime', '/opt/afterimage/helper'];
@@ -34,6 +42,8 @@ async function open(container: Container, command: string[], connections: AbortC
 /** A desktop in a container, and the connections that are held open to it. */
 export class Sandbox {
   readonly helper: Helper;
+  /** Resolves when a held connection closes, whether the container died or we let go of it. */
+  readonly disconnected: Promise<void>;
   readonly #container: Container;
   readonly #screen: Screen;
   readonly #connections: AbortController;
@@ -42,8 +52,15 @@ export class Sandbox {
   /** Whether the last capture reached its cap. */
   #restless = false;
 
-  private constructor(container: Container, screen: Screen, helper: Helper, connections: AbortController) {
+  private constructor(
+    container: Container,
+    screen: Screen,
+    helper: Helper,
+    connections: AbortController,
+    disconnected: Promise<void>,
+  ) {
     this.helper = helper;
+    this.disconnected = disconnected;
     this.#container = container;
     this.#screen = screen;
     this.#connections = connections;
@@ -72,12 +89,18 @@ export class Sandbox {
     const giveUp = (): void => connections.abort();
     const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
     signal?.addEventListener('abort', giveUp);
+    const closings: Promise<void>[] = [];
+    const hold = async (command: string[]): Promise<Duplex> => {
+      const stream = await open(container, command, connections);
+      closings.push(new Promise((resolve) => stream.once('close', resolve)));
+      return stream;
+    };
     try {
       const [screen, helper] = await Promise.all([
-        open(container, VNC_COMMAND, connections).then(Screen.connect),
-        open(container, HELPER_COMMAND, connections).then(Helper.connect),
+        hold(VNC_COMMAND).then(Screen.connect),
+        hold(HELPER_COMMAND).then(Helper.connect),
       ]);
-      return new Sandbox(container, screen, helper, connections);
+      return new Sandbox(container, screen, helper, connections, Promise.race(closings));
     } catch (error) {
       const reason = connections.signal.aborted ? 'it took too long' : messageOf(error).trim();
       giveUp();
@@ -98,6 +121,14 @@ export class Sandbox {
 
   get size(): Size {
     return this.#screen.size;
+  }
+
+  /** Asks the desktop itself, because a frozen container or a dead link closes no connection. */
+  async answers(signal: AbortSignal): Promise<boolean> {
+    const answer = this.helper.call('pointer', {}, signal).catch(() => undefined);
+    const answered = await Promise.race([answer, sleep(ANSWER_TIMEOUT_MS, undefined, { ref: false })]);
+    signal.throwIfAborted();
+    return answered !== undefined;
   }
 
   /** The screen at its own size, once it has settled. */
@@ -126,9 +157,26 @@ export class Sandbox {
     return withEngine('show the desktop', () => open(this.#container, VNC_COMMAND, this.#connections));
   }
 
+  /** Starts a program of its own, for work that is too large for the held connections. */
+  exec(command: string[]): Promise<Duplex> {
+    return withEngine('reach the sandbox', () => open(this.#container, command, this.#connections));
+  }
+
   /** Closes every connection, viewers too, and leaves the container running. */
   detach(): void {
     this.#connections.abort();
+  }
+
+  /** Detaches, and marks the container so that no sweep removes it. */
+  keep(): Promise<void> {
+    this.detach();
+    return withEngine('mark the sandbox as kept', () => markKept(this.#container));
+  }
+
+  /** Lets go of a sandbox that was lost. If it still runs or is out of reach, it is left to be found again. */
+  async abandon(): Promise<void> {
+    await removeOnceStopped(this.#container).catch(() => {});
+    this.detach();
   }
 
   remove(): Promise<void> {

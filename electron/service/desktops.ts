@@ -1,18 +1,28 @@
+import { createHash } from 'node:crypto';
+import { hostname } from 'node:os';
 import type { Readiness } from '#shared/contract';
 import { messageOf } from '#shared/errors';
-import { connectEngine, type Engine } from '../sandbox/engine';
+import { connectEngine, type Engine, type EngineOptions } from '../sandbox/engine';
+import { findHome, type Home } from '../store/home';
+import { loadSettings } from '../store/settings';
 import { isDefaultImageBuilt } from './sandbox-image';
 
-/** The engine that every session uses. */
-export function findEngine(): Promise<Engine> {
-  return connectEngine();
+/** Hashed, because everyone who shares an engine can read its labels. */
+function ownerOf({ root }: Home): string {
+  return createHash('sha256').update(`${hostname()}\0${root}`).digest('hex').slice(0, 16);
 }
 
-export async function checkDocker(): Promise<Readiness['docker']> {
+/** The engine that every session of a data folder uses. */
+export async function findEngine(home: Home = findHome(), options: EngineOptions = {}): Promise<Engine> {
+  const { dockerHost } = await loadSettings(home);
+  return connectEngine({ dockerHost, owner: ownerOf(home), ...options });
+}
+
+export async function checkDocker(home?: Home): Promise<Readiness['docker']> {
   try {
-    const engine = await findEngine();
-    const imageBuilt = await isDefaultImageBuilt(engine);
-    return { ready: true, address: engine.address, version: engine.version, imageBuilt };
+    const engine = await findEngine(home);
+    const { address, source, product, version } = engine;
+    return { ready: true, address, source, product, version, imageBuilt: await isDefaultImageBuilt(engine) };
   } catch (error) {
     return { ready: false, problem: messageOf(error) };
   }

@@ -1,45 +1,107 @@
 import { text } from '#shared/content';
 import { NEW_DESKTOP_NOTE } from '../agent/prompts';
+import { findContainers, removeContainer } from '../sandbox/container';
+import { type Engine, withEngine } from '../sandbox/engine';
 import { Sandbox } from '../sandbox/sandbox';
+import type { Home } from '../store/home';
 import type { Journal } from '../store/journal';
 import { findEngine } from './desktops';
 import { type OnActivity, prepareImage } from './sandbox-image';
 
+const SAME_DESKTOP_NOTE =
+  'The session was interrupted. This is the same desktop, with its files and windows, but the shell is new. ' +
+  'Take a screenshot before you go on.';
+const LOST_NOTICE =
+  'The desktop stopped, or Docker is out of reach. The history is kept: continue the session to get a desktop again.';
+
 /** One session's container: gets it when a run needs it, and keeps the log told. */
 export class SessionDesktop {
   sandbox?: Sandbox;
+  /** Whether the container is one that the user has asked to stay. */
+  private kept = false;
+  /** Settles once the last sandbox that was lost has been let go of. */
+  private abandoning?: Promise<void>;
 
   constructor(
     private readonly journal: Journal,
     /** Called when the desktop goes away by itself. */
     private readonly onLost: () => void,
+    private readonly home?: Home,
   ) {}
 
   async open(onActivity: OnActivity, signal: AbortSignal): Promise<Sandbox> {
+    const held = this.sandbox;
+    if (held && !(await held.answers(signal))) this.lose(held);
     if (this.sandbox) return this.sandbox;
-    const { journal } = this;
-    const { id, sandbox: options } = journal.header;
-    const engine = await findEngine();
-    const image = await prepareImage(engine, options, onActivity, signal);
-    onActivity({ kind: 'starting' });
-    this.sandbox = await Sandbox.start(engine, { ...options, image, session: id }, signal);
-    if (journal.conversation.container) {
-      journal.append({ type: 'message', from: 'app', parts: [text(NEW_DESKTOP_NOTE)] });
-    }
-    journal.append({ type: 'desktop_opened', container: this.sandbox.id });
-    return this.sandbox;
+
+    await this.abandoning;
+    const engine = await findEngine(this.home);
+    return (await this.reattach(engine, signal)) ?? this.start(engine, onActivity, signal);
   }
 
   /** Leaves the container running for its user. */
   async keep(): Promise<void> {
-    this.sandbox?.detach();
+    const sandbox = await this.release();
+    if (this.kept) sandbox?.detach();
+    else await sandbox?.keep();
   }
 
   async remove(): Promise<void> {
-    const { sandbox } = this;
+    const sandbox = await this.release();
     if (!sandbox) return;
-    this.sandbox = undefined;
-    await sandbox.remove();
+    if (this.kept) sandbox.detach();
+    else await sandbox.remove();
     this.journal.append({ type: 'desktop_closed' });
+  }
+
+  /** Takes up the container that the session last had, if it still works, and clears away any others. */
+  private async reattach(engine: Engine, signal: AbortSignal): Promise<Sandbox | undefined> {
+    const { header, conversation } = this.journal;
+    const found = await withEngine('look for the desktop', () => findContainers(engine, header.id), signal);
+    const ours = found.filter((each) => each.ours);
+    const last = ours.find(({ id, running }) => running && id === conversation.container);
+    const sandbox = last && (await Sandbox.attach(engine, last.id, signal).catch(() => undefined));
+    if (sandbox) this.adopt(sandbox, last.kept, SAME_DESKTOP_NOTE);
+    signal.throwIfAborted();
+
+    for (const { id } of ours.filter((each) => !each.kept && each.id !== sandbox?.id)) {
+      await withEngine('remove an old desktop', () => removeContainer(engine.docker.getContainer(id)));
+    }
+    return sandbox;
+  }
+
+  private async start(engine: Engine, onActivity: OnActivity, signal: AbortSignal): Promise<Sandbox> {
+    const { id, sandbox: options } = this.journal.header;
+    const image = await prepareImage(engine, options, onActivity, signal);
+    onActivity({ kind: 'starting' });
+    const sandbox = await Sandbox.start(engine, { ...options, image, session: id }, signal);
+    this.adopt(sandbox, false, this.journal.conversation.container && NEW_DESKTOP_NOTE);
+    return sandbox;
+  }
+
+  private adopt(sandbox: Sandbox, kept: boolean, note?: string): void {
+    this.sandbox = sandbox;
+    this.kept = kept;
+    sandbox.disconnected.then(() => this.lose(sandbox)).catch(console.error);
+    if (note) this.journal.append({ type: 'message', from: 'app', parts: [text(note)] });
+    this.journal.append({ type: 'desktop_opened', container: sandbox.id });
+  }
+
+  /** From here on, the sandbox's end is no loss. */
+  private async release(): Promise<Sandbox | undefined> {
+    const { sandbox } = this;
+    this.sandbox = undefined;
+    await this.abandoning;
+    return sandbox;
+  }
+
+  private lose(sandbox: Sandbox): void {
+    if (this.sandbox !== sandbox) return;
+    this.sandbox = undefined;
+    if (this.kept) sandbox.detach();
+    else this.abandoning = sandbox.abandon();
+    this.journal.append({ type: 'notice', level: 'warning', text: LOST_NOTICE });
+    this.journal.append({ type: 'desktop_closed' });
+    this.onLost();
   }
 }
