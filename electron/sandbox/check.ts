@@ -21,6 +21,8 @@ const EXIT_NOTICE_MS = 2000;
 const MAX_OUTPUT_CHARACTERS = 1_000_000;
 const LOG_HEADER_BYTES = 8;
 const KEPT_LOG_CHARACTERS = 300;
+/** What dockerode puts before the engine's own words. */
+const HTTP_PREAMBLE = /^\(HTTP code \d+\) .*? - /;
 
 export interface CheckLimits {
   signal?: AbortSignal;
@@ -100,7 +102,7 @@ async function askImage(
   } catch (error) {
     const engineAnswered = statusOf(error) !== undefined;
     if (!engineAnswered) throw error;
-    const cause = messageOf(error).trim();
+    const cause = messageOf(error).replace(HTTP_PREAMBLE, '').trim();
     return onlyFailure('start', `The image does not start: ${cause}. ${BUILD_FROM_OURS} and keep its CMD.`);
   } finally {
     if (container) await removeContainer(container);

@@ -28,6 +28,11 @@ interface Binding {
 export function SandboxFields({ draft, onChange }: SandboxFieldsProps): ReactNode {
   const { dockerHost, image, requires } = settingsOf(draft);
   const engineIsSaved = useApp((app) => app.settings.dockerHost === dockerHost);
+  const docker = useApp((app) => app.readiness?.docker);
+  const engineHint =
+    docker?.ready && engineIsSaved
+      ? `Using ${docker.product} at ${docker.address}, from ${docker.source}.`
+      : 'A unix://, ssh:// or tcp:// address. Leave it empty to find the engine.';
   // A report is shown only beside the draft that it is about.
   const [checked, setChecked] = useState<{ draft: SandboxDraft; report: ImageReport }>();
   const check = useSubmit(async () => {
@@ -42,10 +47,7 @@ export function SandboxFields({ draft, onChange }: SandboxFieldsProps): ReactNod
 
   return (
     <div className="form">
-      <Field
-        label="Docker engine"
-        hint="A unix://, ssh:// or tcp:// address. Leave it empty to find the engine."
-      >
+      <Field label="Docker engine" hint={engineHint}>
         {(control) => <input {...control} {...bind('dockerHost')} placeholder="Found automatically" />}
       </Field>
       <Field
