@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
+import { addDoctor } from './commands/doctor';
 import { addList } from './commands/list';
 import { addPlan } from './commands/plan';
 import { addRequest } from './commands/request';
@@ -15,7 +16,7 @@ export function createProgram(): Command {
     .version(version)
     .showHelpAfterError('Add --help for usage.')
     .exitOverride();
-  for (const add of [addRun, addPlan, addRequest, addServe, addList, addSandbox]) add(program);
+  for (const add of [addRun, addPlan, addRequest, addServe, addList, addSandbox, addDoctor]) add(program);
   return program
     .helpCommand(true)
     .allowExcessArguments()

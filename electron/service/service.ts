@@ -17,6 +17,7 @@ import { coalesce } from './coalesce';
 import { connectWindow } from './connection';
 import { Keys } from './keys';
 import { Library } from './library';
+import { startSweeping } from './orphans';
 import { Sessions } from './sessions';
 
 /** The app without a window: what both hosts and the command line are built on. */
@@ -25,6 +26,7 @@ export class Service implements ServiceApi {
   readonly sessions: Sessions;
   /** The session that a new window opens on. */
   focus?: string;
+  private readonly stopSweeping: () => void;
 
   static async create({
     vault,
@@ -44,6 +46,7 @@ export class Service implements ServiceApi {
   ) {
     this.library = new Library(home);
     this.sessions = new Sessions(home, this.library, keys);
+    this.stopSweeping = startSweeping(home);
   }
 
   readonly listSessions = coalesce(async (): Promise<SessionListing[]> => {
@@ -78,6 +81,7 @@ export class Service implements ServiceApi {
 
   /** Stops every session that this process runs, and removes their containers. */
   dispose(): Promise<void> {
+    this.stopSweeping();
     return this.sessions.closeAll();
   }
 }
