@@ -20,6 +20,7 @@ RUN cd /opt/afterimage \
  && ln -s /usr/bin/python3 runtime \
  && install -D -m 644 desktop/firefox-policies.json /etc/firefox/policies/policies.json \
  && install -D -m 644 desktop/firefox-prefs.js /etc/firefox-esr/afterimage.js \
+ && install -D -m 644 desktop/firefox.cfg /usr/lib/firefox-esr/firefox.cfg \
  && install -D -m 644 desktop/gtk.ini /etc/gtk-3.0/settings.ini \
  && install -D -m 644 desktop/gtkrc /etc/gtk-2.0/gtkrc \
  && install -D -m 644 desktop/themerc /usr/share/themes/Afterimage/openbox-3/themerc \

@@ -15,3 +15,8 @@ pref('widget.gtk.overlay-scrollbars.enabled', false);
 
 // Otherwise a system without a network is taken to be offline.
 pref('network.manage-offline-status', false);
+
+// Runs firefox.cfg, with access to the browser's windows.
+pref('general.config.filename', 'firefox.cfg');
+pref('general.config.obscure_value', 0);
+pref('general.config.sandbox_enabled', false);
