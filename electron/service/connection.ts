@@ -4,7 +4,7 @@ import { coalesce } from './coalesce';
 import { checkDocker } from './desktops';
 import { feedActivity, feedEvents } from './feed';
 import { fileHandlers } from './file-handlers';
-import * as sandboxImage from './sandbox-image';
+import { checkImage } from './sandbox-image';
 import type { Service } from './service';
 
 /** Sessions of other processes change without telling us. */
@@ -45,7 +45,7 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
     async checkReadiness() {
       return { docker: await checkDocker(), key: keys.status };
     },
-    checkImage: ({ image, requires }) => sandboxImage.checkImage(image, requires),
+    checkImage: ({ image, requires }) => checkImage(image, requires),
     async saveSettings(changes) {
       await saveSettings(home, changes);
       if (changes.models) library.forget();
