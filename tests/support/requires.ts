@@ -3,15 +3,20 @@ import { createRequire } from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
 import { describe, it } from 'vitest';
 
-export type Requirement = 'docker' | 'chromium' | 'electron';
+export type Requirement = 'docker' | 'chromium' | 'electron' | 'dockerd' | 'podman' | 'sshd';
 type Describe = (name: string, body: () => void) => void;
 
 const CHROMIUM_NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 
-export function findChromium(): string | undefined {
+export function findProgram(name: string): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter);
-  const onPath = folders.flatMap((folder) => CHROMIUM_NAMES.map((name) => join(folder, name)));
-  return [process.env.CHROMIUM_PATH, ...onPath].find((path) => path && existsSync(path));
+  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+}
+
+export function findChromium(): string | undefined {
+  return [process.env.CHROMIUM_PATH, ...CHROMIUM_NAMES.map(findProgram)].find(
+    (path) => path && existsSync(path),
+  );
 }
 
 /** Looks on disk only, because importing 'electron' starts a download. */
@@ -21,6 +26,14 @@ export function findElectron(): string | undefined {
   const name = existsSync(pointer) ? readFileSync(pointer, 'utf8').trim() : 'electron';
   const binary = join(process.env.ELECTRON_OVERRIDE_DIST_PATH ?? join(root, 'dist'), name);
   return existsSync(binary) ? binary : undefined;
+}
+
+/** A second engine can disturb a machine's own, so it takes consent as well as root. */
+async function checkServer(program: string): Promise<string | undefined> {
+  if (!process.env.AFTERIMAGE_TEST_SERVERS)
+    return `AFTERIMAGE_TEST_SERVERS=1 has not allowed it to start ${program}`;
+  if (process.getuid?.() !== 0) return `only root can start ${program}`;
+  return findProgram(program) ? undefined : `there is no ${program} on PATH`;
 }
 
 /** Each gives the reason why its requirement is not met, if it is not. */
@@ -33,6 +46,9 @@ const CHECKS: Record<Requirement, () => Promise<string | undefined>> = {
       (error: Error) => error.message,
     );
   },
+  dockerd: () => checkServer('dockerd'),
+  podman: () => checkServer('podman'),
+  sshd: () => checkServer('sshd'),
   async chromium() {
     return findChromium() ? undefined : 'there is no Chromium at CHROMIUM_PATH or on PATH';
   },

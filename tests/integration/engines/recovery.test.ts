@@ -1,0 +1,142 @@
+import { utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, it, onTestFinished } from 'vitest';
+import { createContainer, removeContainer } from '../../../electron/sandbox/container';
+import { findEngine } from '../../../electron/service/desktops';
+import { ORPHAN_MINUTES, surveyContainers, sweep } from '../../../electron/service/orphans';
+import { findHome } from '../../../electron/store/home';
+import { logPath } from '../../../electron/store/log-reader';
+import { cli, startCli } from '../../support/cli';
+import { BUILD_TIMEOUT_MS, ensureImage, testEngine } from '../../support/docker';
+import { bash, computer } from '../../support/fake-api';
+import { createJournal } from '../../support/journal';
+import { requires } from '../../support/requires';
+import { containersOf, createService, until } from '../../support/service';
+import { tempFolder } from '../../support/temp';
+import { openService, RUN } from './main-job';
+
+const describeDocker = await requires('docker');
+const minutesOn = (minutes) => Date.now() + minutes * 60_000;
+const LATE = ORPHAN_MINUTES + 1;
+
+/** The container, which goes when the test ends. */
+async function own(id) {
+  const container = (await testEngine()).docker.getContainer(id);
+  onTestFinished(() => removeContainer(container));
+  return container;
+}
+
+/** Kills a command in mid-run, after it has written a file in its sandbox. */
+async function crash() {
+  const opened = await openService([
+    { calls: [bash('echo $((6 * 7))x > /tmp/a')] },
+    { hang: true },
+    { calls: [bash('cat /tmp/a')] },
+  ]);
+  const { child, done } = startCli(opened.home.root, RUN);
+  await until(() => opened.api.received.length === 2);
+  child.kill('SIGKILL');
+  await done;
+  const [{ id }] = await opened.service.listSessions();
+  const [{ Id }] = await containersOf(id);
+  return { ...opened, id, container: await own(Id) };
+}
+
+describeDocker('a desktop that is lost', () => {
+  beforeAll(ensureImage, BUILD_TIMEOUT_MS);
+
+  it('is noticed while idle, cleared away, and replaced on Continue', async () => {
+    const { service, start, goOn } = await openService([]);
+    const session = await start();
+    const { id } = session.journal.header;
+    const events = [];
+    session.journal.onEvent((event) => events.push(event));
+    await session.ending;
+    await (await own(session.sandbox.id)).kill();
+    await until(() => !service.sessions.find(id));
+    expect(events).toContainEqual(
+      expect.objectContaining({ text: expect.stringContaining('desktop stopped') }),
+    );
+    expect(await containersOf(id)).toEqual([]);
+    expect((await goOn(id)).told).toMatch(/The first task.*this is a new one/);
+  });
+
+  it('ends a run with a plain message', async () => {
+    const kill = async () => {
+      await (await own(session.sandbox.id)).kill();
+      return { calls: [computer('screenshot')] };
+    };
+    const { start, goOn } = await openService([kill]);
+    const session = await start();
+    expect((await session.ending).reason).toMatch(/stopped answering.*continue the session/);
+    expect((await goOn(session.journal.header.id)).outcome).toBe('finished');
+  });
+
+  it('is not handed to a run when it has frozen', async () => {
+    const { start, goOn } = await openService([{ text: 'Done' }, { calls: [computer('screenshot')] }]);
+    const session = await start();
+    await session.ending;
+    await (await own(session.sandbox.id)).pause();
+    expect(await goOn(session.journal.header.id)).toMatchObject({
+      outcome: 'finished',
+      told: expect.stringContaining('this is a new one'),
+    });
+  });
+});
+
+describeDocker('containers left by a crash', () => {
+  beforeAll(ensureImage, BUILD_TIMEOUT_MS);
+
+  it('are listed by doctor, kept for a while, and taken up again', async () => {
+    const { home, id, container, goOn } = await crash();
+    const { stdout } = await cli(home.root, ['doctor']);
+    expect(stdout).toContain(`(${id}): left behind, and kept for ${ORPHAN_MINUTES} minutes more`);
+    await sweep(await findEngine(home), home, minutesOn(ORPHAN_MINUTES - 1));
+    expect((await goOn(id)).told).toMatch(/the same desktop.*42x/);
+    expect(await containersOf(id)).toMatchObject([{ Id: container.id }]);
+  });
+
+  it('are removed by the next start once their session has been quiet for long enough', async () => {
+    const { home, id, goOn } = await crash();
+    const then = new Date(minutesOn(-LATE));
+    utimesSync(logPath(join(home.sessions, id)), then, then);
+    await createService(home);
+    await until(async () => (await containersOf(id)).length === 0);
+    expect((await goOn(id)).told).toContain('this is a new one');
+  });
+
+  it('are told from those that are in use or belong elsewhere', async () => {
+    const home = findHome(tempFolder());
+    const engine = await findEngine(home);
+    const [held, closed] = [await createJournal({}, home), await createJournal({}, home)];
+    onTestFinished(() => held.close());
+    await closed.close();
+    const options = { image: await ensureImage(), size: { width: 640, height: 480 }, network: false };
+    const make = async (session, maker = engine) =>
+      (await own((await createContainer(maker, { ...options, session })).id)).id;
+    const spared = {
+      [await make(held.header.id)]: 'in use',
+      [await make(closed.header.id, await findEngine(findHome(tempFolder())))]: 'foreign',
+      [await make('check', { ...engine, owner: 'another machine' })]: 'foreign',
+      [await make('not-here')]: 'unknown session',
+    };
+    const orphans = { [await make(closed.header.id)]: 'orphan', [await make('check')]: 'orphan' };
+    const standingsAfter = async (minutes) => {
+      await sweep(engine, home, minutesOn(minutes));
+      const made = (await surveyContainers(engine, home)).filter(({ id }) => id in spared || id in orphans);
+      return Object.fromEntries(made.map(({ id, standing }) => [id, standing]));
+    };
+    expect(await standingsAfter(1)).toEqual({ ...spared, ...orphans });
+    expect(await standingsAfter(LATE)).toEqual(spared);
+  });
+
+  it('do not include one from --keep-sandbox, even after its session has gone on', async () => {
+    const { home, service, goOn } = await openService([]);
+    const { session, container } = (await cli(home.root, [...RUN, '--keep-sandbox'])).json;
+    await own(container);
+    expect((await goOn(session)).told).toContain('the same desktop');
+    await service.sessions.command(session, { type: 'close' });
+    await sweep(await findEngine(home), home, minutesOn(LATE));
+    expect(await containersOf(session)).toMatchObject([{ Id: container, State: 'running' }]);
+  });
+});
