@@ -43,9 +43,9 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
       };
     },
     async checkReadiness() {
-      return { docker: await checkDocker(), key: keys.status };
+      return { docker: await checkDocker(home), key: keys.status };
     },
-    checkImage: ({ image, requires }) => checkImage(image, requires),
+    checkImage: ({ image, requires }) => checkImage(home, image, requires),
     async saveSettings(changes) {
       await saveSettings(home, changes);
       if (changes.models) library.forget();

@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import type { Readiness } from '#shared/contract';
 import { messageOf } from '#shared/errors';
 import { connectEngine, type Engine, type EngineOptions } from '../sandbox/engine';
-import { findHome, type Home } from '../store/home';
+import type { Home } from '../store/home';
 import { loadSettings } from '../store/settings';
 import { isDefaultImageBuilt } from './sandbox-image';
 
@@ -13,12 +13,12 @@ function ownerOf({ root }: Home): string {
 }
 
 /** The engine that every session of a data folder uses. */
-export async function findEngine(home: Home = findHome(), options: EngineOptions = {}): Promise<Engine> {
+export async function findEngine(home: Home, options: EngineOptions = {}): Promise<Engine> {
   const { dockerHost } = await loadSettings(home);
   return connectEngine({ dockerHost, owner: ownerOf(home), ...options });
 }
 
-export async function checkDocker(home?: Home): Promise<Readiness['docker']> {
+export async function checkDocker(home: Home): Promise<Readiness['docker']> {
   try {
     const engine = await findEngine(home);
     const { address, source, product, version } = engine;

@@ -10,6 +10,7 @@ import type { Ending } from '../agent/run';
 import { ImageCheckFailed } from '../sandbox/check-failed';
 import { SandboxError } from '../sandbox/errors';
 import type { Sandbox } from '../sandbox/sandbox';
+import type { Home } from '../store/home';
 import { type Command, Inbox } from '../store/inbox';
 import type { Journal } from '../store/journal';
 import { coalesce } from './coalesce';
@@ -19,6 +20,7 @@ import { SessionDesktop } from './session-desktop';
 const INBOX_POLL_MS = 100;
 
 export interface Holder {
+  home: Home;
   keys: Keys;
   loadSettings(): Promise<Settings>;
   onActivity(): void;
@@ -43,7 +45,7 @@ export class HeldSession {
     readonly journal: Journal,
     private readonly holder: Holder,
   ) {
-    this.desktop = new SessionDesktop(journal, () => this.closeIfUnused());
+    this.desktop = new SessionDesktop(journal, holder.home, () => this.closeIfUnused());
     this.inboxTimer = setInterval(() => this.readInbox().catch(console.error), INBOX_POLL_MS);
   }
 

@@ -7,7 +7,7 @@ import { runCheck } from '../sandbox/check';
 import { ImageCheckFailed } from '../sandbox/check-failed';
 import type { Engine } from '../sandbox/engine';
 import { buildImage, defaultImage, findImageId, hasImage } from '../sandbox/image';
-import { findHome } from '../store/home';
+import type { Home } from '../store/home';
 import { findEngine } from './desktops';
 import { PassRecord } from './pass-record';
 
@@ -36,24 +36,26 @@ async function ourImage(engine: Engine, onActivity: OnActivity, signal?: AbortSi
 }
 
 async function findRecord(
+  home: Home,
   engine: Engine,
   image: string,
   requires: Requirements,
 ): Promise<PassRecord | undefined> {
   const id = await findImageId(engine, image);
-  return id === undefined ? undefined : new PassRecord(findHome(), id, requires);
+  return id === undefined ? undefined : new PassRecord(home, id, requires);
 }
 
 /** Checks afresh, whatever is remembered. An empty name stands for our image. */
 export async function checkImage(
+  home: Home,
   image: string,
   requires: Requirements,
   onActivity: OnActivity = (): void => {},
   signal?: AbortSignal,
 ): Promise<ImageReport> {
-  const engine = await findEngine();
+  const engine = await findEngine(home);
   const name = image || (await ourImage(engine, onActivity, signal));
-  const record = await findRecord(engine, name, requires);
+  const record = await findRecord(home, engine, name, requires);
   onActivity({ kind: 'checking' });
   const report = await runCheck(engine, name, requires, { signal });
   await record?.save(report.passed);
@@ -62,6 +64,7 @@ export async function checkImage(
 
 /** The name of the image that a session asks for, once it is known to have what the session needs. */
 export async function prepareImage(
+  home: Home,
   engine: Engine,
   { image, requires = NO_REQUIREMENTS }: SandboxOptions,
   onActivity: OnActivity,
@@ -70,7 +73,7 @@ export async function prepareImage(
   const name = image || (await ourImage(engine, onActivity, signal));
   // Our own image meets our own checks: its tag holds the hash of the files that the tests check.
   if (!image && Object.values(requires).flat().length === 0) return name;
-  const record = await findRecord(engine, name, requires);
+  const record = await findRecord(home, engine, name, requires);
   if (record?.passed) return name;
   onActivity({ kind: 'checking' });
   const report = await runCheck(engine, name, requires, { signal });

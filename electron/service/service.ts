@@ -74,9 +74,7 @@ export class Service implements ServiceApi {
   }
 
   async openViewer(session: string): Promise<Duplex> {
-    const sandbox = this.sessions.find(session)?.sandbox;
-    if (!sandbox) throw new InputError('This session has no desktop. Continue it to start one.');
-    return sandbox.openViewer();
+    return this.sessions.sandboxOf(session).openViewer();
   }
 
   /** Stops every session that this process runs, and removes their containers. */

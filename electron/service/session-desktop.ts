@@ -24,9 +24,9 @@ export class SessionDesktop {
 
   constructor(
     private readonly journal: Journal,
+    private readonly home: Home,
     /** Called when the desktop goes away by itself. */
     private readonly onLost: () => void,
-    private readonly home?: Home,
   ) {}
 
   async open(onActivity: OnActivity, signal: AbortSignal): Promise<Sandbox> {
@@ -72,7 +72,7 @@ export class SessionDesktop {
 
   private async start(engine: Engine, onActivity: OnActivity, signal: AbortSignal): Promise<Sandbox> {
     const { id, sandbox: options } = this.journal.header;
-    const image = await prepareImage(engine, options, onActivity, signal);
+    const image = await prepareImage(this.home, engine, options, onActivity, signal);
     onActivity({ kind: 'starting' });
     const sandbox = await Sandbox.start(engine, { ...options, image, session: id }, signal);
     this.adopt(sandbox, false, this.journal.conversation.container && NEW_DESKTOP_NOTE);

@@ -55,7 +55,7 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     const setup = createSetup(settings);
     // Both throw, which is better than leaving a session that never had a chance.
     this.keys.claude();
-    await findEngine();
+    await findEngine(this.home);
     const { image, requires, size, network } = settings;
     const sandbox = { image: image || undefined, requires, size, network };
     const journal = await Journal.create(this.home.sessions, { task, sandbox, scripted }, [
@@ -130,6 +130,7 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
 
   private hold(id: string, journal: Journal, chosen?: Partial<Settings>): HeldSession {
     const session = new HeldSession(journal, {
+      home: this.home,
       keys: this.keys,
       loadSettings: () => loadSettings(this.home, chosen),
       onActivity: () => this.emit('activity', id),

@@ -11,7 +11,7 @@ import { addRequirementOptions, type RequirementFlags, withFlags } from '../requ
 import { interruption } from '../signals';
 
 async function build({ json }: { json?: boolean }): Promise<void> {
-  const image = await buildDefaultImage(await findEngine(), noteActivity);
+  const image = await buildDefaultImage(await findEngine(findHome()), noteActivity);
   if (json) printJson({ image });
   else print(image);
 }
@@ -22,7 +22,7 @@ async function check(image: string | undefined, flags: RequirementFlags & { json
   // Ctrl+C must not leave the check's container behind.
   const stop = new AbortController();
   void interruption().then(() => stop.abort(new Error('The check was stopped.')));
-  const report = await checkImage(settings.image, requires, noteActivity, stop.signal);
+  const report = await checkImage(findHome(), settings.image, requires, noteActivity, stop.signal);
   if (flags.json) printJson(report);
   else print([...checklist(report), summarizeReport(report)].join('\n'));
   process.exitCode = report.passed ? EXIT.ok : EXIT.failed;
