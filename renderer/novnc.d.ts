@@ -6,7 +6,6 @@ declare module '@novnc/novnc' {
     scaleViewport: boolean;
     focusOnClick: boolean;
     background: string;
-    clipboardPasteFrom(text: string): void;
     disconnect(): void;
   }
 }

@@ -4,7 +4,7 @@ import { type SessionEvent, SessionId } from './events';
 import type { ImageReport } from './image-check';
 import { Settings } from './settings';
 import type { SessionSummary } from './summary';
-import { FileName, type SandboxFile, SandboxPath } from './transfer';
+import { ClipboardText, FileName, type SandboxFile, SandboxPath } from './transfer';
 
 export const MAX_MESSAGE_LENGTH = 200_000;
 export const SAMPLE_SESSION = 'sample';
@@ -41,10 +41,12 @@ export const PARAMS = {
   /** Stops the model and gives the person the desktop. Handing back lets a stopped run go on. */
   takeOver: aboutSession,
   handBack: aboutSession,
-  /** Files cross in pieces. Announcing one tells the model where it is. */
-  createFile: aboutSession.extend({ name: FileName }),
+  /** Files cross in pieces. Finishing an upload names the file and tells the model where it is. */
+  startUpload: aboutSession,
   appendFile: aboutFile.extend({ base64: z.string() }),
-  announceFile: aboutFile,
+  finishUpload: aboutFile.extend({ name: FileName }),
+  readClipboard: aboutSession,
+  writeClipboard: aboutSession.extend({ text: ClipboardText }),
   listFiles: aboutSession,
   measureFile: aboutFile,
   readFile: aboutFile.extend({ piece: z.int().nonnegative() }),
@@ -87,10 +89,12 @@ export interface Results {
   close: undefined;
   takeOver: undefined;
   handBack: undefined;
-  /** The new file's path. */
-  createFile: string;
+  /** The path to append to. */
+  startUpload: string;
   appendFile: undefined;
-  announceFile: undefined;
+  finishUpload: undefined;
+  readClipboard: string;
+  writeClipboard: undefined;
   listFiles: SandboxFile[];
   /** In bytes. */
   measureFile: number;

@@ -56,7 +56,7 @@ with_python() {
 probe_module() { with_python python3 -c '${IMPORT_MODULE}' "$1"; }
 probe_runtime_module() { with_python ${RUNTIME} -c '${IMPORT_MODULE}' "$1"; }
 probe_file() {
-  case $1 in "~/"*) set -- "$HOME/\${1#??}" ;; esac
+  case $1 in "~") set -- "$HOME" ;; "~/"*) set -- "$HOME/\${1#??}" ;; esac
   [ -e "$1" ] || return ${EXIT.missing}
   [ -r "$1" ] || return ${EXIT.refused}
 }

@@ -106,7 +106,7 @@ export class Sandbox {
       giveUp();
       signal?.throwIfAborted();
       throw new SandboxError(
-        `The sandbox's desktop could not be reached: ${reason}. Try again; if the image is your own, compare it with docs/sandbox.md.`,
+        `The sandbox's desktop could not be reached: ${reason}. Try again; if the image is your own, compare it with docs/custom-images.md.`,
         { cause: error },
       );
     } finally {

@@ -1,27 +1,30 @@
 import { text } from '#shared/content';
 import type { Handlers } from '#shared/contract';
 import { fileDroppedNote } from '../agent/prompts';
-import { appendPiece, createFile, fileSize, readPiece, recentFiles } from '../sandbox/transfer';
+import * as transfer from '../sandbox/transfer';
 import type { Sessions } from './sessions';
 
-type FileMethod = 'createFile' | 'appendFile' | 'announceFile' | 'listFiles' | 'measureFile' | 'readFile';
+type TransferMethod = keyof Handlers & `${string}${'File' | 'Files' | 'Upload' | 'Clipboard'}`;
 
-/** Moves files between the person at the window and a session's desktop. */
-export function fileHandlers(sessions: Sessions): Pick<Handlers, FileMethod> {
+/** Moves files and text between the person at the window and a session's desktop. */
+export function fileHandlers(sessions: Sessions): Pick<Handlers, TransferMethod> {
   return {
-    createFile: async ({ session, name }) => createFile(sessions.sandboxOf(session), name),
+    startUpload: async ({ session }) => transfer.startUpload(sessions.sandboxOf(session)),
     async appendFile({ session, path, base64 }) {
-      await appendPiece(sessions.sandboxOf(session), path, Buffer.from(base64, 'base64'));
+      await transfer.appendPiece(sessions.sandboxOf(session), path, Buffer.from(base64, 'base64'));
     },
-    async announceFile({ session, path }) {
-      sessions
-        .find(session)
-        ?.journal.append({ type: 'message', from: 'app', parts: [text(fileDroppedNote(path))] });
+    async finishUpload({ session, path, name }) {
+      const note = fileDroppedNote(await transfer.finishUpload(sessions.sandboxOf(session), path, name));
+      sessions.find(session)?.journal.append({ type: 'message', from: 'app', parts: [text(note)] });
     },
-    listFiles: async ({ session }) => recentFiles(sessions.sandboxOf(session)),
-    measureFile: async ({ session, path }) => fileSize(sessions.sandboxOf(session), path),
+    listFiles: async ({ session }) => transfer.recentFiles(sessions.sandboxOf(session)),
+    measureFile: async ({ session, path }) => transfer.fileSize(sessions.sandboxOf(session), path),
     async readFile({ session, path, piece }) {
-      return (await readPiece(sessions.sandboxOf(session), path, piece)).toString('base64');
+      return (await transfer.readPiece(sessions.sandboxOf(session), path, piece)).toString('base64');
+    },
+    readClipboard: async ({ session }) => transfer.readClipboard(sessions.sandboxOf(session)),
+    async writeClipboard({ session, text: content }) {
+      await transfer.writeClipboard(sessions.sandboxOf(session), content);
     },
   };
 }

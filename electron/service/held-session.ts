@@ -45,7 +45,10 @@ export class HeldSession {
     readonly journal: Journal,
     private readonly holder: Holder,
   ) {
-    this.desktop = new SessionDesktop(journal, holder.home, () => this.closeIfUnused());
+    this.desktop = new SessionDesktop(journal, holder.home, () => {
+      this.handBack();
+      this.closeIfUnused();
+    });
     this.inboxTimer = setInterval(() => this.readInbox().catch(console.error), INBOX_POLL_MS);
   }
 

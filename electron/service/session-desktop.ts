@@ -12,7 +12,7 @@ const SAME_DESKTOP_NOTE =
   'The session was interrupted. This is the same desktop, with its files and windows, but the shell is new. ' +
   'Take a screenshot before you go on.';
 const LOST_NOTICE =
-  'The desktop stopped, or Docker is out of reach. The history is kept: continue the session to get a desktop again.';
+  'The desktop stopped, or Docker is out of reach. The history is kept: send a message or continue to get a desktop again.';
 
 /** One session's container: gets it when a run needs it, and keeps the log told. */
 export class SessionDesktop {

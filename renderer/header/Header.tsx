@@ -56,7 +56,8 @@ function Actions({
     <button
       type="button"
       className={method === 'handBack' ? 'button primary' : 'button'}
-      onClick={() => give(method, id)}
+      // The button changes its meaning at once, so the second half of a double click must not count.
+      onClick={({ detail }) => detail < 2 && give(method, id)}
     >
       {label}
     </button>

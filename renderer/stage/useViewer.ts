@@ -4,13 +4,13 @@ import { openViewer } from '../host';
 
 const RECONNECT_MS = 1500;
 
-/** Shows the desktop in `screen`, connecting again whenever the stream drops. Undefined until connected. */
+/** Shows the desktop in `screen`, connecting again whenever the stream drops. Says whether it is up. */
 export function useViewer(
   screen: RefObject<HTMLElement | null>,
   session: string,
   interactive: boolean,
-): RFB | undefined {
-  const [connected, setConnected] = useState<RFB>();
+): boolean {
+  const [connected, setConnected] = useState(false);
 
   // Control changes hands over a new connection, since the server releases whatever the old one held down.
   useEffect(() => {
@@ -29,18 +29,18 @@ export function useViewer(
       const hangUp = (): void => viewer.disconnect();
       const retry = (): void => {
         signal.removeEventListener('abort', hangUp);
-        setConnected(undefined);
+        setConnected(false);
         setTimeout(connect, RECONNECT_MS);
       };
       signal.addEventListener('abort', hangUp);
-      viewer.addEventListener('connect', () => setConnected(viewer), { signal });
+      viewer.addEventListener('connect', () => setConnected(true), { signal });
       viewer.addEventListener('disconnect', retry, { signal });
     }
 
     connect();
     return () => {
       watching.abort();
-      setConnected(undefined);
+      setConnected(false);
     };
   }, [screen, session, interactive]);
 

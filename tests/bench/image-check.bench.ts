@@ -1,7 +1,8 @@
 import { NO_REQUIREMENTS } from '#shared/image-check';
 import { askContainer, runCheck } from '../../electron/sandbox/check';
 import { type Check, checksFor } from '../../electron/sandbox/check-list';
-import { ensureImage, startSandbox, testEngine } from '../support/docker';
+import { ensureImage, startSandbox } from '../support/docker';
+import { needDocker } from './needs';
 import { duration, median, type Result, repeat, timed } from './report';
 
 const ROUNDS = 7;
@@ -12,7 +13,7 @@ const CHECKS = checksFor({
 });
 
 export default async function imageCheck(): Promise<Result[]> {
-  const engine = await testEngine();
+  const engine = await needDocker();
   const image = await ensureImage();
   const sandbox = await startSandbox();
   const ask = async (checks: Check[]): Promise<void> => {

@@ -28,6 +28,7 @@ describeLive('the person at the window', () => {
     const container = await containerIn(home);
     const inside = (command) => execIn(container, ['sh', '-c', command]);
 
+    await inside('printf "copied before" | xclip -selection clipboard >/dev/null 2>&1');
     await desktop(page).click();
     await page.keyboard.type('ignored\n');
     await button(page, 'Take over').click();
@@ -37,18 +38,10 @@ describeLive('the person at the window', () => {
     await expect.poll(() => inside('cat /tmp/typed'), PATIENT).toBe('mine\n');
 
     await button(page, 'Clipboard').click();
+    await expect.poll(() => page.getByLabel('Clipboard text').inputValue(), PATIENT).toBe('copied before');
     await page.getByLabel('Clipboard text').fill('naïve 漢字');
     await button(page, 'Send to the desktop').click();
     await expect.poll(() => inside('xclip -o -selection clipboard 2>&1'), PATIENT).toBe('naïve 漢字');
-    await inside('printf copied | xclip -selection clipboard >/dev/null 2>&1');
-    await expect
-      .poll(async () => {
-        await button(page, 'Clipboard').click();
-        const shown = await page.getByLabel('Clipboard text').inputValue();
-        await button(page, 'Cancel').click();
-        return shown;
-      }, PATIENT)
-      .toBe('copied');
 
     await page.getByRole('textbox', { name: /Message/ }).fill('Carry on from here');
     await button(page, 'Send').click();

@@ -1,5 +1,5 @@
 import { formatBytes } from '#shared/format';
-import { MAX_FILE_BYTES, PIECE_BYTES } from '#shared/transfer';
+import { FileName, MAX_FILE_BYTES, PIECE_BYTES } from '#shared/transfer';
 import { service } from '../../state/link';
 import { saveAs } from '../../ui/save';
 
@@ -10,19 +10,19 @@ function checkSize(name: string, bytes: number): void {
   );
 }
 
-/** Returns the file's path in the sandbox. */
-export async function upload(session: string, file: File): Promise<string> {
+export async function upload(session: string, file: File): Promise<void> {
+  const badName = FileName.safeParse(file.name).error?.issues[0];
+  if (badName) throw new Error(badName.message);
   checkSize(file.name, file.size);
   const bytes = await file.bytes().catch(() => {
     throw new Error(`${file.name} cannot be read. If it is a folder, compress it first.`);
   });
-  const path = await service.call('createFile', { session, name: file.name });
+  const path = await service.call('startUpload', { session });
   for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
     const base64 = bytes.subarray(start, start + PIECE_BYTES).toBase64();
     await service.call('appendFile', { session, path, base64 });
   }
-  await service.call('announceFile', { session, path });
-  return path;
+  await service.call('finishUpload', { session, path, name: file.name });
 }
 
 export async function download(session: string, path: string): Promise<void> {
