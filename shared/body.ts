@@ -1,5 +1,4 @@
 import type { Image } from './content';
-import type { Conversation } from './conversation';
 import type { TurnPlan } from './plan';
 import { includes } from './selection';
 import {
@@ -14,8 +13,7 @@ import {
 
 /** The request that a plan stands for. `base64Of` is asked only for the images that are sent. */
 export function buildBody(
-  { history }: Conversation,
-  { turn, budget, sent, marks }: TurnPlan,
+  { conversation: { history }, turn, budget, sent, marks }: TurnPlan,
   base64Of: (image: Image) => string,
 ): WireObject {
   const { setup } = turn.envelope;
@@ -29,5 +27,5 @@ export function buildBody(
     const rendered = wireBlock(block, renderImage);
     messages.at(-1)?.content.push(marks.includes(index) ? { ...rendered, ...CACHE_MARK } : rendered);
   });
-  return wireBody(setup, budget.keep === 0, messages);
+  return wireBody(setup, budget, messages);
 }

@@ -7,10 +7,34 @@ export const Keep = z.union([z.int().nonnegative(), z.literal('all')], {
 });
 export type Keep = z.infer<typeof Keep>;
 
-export const Budget = z.object({ keep: Keep });
+/** N and the options beside it. */
+export const Budget = z.object({
+  keep: Keep,
+  /** K: how many images go at a time. Where it is above N, N counts. */
+  batch: z.int().positive(),
+  /** Whether new screenshots come with what changed. */
+  diff: z.boolean(),
+  /** For new screenshots. The quality is JPEG's. */
+  format: z.enum(['png', 'jpeg']),
+  quality: z.int().min(1).max(100),
+  /** Upload every image, and have the API clear all tool results but the last N. */
+  serverClearing: z.boolean(),
+});
 export type Budget = z.infer<typeof Budget>;
 
-export const DEFAULT_KEEP = 3;
+export const DEFAULT_BUDGET: Budget = {
+  keep: 3,
+  batch: 1,
+  diff: false,
+  format: 'png',
+  quality: 80,
+  serverClearing: false,
+};
+
+/** In the log, an option that is left out has its default. */
+export const LoggedBudget = Budget.partial()
+  .required({ keep: true })
+  .transform((given): Budget => ({ ...DEFAULT_BUDGET, ...given }));
 
 /** `origin` names the flag, variable or field, so that the message can point at it. */
 export function parseKeep(input: string, origin: string): Keep {
@@ -27,10 +51,22 @@ export function formatKeep(keep: Keep): string {
 }
 
 export function sameBudget(a: Budget, b: Budget): boolean {
-  return a.keep === b.keep;
+  return Budget.keyof().options.every((option) => a[option] === b[option]);
 }
 
-/** How many of the `available` images the budget lets through. */
-export function allowance({ keep }: Budget, available: number): number {
-  return keep === 'all' ? available : Math.min(keep, available);
+/** How many of the `available` images are sent, when they go `batch` at a time and at most `most` stay. */
+export function afterElision(available: number, most: number, batch: number): number {
+  if (available <= most) return available;
+  const step = Math.max(1, Math.min(batch, most));
+  return available - Math.ceil((available - most) / step) * step;
+}
+
+/** How many tool results the API is asked to keep, if it is asked to clear any. */
+export function resultsKept({ keep, serverClearing }: Budget): number | undefined {
+  return serverClearing && keep !== 'all' && keep > 0 ? keep : undefined;
+}
+
+/** The most images that a body may hold. */
+export function ceilingOf(budget: Budget): number {
+  return budget.keep === 'all' || resultsKept(budget) ? Infinity : budget.keep;
 }

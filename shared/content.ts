@@ -17,8 +17,13 @@ export type Text = z.infer<typeof Text>;
 
 export const Image = z.object({
   type: z.literal('image'),
-  kind: z.enum(['screenshot', 'zoom']),
+  kind: z.enum(['screenshot', 'zoom', 'diff']),
   ref: ImageRef,
+  /**
+   * How a screenshot differs from the one before: in words, and as a small picture unless nothing
+   * changed. It is always recorded, so that sending it can be previewed exactly.
+   */
+  change: z.object({ text: z.string(), ref: ImageRef.optional() }).optional(),
 });
 export type Image = z.infer<typeof Image>;
 
@@ -47,4 +52,13 @@ export type ReplyBlock = z.infer<typeof ReplyBlock>;
 
 export function text(value: string): Text {
   return { type: 'text', text: value };
+}
+
+/** Puts what changed just before each screenshot that records it. */
+export function withChanges(parts: Part[]): Part[] {
+  return parts.flatMap((part): Part[] => {
+    if (part.type !== 'image' || !part.change) return [part];
+    const { ref } = part.change;
+    return [text(part.change.text), ...(ref ? [{ type: 'image', kind: 'diff', ref } as const] : []), part];
+  });
 }

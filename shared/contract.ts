@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Budget } from './budget';
+import { ImageRef } from './content';
 import { type SessionEvent, SessionId } from './events';
 import type { ImageReport } from './image-check';
 import { Settings } from './settings';
@@ -35,6 +36,11 @@ export const PARAMS = {
   /** Continues without a new message, as after Stop, a limit or a failure. */
   resume: aboutSession,
   applyBudget: aboutSession.extend({ budget: Budget }),
+  measureFormat: aboutSession.extend({
+    image: ImageRef,
+    format: Budget.shape.format,
+    quality: Budget.shape.quality,
+  }),
   stop: aboutSession,
   /** Stops the session and removes its desktop. */
   close: aboutSession,
@@ -85,6 +91,8 @@ export interface Results {
   send: undefined;
   resume: undefined;
   applyBudget: undefined;
+  /** The image's size in that format, in bytes. */
+  measureFormat: number;
   stop: undefined;
   close: undefined;
   takeOver: undefined;

@@ -1,5 +1,5 @@
-import { type Budget, DEFAULT_KEEP } from './budget';
-import { type Image, type ToolCall, text } from './content';
+import { type Budget, DEFAULT_BUDGET } from './budget';
+import { type Image, type ToolCall, text, withChanges } from './content';
 import { type Envelope, weighSetup } from './envelope';
 import { InputError } from './errors';
 import type { EventOf, SessionEvent } from './events';
@@ -42,12 +42,13 @@ export interface Loss {
 
 /** The log folded into turns. It holds references to images, never their pixels. */
 export class Conversation {
+  readonly events: SessionEvent[] = [];
   readonly history = new History();
   readonly turns: Turn[] = [];
   /** Remarks from before the first request. */
   readonly prologue: Remark[] = [];
   /** The budget that the next request will use. */
-  budget: Budget = { keep: DEFAULT_KEEP };
+  budget: Budget = DEFAULT_BUDGET;
   /** The container that the session last used. */
   container?: string;
   /** Whether a person has used this desktop since the last request. */
@@ -60,7 +61,13 @@ export class Conversation {
   private waiting: EventOf<'message'>[] = [];
   private settledBlocks = 0;
 
-  constructor(events: Iterable<SessionEvent> = []) {
+  private readonly alternatives = new Map<boolean, Conversation>();
+
+  /** `diffs` overrules the log on whether screenshots come with what changed. */
+  constructor(
+    events: Iterable<SessionEvent> = [],
+    private readonly diffs?: boolean,
+  ) {
     for (const event of events) this.apply(event);
   }
 
@@ -81,6 +88,15 @@ export class Conversation {
   /** Calls of the last reply that have no result yet. */
   get openSteps(): Step[] {
     return this.turns.at(-1)?.steps.filter((step) => !step.result) ?? [];
+  }
+
+  /** The conversation that `budget` would have made: diffs are images too, so they change the numbering. */
+  under({ diff }: Budget): Conversation {
+    if (diff === (this.diffs ?? this.budget.diff)) return this;
+    const alternative = this.alternatives.get(diff) ?? new Conversation([], diff);
+    this.alternatives.set(diff, alternative);
+    for (const event of this.events.slice(alternative.events.length)) alternative.apply(event);
+    return alternative;
   }
 
   lossOf(image: Image): Loss | undefined {
@@ -105,6 +121,7 @@ export class Conversation {
 
   apply(event: SessionEvent): void {
     const turn = this.turns.at(-1);
+    this.events.push(event);
     switch (event.type) {
       case 'setup':
         this.envelope = weighSetup(event);
@@ -209,7 +226,8 @@ export class Conversation {
       return;
     }
     step.result = event;
-    const result = toolResult(step.call, event.parts, event.isError);
+    const parts = (this.diffs ?? this.budget.diff) ? withChanges(event.parts) : event.parts;
+    const result = toolResult(step.call, parts, event.isError);
     this.pushAheadOfWaiting(() => this.history.push('user', result, this.turns.length + 1));
   }
 

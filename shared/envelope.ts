@@ -1,3 +1,4 @@
+import { DEFAULT_BUDGET } from './budget';
 import type { Setup } from './events';
 import { preambleTokens, textTokens } from './tokens';
 import { jsonLength, wireBody, wireText } from './wire';
@@ -19,13 +20,13 @@ export interface Envelope {
 }
 
 export function weighSetup(setup: Setup): Envelope {
-  const bytes = jsonLength(wireBody(setup, false, []));
+  const bytes = jsonLength(wireBody(setup, DEFAULT_BUDGET, []));
   return {
     setup,
     preamble: JSON.stringify([setup.model, setup.tools, setup.system]),
     bare: { bytes, tokens: preambleTokens(setup) },
     noImagesNote: {
-      bytes: jsonLength(wireBody(setup, true, [])) - bytes,
+      bytes: jsonLength(wireBody(setup, { ...DEFAULT_BUDGET, keep: 0 }, [])) - bytes,
       tokens: textTokens(setup.noImagesNote),
     },
     placeholder: { bytes: jsonLength(wireText(setup.placeholder)), tokens: textTokens(setup.placeholder) },

@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { Budget } from './budget';
+import { LoggedBudget } from './budget';
 import { ImageId, Part, ReplyBlock } from './content';
 import { Size } from './geometry';
 import { ImageReport, Requirements } from './image-check';
+import { LimitName } from './limits';
 import { Selection } from './selection';
 
 export const FORMAT_VERSION = 1;
@@ -62,10 +63,11 @@ const Message = event('message', {
 
 /** Starts a turn. It uses the latest setup and every block logged before it. */
 const Request = event('request', {
-  budget: Budget,
+  budget: LoggedBudget,
   sent: Selection,
   /** The blocks, counted from 0 across all messages, that carry a cache mark. */
   marks: z.array(Count),
+  limitedBy: LimitName.optional(),
   bytes: Count,
   hash: z.string(),
 });
@@ -87,6 +89,8 @@ const Reply = event('reply', {
   usage: Usage,
   /** How many earlier thinking blocks the API says it dropped. */
   droppedThinking: Count.optional(),
+  /** What the API says that its own clearing removed. */
+  cleared: z.object({ results: Count, tokens: Count }).optional(),
   /** Paid for and shown, but neither run nor echoed: it was cut off or refused. */
   discarded: z.boolean().optional(),
 });
@@ -101,7 +105,7 @@ export type Outcome = z.infer<typeof Outcome>;
 export const SessionEvent = z.discriminatedUnion('type', [
   Header,
   Setup,
-  event('budget', { budget: Budget }),
+  event('budget', { budget: LoggedBudget }),
   Message,
   Request,
   Reply,

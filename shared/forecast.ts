@@ -1,28 +1,117 @@
+import { CacheModel, type Prompt } from './cache';
+import { costOf, totalInput } from './cost';
+import type { Usage } from './events';
 import type { Model } from './models';
-import { type TurnPlan, tokensWithin } from './plan';
-import { sharedBlocks } from './prefix';
+import type { TurnPlan } from './plan';
+import { sharedBlocks, sharedPrompt } from './prefix';
 import { Reasoning } from './reasoning';
+import { tokensWithin } from './weights';
+import { isThinking } from './wire';
 
 /** A plan, with what the API is expected to make of it after the requests before it. */
 export interface Forecast extends TurnPlan {
   /** An estimate of what is billed: images included, dropped thinking not. */
   inputTokens: number;
+  /** Predicted, but for the output, which is the recorded reply's. */
+  usage: Usage;
+  /** In dollars, from `usage`. Null without a price, and 0 for a request that failed. */
+  cost: number | null;
   /** In thinking blocks. */
   reasoning: { kept: number; dropped: number };
+  /** The first block in which the prompt departs from the previous turn's, if it does: a cache break. */
+  editedAt?: number;
 }
 
-export function forecast(plans: readonly TurnPlan[], model: Model): Forecast[] {
-  const reasoning = new Reasoning();
-  return plans.map((plan, index) => {
-    const previous = plans[index - 1];
-    const { extent } = plan.turn;
+/**
+ * Index t holds how far the plain estimate fell short of the usage reported up to turn t. Text is
+ * the same whatever N is, so every plan of a later turn can be corrected by it.
+ */
+export type Anchors = number[];
+
+/** Plays a session's requests against models of the API's cache and of its thinking check. */
+class Simulation {
+  private readonly reasoning = new Reasoning();
+  private readonly cache: CacheModel;
+  private previous?: TurnPlan;
+
+  constructor(
+    private readonly model: Model,
+    private readonly anchors: Anchors,
+    private readonly now: number,
+  ) {
+    this.cache = new CacheModel(model.minCacheTokens);
+  }
+
+  play(plan: TurnPlan): Forecast {
+    const { model, previous, reasoning } = this;
+    const { extent, reply, failure } = plan.turn;
     if (previous)
       reasoning.advance(previous, plan, model.bindsThinking ? sharedBlocks(previous, plan) : Infinity);
-    const kept = reasoning.keptWithin(extent.blocks);
+    this.previous = plan;
+
+    const prompt = this.promptOf(plan);
+    const { read, written } = this.cache.use(prompt, failure === undefined);
+    const inputTokens = Math.max(read + written, prompt.tokensWithin(extent.blocks));
+    const usage = {
+      input: inputTokens - read - written,
+      cacheRead: read,
+      cacheWrite: written,
+      output: reply?.usage.output ?? 0,
+    };
+    const kept = reasoning.keptWithin(extent.blocks).blocks;
+    const shared = previous ? sharedPrompt(previous, plan) : 0;
     return {
       ...plan,
-      inputTokens: tokensWithin(plan, extent, model) - extent.thoughtTokens + kept.tokens,
-      reasoning: { kept: kept.blocks, dropped: extent.thoughts - kept.blocks },
+      inputTokens,
+      usage,
+      cost: model.price && (failure === undefined ? costOf(usage, model.price) : 0),
+      reasoning: { kept, dropped: extent.thoughts - kept },
+      editedAt: previous && shared < previous.turn.extent.blocks ? Math.max(0, shared) : undefined,
     };
+  }
+
+  private promptOf(plan: TurnPlan): Prompt {
+    const { model, anchors, reasoning } = this;
+    const { history } = plan.conversation;
+    return {
+      plan,
+      at: plan.turn.request?.at ?? this.now,
+      tokensWithin(blocks) {
+        const extent = history.extentOf(blocks);
+        const dropped = extent.thoughtTokens - reasoning.keptWithin(blocks).tokens;
+        const anchor = anchors[Math.min(history.entries[blocks - 1]?.turn ?? 1, plan.turn.number - 1)] ?? 0;
+        return Math.max(0, tokensWithin(plan, extent, model) - dropped + anchor);
+      },
+      isDropped: (block) =>
+        isThinking(history.entries[block]?.block) && !reasoning.keeps(history.entries[block]?.turn ?? 0),
+    };
+  }
+}
+
+/** `now` is when a request that has not been sent is taken to go out. */
+export function forecast(
+  plans: readonly TurnPlan[],
+  model: Model,
+  anchors: Anchors = [],
+  now = 0,
+): Forecast[] {
+  const simulation = new Simulation(model, anchors, now);
+  return plans.map((plan) => simulation.play(plan));
+}
+
+/** Forecasts the requests that were sent, each from the usage of earlier turns alone, and learns the anchors. */
+export function forecastRecord(
+  plans: readonly TurnPlan[],
+  model: Model,
+  now = 0,
+): { rows: Forecast[]; anchors: Anchors } {
+  const anchors: Anchors = [0];
+  const simulation = new Simulation(model, anchors, now);
+  const rows = plans.map((plan) => {
+    const row = simulation.play(plan);
+    const reported = plan.turn.reply ? totalInput(plan.turn.reply.usage) : 0;
+    anchors.push((anchors.at(-1) ?? 0) + (reported > 0 ? reported - row.inputTokens : 0));
+    return row;
   });
+  return { rows, anchors };
 }

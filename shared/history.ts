@@ -1,4 +1,5 @@
 import type { Image } from './content';
+import { LARGE_SIDE } from './limits';
 import { blockTokens } from './tokens';
 import { type ImageTier, imageTokens } from './vision';
 import { type Block, imagesIn, isThinking, jsonLength, type Role, wireBlock, wireImage } from './wire';
@@ -12,11 +13,16 @@ export interface Extent {
   /** Thinking blocks, and their share of `tokens`. */
   thoughts: number;
   thoughtTokens: number;
+  /** The same for tool results. */
+  results: number;
+  resultTokens: number;
 }
 
 export interface Entry {
   role: Role;
   block: Block;
+  /** The first turn that holds it. */
+  turn: number;
   /** The history up to and including this block. */
   end: Extent;
 }
@@ -31,9 +37,18 @@ export interface ImageEntry {
   turn: number;
 }
 
-type ImageTotals = Record<'bytes' | 'screenshots' | ImageTier, number[]>;
+type ImageTotals = Record<'bytes' | 'screenshots' | 'large' | ImageTier, number[]>;
 
-const NOTHING: Extent = { blocks: 0, images: 0, bytes: 0, tokens: 0, thoughts: 0, thoughtTokens: 0 };
+const NOTHING: Extent = {
+  blocks: 0,
+  images: 0,
+  bytes: 0,
+  tokens: 0,
+  thoughts: 0,
+  thoughtTokens: 0,
+  results: 0,
+  resultTokens: 0,
+};
 const EMPTY_OBJECT_LENGTH = jsonLength({});
 
 function base64Length(bytes: number): number {
@@ -53,8 +68,10 @@ function jointLength(role: Role, previous: Entry | undefined): number {
 export class History {
   readonly entries: Entry[] = [];
   readonly images: ImageEntry[] = [];
+  /** The index of each tool result. */
+  readonly resultBlocks: number[] = [];
   /** Index n covers images 1 to n. `bytes` is their length in a body; the tiers hold tokens. */
-  readonly imageTotals: ImageTotals = { bytes: [0], screenshots: [0], standard: [0], high: [0] };
+  readonly imageTotals: ImageTotals = { bytes: [0], screenshots: [0], large: [0], standard: [0], high: [0] };
 
   get extent(): Extent {
     return this.extentOf(this.entries.length);
@@ -72,6 +89,7 @@ export class History {
     const before = this.extent;
     const images = imagesIn(block);
     const bytes = jsonLength(wireBlock(block, () => ({}))) - images.length * EMPTY_OBJECT_LENGTH;
+    const isResult = block.type === 'tool_result';
     const end: Extent = {
       blocks: before.blocks + 1,
       images: before.images + images.length,
@@ -79,13 +97,17 @@ export class History {
       tokens: before.tokens + tokens,
       thoughts: before.thoughts + (isThinking(block) ? 1 : 0),
       thoughtTokens: before.thoughtTokens + (isThinking(block) ? tokens : 0),
+      results: before.results + (isResult ? 1 : 0),
+      resultTokens: before.resultTokens + (isResult ? tokens : 0),
     };
-    this.entries.push({ role, block, end });
+    if (isResult) this.resultBlocks.push(before.blocks);
+    this.entries.push({ role, block, turn, end });
     for (const image of images) this.pushImage(image, before.blocks, turn);
   }
 
   truncate(blocks: number): void {
     this.entries.length = blocks;
+    this.resultBlocks.length = this.extent.results;
     this.images.length = this.extent.images;
     for (const totals of Object.values(this.imageTotals)) totals.length = this.images.length + 1;
   }
@@ -95,6 +117,7 @@ export class History {
     this.images.push({ number: this.images.length + 1, image, block, turn });
     add(this.imageTotals.bytes, jsonLength(wireImage(image, '')) + base64Length(image.ref.bytes));
     add(this.imageTotals.screenshots, image.kind === 'screenshot' ? 1 : 0);
+    add(this.imageTotals.large, Math.max(image.ref.width, image.ref.height) > LARGE_SIDE ? 1 : 0);
     add(this.imageTotals.standard, imageTokens(image.ref, 'standard'));
     add(this.imageTotals.high, imageTokens(image.ref, 'high'));
   }

@@ -1,12 +1,8 @@
+import { resultsKept } from './budget';
 import type { History } from './history';
-import { oldest, type Selection } from './selection';
+import { oldest } from './selection';
+import { type Candidate, clearedPrefix } from './weights';
 import { isThinking } from './wire';
-
-/** One turn's request, as far as marks care. */
-export interface Cut {
-  blocks: number;
-  sent: Selection;
-}
 
 /** The last of the first `blocks` blocks that may carry a mark. Thinking may not. */
 function lastMarkable(history: History, blocks: number): number {
@@ -15,9 +11,17 @@ function lastMarkable(history: History, blocks: number): number {
   return index;
 }
 
-/** The last block that no later turn changes: the one before the oldest image still sent. */
-function frontier(history: History, { blocks, sent }: Cut): number {
-  return lastMarkable(history, history.image(oldest(sent) ?? 0)?.block ?? blocks);
+/** The last block that no later turn changes: the one before whatever is elided or cleared next. */
+function frontier(candidate: Candidate): number {
+  const { history } = candidate.conversation;
+  const nextToGo = resultsKept(candidate.budget)
+    ? (clearedPrefix(candidate)?.blocks ?? history.resultBlocks[0])
+    : history.image(oldest(candidate.sent) ?? 0)?.block;
+  return lastMarkable(history, Math.min(nextToGo ?? Infinity, candidate.turn.extent.blocks));
+}
+
+export function tail({ conversation, turn }: Candidate): number {
+  return lastMarkable(conversation.history, turn.extent.blocks);
 }
 
 /**
@@ -26,13 +30,12 @@ function frontier(history: History, { blocks, sent }: Cut): number {
  * worth its write price when the next turn will not edit what precedes it.
  */
 export function placeMarks(
-  history: History,
-  cut: Cut,
-  previous: Cut | undefined,
+  candidate: Candidate,
+  previous: Candidate | undefined,
   elidesNext: boolean,
 ): number[] {
-  const marks = [frontier(history, cut)];
-  if (previous) marks.push(frontier(history, previous));
-  if (!elidesNext) marks.push(lastMarkable(history, cut.blocks));
+  const marks = [frontier(candidate)];
+  if (previous) marks.push(frontier(previous));
+  if (!elidesNext) marks.push(tail(candidate));
   return marks.filter((mark, index) => mark >= 0 && marks.indexOf(mark) === index).sort((a, b) => a - b);
 }

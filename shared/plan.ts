@@ -1,69 +1,71 @@
-import { allowance, type Budget } from './budget';
+import { afterElision, type Budget, ceilingOf, resultsKept } from './budget';
 import type { Conversation, Turn } from './conversation';
-import type { Weight } from './envelope';
-import type { Extent, ImageEntry } from './history';
-import { type Cut, placeMarks } from './marks';
+import type { ImageEntry } from './history';
+import { type LimitName, limitPast } from './limits';
+import { placeMarks } from './marks';
 import type { Model } from './models';
-import { countOf, newest, type Selection, sumOver } from './selection';
-import { CACHE_MARK, jsonLength } from './wire';
+import { firstFailing } from './search';
+import { newest, type Selection } from './selection';
+import { bodyLength, type Candidate, imageTokensWithin, loadOf } from './weights';
 
 /** All that is decided about a request. The body follows from it and the log. */
 export interface Decision {
   budget: Budget;
   sent: Selection;
   marks: number[];
+  /** The limit of the API's that let fewer images through than the budget would. */
+  limitedBy?: LimitName;
 }
 
-export interface TurnPlan extends Decision {
-  conversation: Conversation;
-  turn: Turn;
+export interface TurnPlan extends Candidate, Decision {
   /** The body's exact length. */
   bytes: number;
   imageTokens: number;
-  /** Set when the log no longer adds up to the request that it records, so the turn was planned anew. */
-  reconstructed?: boolean;
+  /** `reconstructed` stands in for a record that the log no longer adds up to. */
+  basis: 'planned' | 'recorded' | 'reconstructed';
 }
 
-/** A mark brings its key, its value and a comma, but no braces of its own. */
-const MARK_BYTES = jsonLength(CACHE_MARK) - 1;
+interface Choice extends Candidate {
+  limitedBy?: LimitName;
+  /** Whether the next turn is expected to edit what this one sends. */
+  elidesNext: boolean;
+}
 
-function cutAt(conversation: Conversation, turn: Turn, budget: Budget): Cut & { available: number } {
+function choose(conversation: Conversation, turn: Turn, budget: Budget, model: Model): Choice {
   const holes = conversation.holesAt(turn);
-  const { blocks, images } = turn.extent;
-  const available = images - holes.length;
-  return { blocks, available, sent: newest(allowance(budget, available), images, holes) };
-}
+  const available = turn.extent.images - holes.length;
+  const sending = (count: number): Candidate => ({
+    conversation,
+    turn,
+    budget,
+    sent: newest(count, turn.extent.images, holes),
+  });
+  const limitOn = (count: number): LimitName | undefined =>
+    limitPast(1, loadOf(sending(count), model), model);
 
-/** All that a request holds up to `extent`, but for its images and marks. */
-function textWithin(
-  { turn, budget, sent }: Decision & { turn: Turn },
-  extent: Extent,
-  unit: keyof Weight,
-): number {
-  const { bare, noImagesNote, placeholder } = turn.envelope;
-  const note = budget.keep === 0 && extent.blocks > 0 ? noImagesNote[unit] : 0;
-  const elided = extent.images - countOf(sent, extent.images);
-  return bare[unit] + note + extent[unit] + elided * placeholder[unit];
-}
+  const wanted = afterElision(available, ceilingOf(budget), budget.batch);
+  const fitting =
+    wanted > 0 && limitOn(wanted) ? firstFailing(wanted, (count) => !limitOn(count + 1)) : wanted;
+  const limitedBy = fitting < wanted ? limitOn(fitting + 1) : undefined;
+  const ceiling = limitedBy ? fitting : ceilingOf(budget);
+  const count = afterElision(available, ceiling, budget.batch);
 
-/** Estimates the tokens of a request's prefix, with all its thinking. */
-export function tokensWithin(plan: TurnPlan, extent: Extent, { imageTier }: Model): number {
-  const images = sumOver(plan.sent, plan.conversation.history.imageTotals[imageTier], extent.images);
-  return textWithin(plan, extent, 'tokens') + images;
+  const expectedImages = budget.diff ? 2 : 1;
+  const clearsNext = turn.extent.results >= (resultsKept(budget) ?? Infinity);
+  const elidesNext = clearsNext || (count > 0 && count + expectedImages > ceiling);
+  return { conversation, turn, budget, sent: sending(count).sent, limitedBy, elidesNext };
 }
 
 function weigh(
-  conversation: Conversation,
-  turn: Turn,
-  { budget, sent, marks }: Decision,
+  candidate: Candidate,
+  { marks, limitedBy }: Pick<Decision, 'marks' | 'limitedBy'>,
+  basis: TurnPlan['basis'],
   model: Model,
 ): TurnPlan {
-  const { imageTotals } = conversation.history;
-  const plan = { conversation, turn, budget, sent, marks, bytes: 0, imageTokens: 0 };
-  plan.bytes =
-    textWithin(plan, turn.extent, 'bytes') + sumOver(sent, imageTotals.bytes) + marks.length * MARK_BYTES;
-  plan.imageTokens = sumOver(sent, imageTotals[model.imageTier]);
-  return plan;
+  const { conversation, turn, budget, sent } = candidate;
+  const bytes = bodyLength(candidate, marks.length);
+  const imageTokens = imageTokensWithin(candidate, turn.extent, model);
+  return { conversation, turn, budget, sent, marks, limitedBy, bytes, imageTokens, basis };
 }
 
 /**
@@ -71,28 +73,27 @@ function weigh(
  * else drops an image.
  */
 export function planTurn(conversation: Conversation, turn: Turn, budget: Budget, model: Model): TurnPlan {
-  const cut = cutAt(conversation, turn, budget);
+  const choice = choose(conversation, turn, budget, model);
   const before = conversation.turns[turn.number - 2];
-  const previous = before && cutAt(conversation, before, budget);
-  const elidesNext = budget.keep !== 0 && allowance(budget, cut.available + 1) <= countOf(cut.sent);
-  const marks = placeMarks(conversation.history, cut, previous, elidesNext);
-  return weigh(conversation, turn, { budget, sent: cut.sent, marks }, model);
+  const marks = placeMarks(choice, before && choose(conversation, before, budget, model), choice.elidesNext);
+  return weigh(choice, { marks, limitedBy: choice.limitedBy }, 'planned', model);
 }
 
 /** A turn as it went out. The next turn has no record yet, so it is planned at the applied budget. */
 export function planAsSent(conversation: Conversation, turn: Turn, model: Model): TurnPlan {
   const { request } = turn;
   if (!request) return planTurn(conversation, turn, conversation.budget, model);
-  const recorded = weigh(conversation, turn, request, model);
+  const { budget, sent } = request;
+  const recorded = weigh({ conversation, turn, budget, sent }, request, 'recorded', model);
   if (recorded.bytes === request.bytes) return recorded;
-  return { ...planTurn(conversation, turn, request.budget, model), reconstructed: true };
+  return { ...planTurn(conversation, turn, budget, model), basis: 'reconstructed' };
 }
 
 /** Every turn so far: as sent, or as it would have been under `budget`. */
 export function planSession(conversation: Conversation, model: Model, budget?: Budget): TurnPlan[] {
-  return conversation.turns.map((turn) =>
-    budget ? planTurn(conversation, turn, budget, model) : planAsSent(conversation, turn, model),
-  );
+  if (!budget) return conversation.turns.map((turn) => planAsSent(conversation, turn, model));
+  const imagined = conversation.under(budget);
+  return imagined.turns.map((turn) => planTurn(imagined, turn, budget, model));
 }
 
 /** The newest full screenshot that the request held: what the model's coordinates refer to. */

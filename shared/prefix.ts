@@ -1,13 +1,20 @@
-import type { TurnPlan } from './plan';
 import { firstDifference } from './selection';
+import { type Candidate, clearedPrefix } from './weights';
 
 /**
- * How many leading blocks two requests have in common, or -1 if even their tools and system prompt
- * differ. Cache entries and thinking signatures both last exactly as far as this reaches.
+ * How many leading blocks two bodies have in common, or -1 if even their tools and system prompt
+ * differ. A thinking block's signature lasts exactly as far as this reaches.
  */
-export function sharedBlocks(a: TurnPlan, b: TurnPlan): number {
+export function sharedBlocks(a: Candidate, b: Candidate): number {
   if (a.turn.envelope.preamble !== b.turn.envelope.preamble) return -1;
   if ((a.budget.keep === 0) !== (b.budget.keep === 0)) return 0;
   const edited = a.conversation.history.image(firstDifference(a.sent, b.sent));
   return Math.min(a.turn.extent.blocks, b.turn.extent.blocks, edited?.block ?? Infinity);
+}
+
+/** The same for the prompts after the API's own clearing, which is what the cache holds. */
+export function sharedPrompt(a: Candidate, b: Candidate): number {
+  const [one, other] = [clearedPrefix(a)?.results ?? 0, clearedPrefix(b)?.results ?? 0];
+  const cleared = one === other ? undefined : a.conversation.history.resultBlocks[Math.min(one, other)];
+  return Math.min(sharedBlocks(a, b), cleared ?? Infinity);
 }

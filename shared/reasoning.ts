@@ -1,5 +1,6 @@
 import type { TurnPlan } from './plan';
 import { sharedBlocks } from './prefix';
+import { firstFailing } from './search';
 import { oldest } from './selection';
 
 export interface Thinking {
@@ -39,13 +40,18 @@ export class Reasoning {
 
   /** The thinking that is kept within the first `blocks` blocks. */
   keptWithin(blocks: number): Thinking {
-    let [low, high] = [0, this.kept.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.kept[middle]?.thought.at ?? blocks) < blocks) low = middle + 1;
-      else high = middle;
-    }
-    return this.kept[low - 1]?.total ?? NONE;
+    const count = firstFailing(
+      this.kept.length,
+      (index) => (this.kept[index]?.thought.at ?? blocks) < blocks,
+    );
+    return this.kept[count - 1]?.total ?? NONE;
+  }
+
+  /** Whether the thinking that was first echoed in this turn is kept. */
+  keeps(turn: number): boolean {
+    const echoedIn = (index: number): number =>
+      (this.kept[index]?.thought.request.turn.number ?? Infinity) + 1;
+    return echoedIn(firstFailing(this.kept.length, (index) => echoedIn(index) < turn)) === turn;
   }
 
   private noteReply(request: TurnPlan, following: TurnPlan): void {

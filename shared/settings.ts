@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DEFAULT_KEEP, Keep } from './budget';
+import { Budget, DEFAULT_BUDGET } from './budget';
 import { InputError } from './errors';
 import type { Size } from './geometry';
 import { Requirements } from './image-check';
@@ -19,14 +19,13 @@ const ScreenSize = z.object({
   height: z.int().min(min.height).max(max.height),
 });
 
-export const Settings = z.object({
+export const Settings = Budget.extend({
   model: z.string().trim().min(1),
   /** Null leaves it to the model. */
   effort: Effort.nullable(),
   size: ScreenSize,
   /** Added to our own system prompt. */
   systemPrompt: z.string(),
-  keep: Keep,
   network: z.boolean(),
   /** The most requests that one task or follow-up may take. */
   maxTurns: z.int().positive(),
@@ -44,7 +43,7 @@ export const DEFAULT_SETTINGS: Settings = {
   effort: null,
   size: { width: 1280, height: 800 },
   systemPrompt: '',
-  keep: DEFAULT_KEEP,
+  ...DEFAULT_BUDGET,
   network: true,
   maxTurns: 100,
   models: {},

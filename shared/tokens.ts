@@ -7,6 +7,9 @@ const BYTES_PER_TOKEN = 4;
 const CALL_OVERHEAD = 30;
 const RESULT_OVERHEAD = 26;
 
+/** A result that the API has cleared keeps its frame and a short placeholder. */
+export const CLEARED_RESULT_TOKENS = RESULT_OVERHEAD + 6;
+
 const BUILT_IN_TOOLS: Record<string, number> = {
   computer_toolset_20260801: 4520,
   computer_20251124: 1220,

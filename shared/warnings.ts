@@ -1,6 +1,10 @@
-import type { Conversation } from './conversation';
-import type { TurnPlan } from './plan';
-import { sumOver } from './selection';
+import { totalInput } from './cost';
+import type { Forecast } from './forecast';
+import { formatCount, plural } from './format';
+import { LIMITS, limitPast } from './limits';
+import type { Model } from './models';
+import { countOf, sumOver } from './selection';
+import { loadOf } from './weights';
 
 export interface Warning {
   /** A few words, for a row. */
@@ -8,8 +12,23 @@ export interface Warning {
   detail: string;
 }
 
-function blindness({ history }: Conversation, { budget, sent, turn }: TurnPlan): Warning | undefined {
-  const { screenshots } = history.imageTotals;
+type Check = (row: Forecast, model: Model) => Warning | undefined;
+
+const NEAR_A_LIMIT = 0.8;
+/** Text tokens are estimates, so a cache read within this share of the prompt agrees. */
+const CACHE_TOLERANCE = 0.1;
+
+const damage: Check = ({ basis }) => {
+  if (basis !== 'reconstructed') return undefined;
+  return {
+    label: 'Not as sent',
+    detail:
+      'The log is damaged or was edited before this turn, so this is the turn planned again from what is left.',
+  };
+};
+
+const blindness: Check = ({ conversation, budget, sent, turn }) => {
+  const { screenshots } = conversation.history.imageTotals;
   if (budget.keep === 0) {
     return { label: 'No screenshot', detail: 'N is 0, so the model cannot see the screen. It is told so.' };
   }
@@ -18,17 +37,48 @@ function blindness({ history }: Conversation, { budget, sent, turn }: TurnPlan):
     label: 'No full screenshot',
     detail: 'No picture of the whole screen is sent, so the model has nothing to aim its clicks by.',
   };
-}
+};
 
-function damage({ reconstructed }: TurnPlan): Warning | undefined {
-  if (!reconstructed) return undefined;
+const limit: Check = (row, model) => {
+  if (row.limitedBy) {
+    const detail = `${LIMITS[row.limitedBy].describe(model)} So this one sends ${formatCount(countOf(row.sent))}, fewer than N allows.`;
+    return { label: `Cut by ${row.limitedBy}`, detail };
+  }
+  const load = loadOf(row, model);
+  const near = limitPast(NEAR_A_LIMIT, load, model);
+  if (!near) return undefined;
+  const percent = Math.round(100 * LIMITS[near].share(load, model));
   return {
-    label: 'Not as sent',
-    detail:
-      'The log is damaged or was edited before this turn, so this is the turn planned again from what is left.',
+    label: `${percent}% of ${near}`,
+    detail: `${LIMITS[near].describe(model)} This one uses about ${percent}% of that.`,
   };
+};
+
+/** How the reported usage of a request that was really sent departs from the prediction. */
+export function departures({ basis, turn, usage, reasoning }: Forecast): string[] {
+  const { reply } = turn;
+  if (basis !== 'recorded' || !reply) return [];
+  const { cacheRead } = reply.usage;
+  const found: string[] = [];
+  // Another session may have left the tools and system prompt in the cache for the first turn.
+  if (turn.number > 1 && Math.abs(cacheRead - usage.cacheRead) > CACHE_TOLERANCE * totalInput(reply.usage)) {
+    found.push(
+      `The API read ${formatCount(cacheRead)} tokens from its cache, not the predicted ${formatCount(usage.cacheRead)}.`,
+    );
+  }
+  if (reply.droppedThinking !== undefined && reply.droppedThinking !== reasoning.dropped) {
+    found.push(
+      `The API dropped ${plural(reply.droppedThinking, 'thinking block')}, not the predicted ${reasoning.dropped}.`,
+    );
+  }
+  return found;
 }
 
-export function warningsFor(conversation: Conversation, plan: TurnPlan): Warning[] {
-  return [damage(plan), blindness(conversation, plan)].filter((warning) => warning !== undefined);
+const surprise: Check = (row) => {
+  const found = departures(row);
+  return found.length > 0 ? { label: 'Not as predicted', detail: found.join(' ') } : undefined;
+};
+
+export function warningsFor(row: Forecast, model: Model): Warning[] {
+  return [damage, blindness, limit, surprise].flatMap((check) => check(row, model) ?? []);
 }

@@ -1,3 +1,4 @@
+import { type Budget, resultsKept } from './budget';
 import type { Image, Part, ReplyBlock, ToolCall } from './content';
 import type { Setup } from './events';
 
@@ -100,13 +101,26 @@ export function wireBlock(block: Block, renderImage: (image: Image) => WireObjec
   }
 }
 
-export function wireBody(setup: Setup, noImages: boolean, messages: WireMessage[]): WireObject {
+export function clearingField(kept: number): WireObject {
+  const count = { type: 'tool_uses', value: kept };
+  return {
+    context_management: { edits: [{ type: 'clear_tool_uses_20250919', trigger: count, keep: count }] },
+  };
+}
+
+export function wireBetas(setup: Setup, budget: Budget): string[] {
+  return resultsKept(budget) ? [...setup.betas, 'context-management-2025-06-27'] : setup.betas;
+}
+
+export function wireBody(setup: Setup, budget: Budget, messages: WireMessage[]): WireObject {
   // The note follows the mark, so that moving N to or from 0 keeps the tools and prompt cached.
-  const note = noImages ? [wireText(setup.noImagesNote)] : [];
+  const note = budget.keep === 0 ? [wireText(setup.noImagesNote)] : [];
+  const kept = resultsKept(budget);
   return {
     model: setup.model,
     max_tokens: setup.maxTokens,
     ...setup.options,
+    ...(kept && clearingField(kept)),
     tools: setup.tools,
     system: [{ ...wireText(setup.system), ...CACHE_MARK }, ...note],
     messages,

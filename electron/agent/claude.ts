@@ -18,9 +18,13 @@ export interface PartialAnswer {
   text: string;
 }
 
-export interface AskOptions {
+export interface ApiRequest {
+  body: WireObject;
   betas: string[];
-  signal: AbortSignal;
+}
+
+export interface AskOptions {
+  signal?: AbortSignal;
   onProgress?(partial: PartialAnswer): void;
 }
 
@@ -40,7 +44,9 @@ function toBlock(block: BetaContentBlock): ReplyBlock {
   }
 }
 
-function toAnswer({ content, stop_reason, stop_details, usage, input_transformations }: BetaMessage): Answer {
+function toAnswer(message: BetaMessage): Answer {
+  const { content, stop_reason, stop_details, usage, input_transformations, context_management } = message;
+  const clearing = context_management?.applied_edits.find((edit) => edit.type === 'clear_tool_uses_20250919');
   return {
     content: content.map(toBlock),
     stopReason: stop_reason ?? 'unknown',
@@ -55,6 +61,7 @@ function toAnswer({ content, stop_reason, stop_details, usage, input_transformat
       output: usage.output_tokens,
       thinking: usage.output_tokens_details?.thinking_tokens,
     },
+    cleared: clearing && { results: clearing.cleared_tool_uses, tokens: clearing.cleared_input_tokens },
     droppedThinking: input_transformations?.filter(({ type }) => type === 'thinking_dropped').length,
   };
 }
@@ -69,7 +76,7 @@ export class Claude {
     this.client = new Anthropic({ apiKey, maxRetries: 0 });
   }
 
-  async ask(body: WireObject, { betas, signal, onProgress }: AskOptions): Promise<Answer> {
+  async ask({ body, betas }: ApiRequest, { signal, onProgress }: AskOptions = {}): Promise<Answer> {
     // The body comes from the log, where the SDK's types do not reach.
     const params = { ...body, ...(betas.length > 0 && { betas }) } as unknown as MessageCreateParamsBase;
     const partial: PartialAnswer = { thinking: '', text: '' };

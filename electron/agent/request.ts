@@ -1,13 +1,13 @@
 import { buildBody } from '#shared/body';
 import type { ImageRef } from '#shared/content';
-import type { Conversation } from '#shared/conversation';
 import type { TurnPlan } from '#shared/plan';
 import { spellOut } from '#shared/selection';
-import type { WireObject } from '#shared/wire';
+import { type WireObject, wireBetas } from '#shared/wire';
 import { type ImageStore, UnreadableImage } from '../store/images';
 
+import type { ApiRequest } from './claude';
+
 interface Source {
-  conversation: Conversation;
   images: ImageStore;
   /** Called again after every wait, since a message or a new N may have arrived. */
   plan(): TurnPlan;
@@ -18,18 +18,18 @@ interface Source {
 }
 
 /** Reads the images that a plan sends, and only those. Nothing keeps them but the returned body. */
-export async function loadRequest(source: Source): Promise<WireObject> {
-  const { conversation, images } = source;
+export async function loadRequest(source: Source): Promise<ApiRequest> {
+  const { images } = source;
   const loaded = new Map<string, string>();
   for (;;) {
     const plan = source.plan();
     const wanted = spellOut(plan.sent)
-      .flatMap((number) => conversation.history.image(number)?.image.ref ?? [])
+      .flatMap((number) => plan.conversation.history.image(number)?.image.ref ?? [])
       .filter(({ id }) => !loaded.has(id));
     if (wanted.length === 0) {
-      const body = buildBody(conversation, plan, ({ ref }) => loaded.get(ref.id) ?? '');
+      const body = buildBody(plan, ({ ref }) => loaded.get(ref.id) ?? '');
       source.onBuilt?.(plan, body);
-      return body;
+      return { body, betas: wireBetas(plan.turn.envelope.setup, plan.budget) };
     }
     for (const ref of new Map(wanted.map((each) => [each.id, each])).values()) {
       try {

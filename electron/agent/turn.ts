@@ -4,24 +4,27 @@ import type { WireObject } from '#shared/wire';
 import { sha256 } from '../store/images';
 import type { Journal } from '../store/journal';
 import { explainApiError, retryDelay } from './api-errors';
-import type { Answer } from './claude';
+import type { Answer, ApiRequest } from './claude';
 import { loadRequest } from './request';
 import type { Run } from './run';
 
 const MAX_ATTEMPTS = 8;
 
 /** Sending the same body again is a retry of the same turn, not a new one. */
-function logRequest(journal: Journal, { budget, sent, marks, bytes }: TurnPlan, body: WireObject): void {
+function logRequest(
+  journal: Journal,
+  { budget, sent, marks, limitedBy, bytes }: TurnPlan,
+  body: WireObject,
+): void {
   const hash = sha256(JSON.stringify(body));
   const last = journal.conversation.turns.at(-1);
   if (last?.request?.hash === hash && !last.reply) return;
-  journal.append({ type: 'request', budget, sent, marks, bytes, hash });
+  journal.append({ type: 'request', budget, sent, marks, limitedBy, bytes, hash });
 }
 
-function prepare({ journal, model }: Run): Promise<WireObject> {
+function prepare({ journal, model }: Run): Promise<ApiRequest> {
   const { conversation, images } = journal;
   return loadRequest({
-    conversation,
     images,
     plan: () => planTurn(conversation, conversation.next, conversation.budget, model),
     onUnreadable: ({ id }, reason) => journal.append({ type: 'image_lost', id, reason }),
@@ -33,11 +36,10 @@ function prepare({ journal, model }: Run): Promise<WireObject> {
 export async function takeTurn(run: Run): Promise<Answer> {
   const { journal, claude, signal, onActivity } = run;
   for (let attempt = 1; ; attempt++) {
-    const body = await prepare(run);
+    const request = await prepare(run);
     try {
       onActivity({ kind: 'replying', thinking: '', text: '' });
-      return await claude.ask(body, {
-        betas: journal.conversation.next.envelope.setup.betas,
+      return await claude.ask(request, {
         signal,
         onProgress: (partial) => onActivity({ kind: 'replying', ...partial }),
       });

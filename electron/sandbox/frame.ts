@@ -20,6 +20,12 @@ export function encodeFrame(frame: Frame, encoding: Encoding): Promise<Buffer> {
     : open(frame).jpeg(encoding.quality);
 }
 
+export async function decodeFrame(file: Buffer): Promise<Frame> {
+  const { width, height } = await new Transformer(file).metadata();
+  // Full opacity changes nothing but gives a JPEG the alpha channel that a frame has.
+  return { width, height, pixels: await new Transformer(file).opacity(1).rawPixels() };
+}
+
 export async function resizeFrame(frame: Frame, { width, height }: Size): Promise<Frame> {
   if (width === frame.width && height === frame.height) return frame;
   const pixels = await open(frame)

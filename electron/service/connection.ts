@@ -4,6 +4,7 @@ import { coalesce } from './coalesce';
 import { checkDocker } from './desktops';
 import { feedActivity, feedEvents } from './feed';
 import { fileHandlers } from './file-handlers';
+import { measureFormat } from './format-preview';
 import { checkImage } from './sandbox-image';
 import type { Service } from './service';
 
@@ -69,6 +70,7 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
     send: ({ session, text }) => command(session, { type: 'send', text }),
     resume: ({ session }) => command(session, { type: 'resume' }),
     applyBudget: ({ session, budget }) => command(session, { type: 'budget', budget }),
+    measureFormat: async (params) => measureFormat(library.folderOf(params.session), params),
     stop: ({ session }) => command(session, { type: 'stop' }),
     takeOver: ({ session }) => command(session, { type: 'take_over' }),
     handBack: ({ session }) => command(session, { type: 'hand_back' }),

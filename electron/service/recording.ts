@@ -4,13 +4,12 @@ import { InputError } from '#shared/errors';
 import type { SessionEvent } from '#shared/events';
 import { findModel, type Model, type ModelOverrides } from '#shared/models';
 import { planAsSent, planTurn, type TurnPlan } from '#shared/plan';
-import type { WireObject } from '#shared/wire';
+import type { ApiRequest } from '../agent/claude';
 import { loadRequest } from '../agent/request';
 import { ImageStore, sha256 } from '../store/images';
 import { LogReader } from '../store/log-reader';
 
-export interface RebuiltRequest {
-  body: WireObject;
+export interface RebuiltRequest extends ApiRequest {
   /** How the body differs from what was asked for. */
   warnings: string[];
 }
@@ -52,15 +51,16 @@ export class Recording {
   }
 
   /** A turn's body as it was sent, or as it would have been under `budget`. */
-  async rebuild(turn: Turn, budget?: Budget): Promise<RebuiltRequest> {
-    const { conversation, images, model } = this;
+  async rebuild(asSent: Turn, budget?: Budget): Promise<RebuiltRequest> {
+    const { images, model } = this;
+    const conversation = budget ? this.conversation.under(budget) : this.conversation;
+    const turn = conversation.turns[asSent.number - 1] ?? asSent;
     const warnings: string[] = [];
     const plan = (): TurnPlan => {
       const replan = budget ?? (warnings.length > 0 ? turn.request?.budget : undefined);
       return replan ? planTurn(conversation, turn, replan, model) : planAsSent(conversation, turn, model);
     };
-    const body = await loadRequest({
-      conversation,
+    const request = await loadRequest({
       images,
       plan,
       onUnreadable(ref, reason) {
@@ -68,9 +68,9 @@ export class Recording {
         conversation.lose(ref.id, { since: 1, reason });
       },
     });
-    if (!budget && warnings.length === 0 && sha256(JSON.stringify(body)) !== turn.request?.hash) {
+    if (!budget && warnings.length === 0 && sha256(JSON.stringify(request.body)) !== turn.request?.hash) {
       warnings.push(`This is not the body that turn ${turn.number} sent: the log is damaged or was edited.`);
     }
-    return { body, warnings };
+    return { ...request, warnings };
   }
 }

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Budget } from '#shared/budget';
 import { text } from '#shared/content';
 import { SAMPLE_SESSION } from '#shared/contract';
 import { InputError } from '#shared/errors';
@@ -60,7 +61,7 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     const sandbox = { image: image || undefined, requires, size, network };
     const journal = await Journal.create(this.home.sessions, { task, sandbox, scripted }, [
       setup,
-      { type: 'budget', budget: { keep: settings.keep } },
+      { type: 'budget', budget: Budget.parse(settings) },
       { type: 'message', from: 'user', parts: [text(task)] },
     ]);
     const session = this.hold(journal.header.id, journal, chosen);

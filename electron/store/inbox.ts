@@ -2,14 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Budget } from '#shared/budget';
+import { LoggedBudget } from '#shared/budget';
 import { ifMissing, namesIn, writeAtomically } from './files';
 import { parseJson } from './json';
 
 /** What anyone can ask of the process that holds a session. */
 export const Command = z.discriminatedUnion('type', [
   z.object({ type: z.literal('send'), text: z.string() }),
-  z.object({ type: z.literal('budget'), budget: Budget }),
+  z.object({ type: z.literal('budget'), budget: LoggedBudget }),
   z.object({ type: z.enum(['resume', 'stop', 'close', 'take_over', 'hand_back']) }),
 ]);
 export type Command = z.infer<typeof Command>;

@@ -32,7 +32,7 @@ export const Row = memo(function Row({ session, plans, index, top, slots, select
   const plan = plans.shown[index];
   if (!plan) return null;
   const { number, request, reply, failure } = plan.turn;
-  const warnings = warningsFor(plans.conversation, plan);
+  const warnings = warningsFor(plan, plans.model);
   const differsFromRecord = plan.inputTokens !== plans.asSent[index]?.inputTokens;
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the list box takes the keys

@@ -1,9 +1,9 @@
 import { useMemo } from 'react';
 import type { Budget } from '#shared/budget';
 import type { Conversation } from '#shared/conversation';
-import { type Forecast, forecast } from '#shared/forecast';
+import type { Forecast } from '#shared/forecast';
 import { findModel, type Model } from '#shared/models';
-import { planAsSent, planSession, planTurn } from '#shared/plan';
+import { Preview } from '#shared/preview';
 import { useApp } from '../state/app';
 import { useLog } from '../state/log';
 import { usePreview } from '../state/preview';
@@ -12,6 +12,7 @@ import { usePreview } from '../state/preview';
 export interface Plans {
   conversation: Conversation;
   model: Model;
+  preview: Preview;
   /** The budget being tried. Absent when the rows show what was sent. */
   whatIf: Budget | undefined;
   /** One for each row. On a live session the last is the next request. */
@@ -32,16 +33,17 @@ export function usePlans(live: boolean): Plans {
 
   // The conversation grows in place, and `version` says when.
   const record = useMemo((): Plans => {
-    const model = findModel(modelId ?? '', overrides);
-    const plans = planSession(conversation, model);
-    if (hasNext) plans.push(planAsSent(conversation, conversation.next, model));
-    const asSent = forecast(plans, model);
-    return { conversation, model, whatIf: undefined, shown: asSent, asSent };
+    const preview = new Preview(
+      conversation,
+      findModel(modelId ?? '', overrides),
+      hasNext ? Date.now() : undefined,
+    );
+    const { model, asSent } = preview;
+    return { conversation, model, preview, whatIf: undefined, shown: asSent, asSent };
   }, [conversation, version, modelId, overrides, hasNext]);
 
-  return useMemo((): Plans => {
-    if (!whatIf) return record;
-    const plans = record.asSent.map(({ turn }) => planTurn(record.conversation, turn, whatIf, record.model));
-    return { ...record, whatIf, shown: forecast(plans, record.model) };
-  }, [record, whatIf]);
+  return useMemo(
+    (): Plans => (whatIf ? { ...record, whatIf, shown: record.preview.whatIf(whatIf) } : record),
+    [record, whatIf],
+  );
 }

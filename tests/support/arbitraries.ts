@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { DEFAULT_BUDGET } from '#shared/budget';
 import { text } from '#shared/content';
 import { Conversation } from '#shared/conversation';
 import { SessionEvent } from '#shared/events';
@@ -12,7 +13,14 @@ export const MODEL = findModel(DEFAULT_SETTINGS.model);
 export const NO_USAGE = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
 
 export const anyKeep = fc.oneof(fc.nat(6), fc.constant('all'));
-export const anyBudget = fc.record({ keep: anyKeep });
+export const anyBudget = fc
+  .record({
+    keep: anyKeep,
+    batch: fc.constantFrom(1, 1, 2, 3, 9),
+    diff: fc.boolean(),
+    serverClearing: fc.constantFrom(false, false, true),
+  })
+  .map((options) => ({ ...DEFAULT_BUDGET, ...options }));
 
 /** Includes what JSON escapes, several bytes per character, blanks and lone surrogates. */
 export const anyText = fc
@@ -22,19 +30,22 @@ export const anyText = fc
   .map((pieces) => pieces.join(''));
 
 /** Few contents, so that identical images are common. */
-const anyImage = fc
-  .record({ content: fc.nat(7), kind: fc.constantFrom('screenshot', 'zoom') })
-  .map(({ content, kind }) => ({
-    type: 'image',
-    kind,
-    ref: {
-      id: String(content).repeat(64),
-      bytes: 10 + content,
-      width: 400 * (content + 1),
-      height: 800,
-      mediaType: 'image/png',
-    },
-  }));
+const anyRef = fc.nat(7).map((content) => ({
+  id: String(content).repeat(64),
+  bytes: 10 + content,
+  width: 250 * (content + 1),
+  height: 800,
+  mediaType: 'image/png',
+}));
+const anyImage = fc.record(
+  {
+    type: fc.constant('image'),
+    kind: fc.constantFrom('screenshot', 'zoom'),
+    ref: anyRef,
+    change: fc.record({ text: fc.constant('Changed'), ref: anyRef }, { requiredKeys: ['text'] }),
+  },
+  { requiredKeys: ['type', 'kind', 'ref'] },
+);
 
 const anyParts = fc.array(fc.oneof(anyText.map(text), anyImage), { maxLength: 3 });
 

@@ -1,4 +1,5 @@
 import { onTestFinished, vi } from 'vitest';
+import { Budget } from '#shared/budget';
 import { text } from '#shared/content';
 import { findModel } from '#shared/models';
 import { DEFAULT_SETTINGS } from '#shared/settings';
@@ -37,7 +38,7 @@ export async function createJournal(chosen = {}, home = findHome(tempFolder())) 
     { task: 'Look around', sandbox: { size: settings.size, network: false } },
     [
       createSetup(settings),
-      { type: 'budget', budget: { keep: settings.keep } },
+      { type: 'budget', budget: Budget.parse(settings) },
       { type: 'message', from: 'user', parts: [text('Look around')] },
     ],
   );

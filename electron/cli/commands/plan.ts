@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import { formatKeep, type Keep } from '#shared/budget';
-import type { Conversation } from '#shared/conversation';
 import { totalInput } from '#shared/cost';
 import { type Forecast, forecast } from '#shared/forecast';
 import { formatCount, plural } from '#shared/format';
-import { findModel } from '#shared/models';
+import { findModel, type Model } from '#shared/models';
 import { planSession } from '#shared/plan';
 import { complement, formatSelection, type Selection, spellOut } from '#shared/selection';
 import { warningsFor } from '#shared/warnings';
@@ -22,7 +21,7 @@ function elided({ sent, turn }: Forecast): Selection {
   return complement(sent, turn.extent.images);
 }
 
-function toJson(conversation: Conversation, plan: Forecast): object {
+function toJson(model: Model, plan: Forecast): object {
   const { turn, budget, sent, bytes, inputTokens, imageTokens } = plan;
   return {
     turn: turn.number,
@@ -32,13 +31,13 @@ function toJson(conversation: Conversation, plan: Forecast): object {
     inputTokens,
     imageTokens,
     keep: budget.keep,
-    warnings: warningsFor(conversation, plan).map(({ detail }) => detail),
+    warnings: warningsFor(plan, model).map(({ detail }) => detail),
     reported: turn.reply?.usage,
     failure: turn.failure,
   };
 }
 
-function columns(conversation: Conversation, asSent: boolean): Column<Forecast>[] {
+function columns(model: Model, asSent: boolean): Column<Forecast>[] {
   const reported: Column<Forecast> = {
     title: 'Reported',
     align: 'right',
@@ -46,7 +45,7 @@ function columns(conversation: Conversation, asSent: boolean): Column<Forecast>[
   };
   const notes = (plan: Forecast): string[] => [
     ...(plan.turn.failure ? ['No reply'] : []),
-    ...warningsFor(conversation, plan).map(({ label }) => label),
+    ...warningsFor(plan, model).map(({ label }) => label),
   ];
   return [
     { title: 'Turn', align: 'right', cell: ({ turn }) => String(turn.number) },
@@ -63,16 +62,19 @@ function columns(conversation: Conversation, asSent: boolean): Column<Forecast>[
 async function plan(source: string, { keep, model: asModel, json }: Options): Promise<void> {
   const { conversation, model: recorded, models, scripted } = await readSource(source);
   const model = asModel ? findModel(asModel, models) : recorded;
-  const plans = forecast(planSession(conversation, model, keep === undefined ? undefined : { keep }), model);
+  const plans = forecast(
+    planSession(conversation, model, keep === undefined ? undefined : { ...conversation.budget, keep }),
+    model,
+  );
   const images = conversation.history.images.length;
   if (json) {
-    printJson({ images, model: model.id, scripted, turns: plans.map((each) => toJson(conversation, each)) });
+    printJson({ images, model: model.id, scripted, turns: plans.map((each) => toJson(model, each)) });
     return;
   }
   const view = keep === undefined ? 'As sent' : `What if N were ${formatKeep(keep)}`;
   const caveat = scripted ? ' The model was scripted, and its usage is simulated.' : '';
   print(`${view}: ${plural(plans.length, 'turn')}, ${plural(images, 'image')}, ${model.id}.${caveat}\n`);
-  printTable(columns(conversation, keep === undefined && !asModel), plans);
+  printTable(columns(model, keep === undefined && !asModel), plans);
 }
 
 export function addPlan(program: Command): void {

@@ -13,7 +13,7 @@ async function request(source: string, { turn, keep }: Options): Promise<void> {
   const recording = await readSource(source);
   const { body, warnings } = await recording.rebuild(
     recording.turn(turn),
-    keep === undefined ? undefined : { keep },
+    keep === undefined ? undefined : { ...recording.conversation.budget, keep },
   );
   for (const warning of warnings) note(`warning: ${warning}`);
   // A pipe gets the body to the byte, so that it can be measured or hashed.

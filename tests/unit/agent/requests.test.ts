@@ -3,6 +3,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { text } from '#shared/content';
 import { modelIds } from '#shared/models';
 import { planSession } from '#shared/plan';
+import { Preview } from '#shared/preview';
 import { warningsFor } from '#shared/warnings';
 import { Claude } from '../../../electron/agent/claude';
 import { Recording } from '../../../electron/service/recording';
@@ -36,7 +37,7 @@ describe('the budget', () => {
     await exchange(2);
     expect(lastImages(api)).toEqual([]);
     expect(api.received[0].body.system.at(-1).text).toMatch(/turned images off/);
-    expect(warningsFor(conversation, planSession(conversation, model)[1])).toMatchObject([
+    expect(warningsFor(new Preview(conversation, model).asSent[1], model)).toMatchObject([
       { label: 'No screenshot' },
     ]);
   });
@@ -46,7 +47,9 @@ describe('the budget', () => {
     const { conversation, model, exchange } = await converse({ script: [look, zoom] }, { keep: 1 });
     await exchange(3);
     const labels = (keep) =>
-      planSession(conversation, model, { keep }).map((plan) => warningsFor(conversation, plan)[0]?.label);
+      new Preview(conversation, model)
+        .whatIf({ ...conversation.budget, keep })
+        .map((row) => warningsFor(row, model)[0]?.label);
     expect(labels(1)).toEqual([undefined, undefined, 'No full screenshot']);
     expect(labels(2)).toEqual([undefined, undefined, undefined]);
   });
@@ -109,9 +112,9 @@ describe('nothing in the log spoils later requests', () => {
     const path = logPath(journal.folder);
     writeFileSync(path, readFileSync(path, 'utf8').replace('{"type":"result"', '{"type":"resu'));
     const recording = await Recording.read(journal.folder, {});
-    const { body, warnings } = await recording.rebuild(recording.turn());
+    const { warnings, ...request } = await recording.rebuild(recording.turn());
     expect(warnings).toEqual([expect.stringContaining('not the body that turn 4 sent')]);
-    await new Claude().ask(body, { betas: recording.turn().envelope.setup.betas });
+    await new Claude().ask(request);
     expect(imagesIn(api.received.at(-1).body)).toHaveLength(2);
   });
 

@@ -7,18 +7,16 @@ import { complement, spellOut } from '#shared/selection';
 import { firstSightings } from '#shared/sightings';
 import { anyBudget, anyLog, MODEL, SEED } from '../../support/arbitraries';
 
-const bodyOf = (conversation, plan) =>
-  JSON.stringify(
-    buildBody(conversation, plan, ({ ref }) => Buffer.alloc(ref.bytes, ref.id[0]).toString('base64')),
-  );
+const bodyOf = (plan) =>
+  JSON.stringify(buildBody(plan, ({ ref }) => Buffer.alloc(ref.bytes, ref.id[0]).toString('base64')));
 
 function forEveryPlan(check) {
   fc.assert(
     fc.property(anyLog, anyBudget, (events, budget) => {
-      const conversation = new Conversation(events);
+      const conversation = new Conversation(events).under(budget);
       for (const turn of [...conversation.turns, conversation.next]) {
         const plan = planTurn(conversation, turn, budget, MODEL);
-        check({ conversation, plan, json: bodyOf(conversation, plan) });
+        check({ conversation, plan, json: bodyOf(plan) });
       }
     }),
     SEED,
@@ -30,13 +28,15 @@ describe('for any conversation and any N', () => {
     forEveryPlan(({ plan, json }) => expect(plan.bytes).toBe(Buffer.byteLength(json)));
   });
 
-  it('sends the N newest readable images, and a placeholder for each of the others', () => {
+  it('sends the newest readable images, at most N and eliding K at a time, and a placeholder for each of the others', () => {
     forEveryPlan(({ conversation, plan: { turn, budget, sent }, json }) => {
       const readable = conversation.history.images
         .slice(0, turn.extent.images)
         .filter(({ image }) => !(conversation.lossOf(image)?.since <= turn.number));
-      const expected =
-        budget.keep === 'all' ? readable : readable.slice(Math.max(0, readable.length - budget.keep));
+      const ceiling =
+        budget.keep === 'all' || (budget.serverClearing && budget.keep > 0) ? Infinity : budget.keep;
+      const expected = [...readable];
+      while (expected.length > ceiling) expected.splice(0, Math.max(1, Math.min(budget.batch, ceiling)));
       expect(spellOut(sent)).toEqual(expected.map(({ number }) => number));
 
       const onWire = [...json.matchAll(/"data":"(.*?)"/g)].map(([, data]) => atob(data)[0]);
@@ -74,10 +74,10 @@ describe('for any log', () => {
         const growing = new Conversation();
         for (const event of events) {
           if (event.type === 'request') {
-            const then = bodyOf(growing, planAsSent(growing, growing.next, MODEL));
+            const then = bodyOf(planAsSent(growing, growing.next, MODEL));
             const turn = whole.turns[growing.turns.length];
-            expect(bodyOf(whole, planAsSent(whole, turn, MODEL))).toBe(then);
-            expect(bodyOf(whole, planTurn(whole, turn, event.budget, MODEL))).toBe(then);
+            expect(bodyOf(planAsSent(whole, turn, MODEL))).toBe(then);
+            expect(bodyOf(planTurn(whole, turn, event.budget, MODEL))).toBe(then);
           }
           growing.apply(event);
         }

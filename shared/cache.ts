@@ -1,0 +1,70 @@
+import type { TurnPlan } from './plan';
+import { sharedPrompt } from './prefix';
+
+const LOOK_BACK = 20;
+const LIFETIME_MS = 5 * 60_000;
+
+interface CacheEntry {
+  writer: TurnPlan;
+  usedAt: number;
+}
+
+/** A request's prompt as the API sees it. Places in it are counted in blocks, and 0 is the system prompt's end. */
+export interface Prompt {
+  plan: TurnPlan;
+  at: number;
+  tokensWithin(blocks: number): number;
+  isDropped(block: number): boolean;
+}
+
+/** Predicts the API's prompt cache from its documented rules. */
+export class CacheModel {
+  private readonly entries = new Map<number, CacheEntry[]>();
+
+  constructor(private readonly minimumTokens: number) {}
+
+  /** The tokens that a request reads and writes. One that failed leaves no `trace`. */
+  use(prompt: Prompt, trace: boolean): { read: number; written: number } {
+    let read = 0;
+    let cached = 0;
+    const found: CacheEntry[] = [];
+    const fresh: number[] = [];
+    for (const place of [0, ...prompt.plan.marks.map((mark) => mark + 1)]) {
+      const tokens = prompt.tokensWithin(place);
+      if (tokens < this.minimumTokens) continue;
+      cached = tokens;
+      const hit = this.lookBack(prompt, place);
+      if (hit) found.push(hit.entry);
+      if (hit) read = Math.max(read, hit.place === place ? tokens : prompt.tokensWithin(hit.place));
+      if (hit?.place !== place) fresh.push(place);
+    }
+    if (trace) this.remember(prompt, found, fresh);
+    return { read, written: Math.max(0, cached - read) };
+  }
+
+  private remember({ plan, at }: Prompt, found: CacheEntry[], fresh: number[]): void {
+    for (const entry of found) entry.usedAt = at;
+    for (const place of fresh) {
+      this.entries.set(place, [...(this.entries.get(place) ?? []), { writer: plan, usedAt: at }]);
+    }
+  }
+
+  private lookBack(prompt: Prompt, from: number): { place: number; entry: CacheEntry } | undefined {
+    const { plan, at } = prompt;
+    const { entries: blocks } = plan.conversation.history;
+    let following: string | undefined;
+    for (let place = from, positions = 0; place >= 0; place--) {
+      if (prompt.isDropped(place - 1)) continue;
+      const type = blocks[place - 1]?.block.type ?? 'system';
+      // A run of calls, or of results, counts as one position.
+      if (type !== following || !type.startsWith('tool_')) positions++;
+      if (positions > LOOK_BACK) return undefined;
+      following = type;
+      const entry = this.entries
+        .get(place)
+        ?.findLast(({ writer, usedAt }) => at - usedAt < LIFETIME_MS && sharedPrompt(writer, plan) >= place);
+      if (entry) return { place, entry };
+    }
+    return undefined;
+  }
+}

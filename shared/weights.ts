@@ -1,0 +1,77 @@
+import { type Budget, resultsKept } from './budget';
+import type { Conversation, Turn } from './conversation';
+import type { Weight } from './envelope';
+import type { Extent } from './history';
+import type { Load } from './limits';
+import type { Model } from './models';
+import { countOf, type Selection, sumOver } from './selection';
+import { CLEARED_RESULT_TOKENS } from './tokens';
+import { CACHE_MARK, clearingField, jsonLength } from './wire';
+
+/** A turn with a choice of images: enough to weigh it. */
+export interface Candidate {
+  conversation: Conversation;
+  turn: Turn;
+  budget: Budget;
+  sent: Selection;
+}
+
+const MOST_MARKS = 3;
+
+/** A field that joins an object brings a comma, but no braces of its own. */
+function fieldLength(field: object): number {
+  return jsonLength(field) - 1;
+}
+
+const MARK_BYTES = fieldLength(CACHE_MARK);
+
+/** All that a request holds up to `extent`, but for its images and marks. */
+function textWithin({ turn, budget, sent }: Candidate, extent: Extent, unit: keyof Weight): number {
+  const { bare, noImagesNote, placeholder } = turn.envelope;
+  const note = budget.keep === 0 && extent.blocks > 0 ? noImagesNote[unit] : 0;
+  const elided = extent.images - countOf(sent, extent.images);
+  return bare[unit] + note + extent[unit] + elided * placeholder[unit];
+}
+
+/** The exact length of the body. */
+export function bodyLength(candidate: Candidate, marks: number): number {
+  const { conversation, turn, budget, sent } = candidate;
+  const kept = resultsKept(budget);
+  const images = sumOver(sent, conversation.history.imageTotals.bytes);
+  const clearing = kept ? fieldLength(clearingField(kept)) : 0;
+  return textWithin(candidate, turn.extent, 'bytes') + images + marks * MARK_BYTES + clearing;
+}
+
+/** The prefix in which the API is expected to clear every tool result, if it clears any. */
+export function clearedPrefix({ conversation: { history }, turn, budget }: Candidate): Extent | undefined {
+  const cleared = turn.extent.results - (resultsKept(budget) ?? Infinity);
+  return cleared > 0 ? history.extentOf(history.resultBlocks[cleared] ?? 0) : undefined;
+}
+
+export function imageTokensWithin(candidate: Candidate, extent: Extent, { imageTier }: Model): number {
+  const totals = candidate.conversation.history.imageTotals[imageTier];
+  const cleared = Math.min(extent.images, clearedPrefix(candidate)?.images ?? 0);
+  return sumOver(candidate.sent, totals, extent.images) - sumOver(candidate.sent, totals, cleared);
+}
+
+/** Estimates the tokens of a request's prefix, with all its thinking. */
+export function tokensWithin(candidate: Candidate, extent: Extent, model: Model): number {
+  const cleared = clearedPrefix(candidate);
+  const gone = cleared && cleared.blocks > extent.blocks ? extent : cleared;
+  const saved = gone ? gone.resultTokens - gone.results * CLEARED_RESULT_TOKENS : 0;
+  return textWithin(candidate, extent, 'tokens') + imageTokensWithin(candidate, extent, model) - saved;
+}
+
+export function loadOf(candidate: Candidate, model: Model): Load {
+  const { conversation, turn, sent } = candidate;
+  const { extent, envelope } = turn;
+  const images = countOf(sent);
+  // Once eliding has begun, such a model is left with little of its earlier thinking.
+  const dropped = model.bindsThinking && images < extent.images ? extent.thoughtTokens : 0;
+  return {
+    images,
+    largeImages: sumOver(sent, conversation.history.imageTotals.large),
+    bytes: bodyLength(candidate, MOST_MARKS),
+    tokens: tokensWithin(candidate, extent, model) - dropped + envelope.setup.maxTokens,
+  };
+}

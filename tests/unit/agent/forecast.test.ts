@@ -1,0 +1,127 @@
+import fc from 'fast-check';
+import { describe, expect, it, vi } from 'vitest';
+import { text } from '#shared/content';
+import { costOf } from '#shared/cost';
+import { Preview } from '#shared/preview';
+import { warningsFor } from '#shared/warnings';
+import { Claude } from '../../../electron/agent/claude';
+import { anyBudget, SEED } from '../../support/arbitraries';
+import { computer, startFakeApi } from '../../support/fake-api';
+import { converse } from '../../support/journal';
+
+const SCREEN = { width: 1280, height: 800 };
+/** With the call and its result, about 150 tokens of text. */
+const step = { thinking: 'Hm. '.repeat(40), text: 'So. '.repeat(50), calls: [computer('screenshot')] };
+
+function expectAgreement({ conversation, model }) {
+  const rows = new Preview(conversation, model).asSent;
+  const predicted = rows.map(({ usage, reasoning }) => ({ ...usage, dropped: reasoning.dropped }));
+  const reported = rows.map(({ turn: { reply } }) => ({
+    ...reply.usage,
+    thinking: undefined,
+    dropped: reply.droppedThinking ?? 0,
+  }));
+  expect(predicted).toEqual(reported);
+  return rows;
+}
+
+describe("the forecast agrees with the fake API's cache and thinking check, turn by turn", () => {
+  it.each([
+    ['claude-sonnet-5-5', { keep: 3 }],
+    ['claude-sonnet-5-5', { keep: 'all' }],
+    ['claude-sonnet-5-5', { keep: 10, batch: 8 }],
+    ['claude-sonnet-5-5', { keep: 3, serverClearing: true }],
+    ['claude-opus-5', { keep: 2 }],
+    ['claude-haiku-4-5', { keep: 1 }],
+  ])('on %s with %j', async (model, budget) => {
+    const talk = await converse({ script: () => step }, { model, ...budget });
+    await talk.exchange(24);
+    expect(expectAgreement(talk).at(-1).usage.cacheRead).toBeGreaterThan(4096);
+  });
+
+  it('while the budget changes, messages arrive and replies vary', async () => {
+    const anyTurn = fc.record({
+      budget: fc.option(anyBudget, { freq: 2 }),
+      message: fc.boolean(),
+      thinks: fc.boolean(),
+      calls: fc.integer({ min: 0, max: 3 }),
+    });
+    for (const turns of fc.sample(fc.array(anyTurn, { minLength: 20, maxLength: 20 }), {
+      ...SEED,
+      numRuns: 12,
+    })) {
+      const script = turns.map(({ thinks, calls }) => ({
+        thinking: thinks ? step.thinking : undefined,
+        text: 'So',
+        calls: Array(calls).fill(step.calls[0]),
+      }));
+      const talk = await converse({ script });
+      for (const { budget, message, calls } of turns) {
+        if (budget) talk.journal.append({ type: 'budget', budget });
+        await talk.exchange(1, { width: 60, height: 60 });
+        if (message || calls === 0)
+          talk.journal.append({ type: 'message', from: 'user', parts: [text('Go on')] });
+      }
+      expectAgreement(talk);
+    }
+  });
+
+  it('after a pause that outlasts the cache', async () => {
+    const talk = await converse({ script: () => step, now: () => Date.now() });
+    await talk.exchange(6);
+    const later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 6 * 60_000);
+    await talk.exchange(2);
+    later.mockRestore();
+    expect(expectAgreement(talk)[6].usage.cacheRead).toBe(0);
+  });
+
+  it('and a what-if predicts what that budget really does', async () => {
+    const [recorded, other] = [{ keep: 2 }, { keep: 6, batch: 3 }];
+    const first = await converse({ script: () => step }, recorded);
+    await first.exchange(12);
+    const second = await converse({ script: () => step }, other);
+    await second.exchange(12);
+    const imagined = new Preview(first.conversation, first.model).whatIf(second.conversation.budget);
+    expect(imagined.map(({ usage }) => usage)).toEqual(expectAgreement(second).map(({ usage }) => usage));
+  });
+});
+
+it('says so when reported usage departs from the prediction', async () => {
+  let clock = 0;
+  const talk = await converse({ script: () => step, now: () => clock });
+  await talk.exchange(3);
+  clock += 6 * 60_000;
+  await talk.exchange(1);
+  const labels = new Preview(talk.conversation, talk.model).asSent.map(
+    (row) => warningsFor(row, talk.model)[0]?.label,
+  );
+  expect(labels).toEqual([undefined, undefined, undefined, 'Not as predicted']);
+});
+
+it('costs less with marks on the frontier than with the same bodies marked at the tail', async () => {
+  const { api, conversation, model, exchange } = await converse({ script: () => step });
+  await exchange(200, SCREEN);
+  const tailApi = await startFakeApi({ script: () => step, key: api.key });
+  vi.stubEnv('ANTHROPIC_BASE_URL', tailApi.url);
+  const claude = new Claude();
+  const atTail = [];
+  for (const { raw } of api.received) {
+    const body = JSON.parse(raw);
+    const blocks = body.messages.flatMap(({ content }) => content);
+    for (const block of blocks)
+      block.cache_control = block === blocks.at(-1) ? { type: 'ephemeral' } : undefined;
+    atTail.push(await claude.ask({ body, betas: conversation.next.envelope.setup.betas }));
+  }
+  await tailApi.close();
+
+  const inputCost = (replies, turns) =>
+    replies.slice(0, turns).reduce((sum, { usage }) => sum + costOf({ ...usage, output: 0 }, model.price), 0);
+  const ratio = (turns) =>
+    inputCost(
+      conversation.turns.map(({ reply }) => reply),
+      turns,
+    ) / inputCost(atTail, turns);
+  console.log(ratio(50), ratio(200));
+  expect(ratio(50)).toBeLessThanOrEqual(0.6);
+  expect(ratio(200)).toBeLessThanOrEqual(0.35);
+}, 180_000);
