@@ -1,6 +1,7 @@
 import './context.css';
-import type { ReactNode } from 'react';
+import { type ReactNode, useDeferredValue } from 'react';
 import type { SessionListing } from '#shared/contract';
+import { Insights } from '../insights/Insights';
 import { isLive } from '../state/commands';
 import { BudgetControl } from './BudgetControl';
 import { ModeBar } from './ModeBar';
@@ -10,6 +11,7 @@ import { usePlans } from './usePlans';
 
 export function ContextPanel({ session }: { session: SessionListing }): ReactNode {
   const plans = usePlans(isLive(session));
+  const unhurried = useDeferredValue(plans);
   return (
     <section className={plans.whatIf ? 'context what-if' : 'context'} aria-label="Context">
       <div className="context-controls">
@@ -18,6 +20,7 @@ export function ContextPanel({ session }: { session: SessionListing }): ReactNod
       </div>
       <ModeBar plans={plans} />
       <Rows session={session} plans={plans} />
+      <Insights session={session} plans={unhurried} />
     </section>
   );
 }

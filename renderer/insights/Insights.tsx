@@ -1,0 +1,105 @@
+import './insights.css';
+import { type ComponentType, type KeyboardEvent, memo, type ReactNode, useId, useState } from 'react';
+import type { SessionListing } from '#shared/contract';
+import type { Plans } from '../context/usePlans';
+import { Boundary } from '../ui/Boundary';
+import { AskTab } from './ask/AskTab';
+import { CostTab } from './cost/CostTab';
+import { MapTab } from './map/MapTab';
+import { RequestTab } from './request/RequestTab';
+
+interface InsightsProps {
+  session: SessionListing;
+  plans: Plans;
+}
+
+interface Tab {
+  name: string;
+  Content: ComponentType<InsightsProps>;
+}
+
+const TABS: [Tab, ...Tab[]] = [
+  { name: 'Cost by N', Content: CostTab },
+  { name: 'Map', Content: MapTab },
+  { name: 'Request', Content: RequestTab },
+  { name: 'Ask again', Content: AskTab },
+];
+const REMEMBERED_TAB = 'afterimage.tab';
+
+function rememberedTab(): Tab {
+  return TABS.find(({ name }) => name === localStorage.getItem(REMEMBERED_TAB)) ?? TABS[0];
+}
+
+/** The tabs beside the rows. Only the open one is mounted, so the others cost nothing. */
+export const Insights = memo(function Insights({ session, plans }: InsightsProps): ReactNode {
+  const id = useId();
+  const [open, setOpen] = useState(rememberedTab);
+  const [enlarged, setEnlarged] = useState(false);
+  const idOf = (tab: Tab): string => `${id}-${TABS.indexOf(tab)}`;
+
+  function choose(tab: Tab): void {
+    localStorage.setItem(REMEMBERED_TAB, tab.name);
+    setOpen(tab);
+  }
+
+  function walk(event: KeyboardEvent): void {
+    const at = TABS.indexOf(open);
+    const to = { ArrowLeft: at - 1, ArrowRight: (at + 1) % TABS.length, Home: 0, End: -1 }[event.key];
+    const tab = to === undefined ? undefined : TABS.at(to);
+    if (!tab) return;
+    event.preventDefault();
+    choose(tab);
+    document.getElementById(idOf(tab))?.focus();
+  }
+
+  return (
+    <div className={enlarged ? 'insights enlarged' : 'insights'}>
+      <div className="insights-bar">
+        <div role="tablist" aria-label="Insights" onKeyDown={walk}>
+          {TABS.map((tab) => (
+            <button
+              key={tab.name}
+              id={idOf(tab)}
+              type="button"
+              role="tab"
+              aria-selected={tab === open}
+              aria-controls={id}
+              tabIndex={tab === open ? 0 : -1}
+              onClick={() => choose(tab)}
+            >
+              {tab.name}
+            </button>
+          ))}
+        </div>
+        <EnlargeButton enlarged={enlarged} onChange={setEnlarged} />
+      </div>
+      <div id={id} className="insights-panel" role="tabpanel" aria-labelledby={idOf(open)}>
+        <Boundary key={open.name}>
+          <open.Content session={session} plans={plans} />
+        </Boundary>
+      </div>
+    </div>
+  );
+});
+
+interface EnlargeButtonProps {
+  enlarged: boolean;
+  onChange(enlarged: boolean): void;
+}
+
+function EnlargeButton({ enlarged, onChange }: EnlargeButtonProps): ReactNode {
+  return (
+    <button
+      type="button"
+      className="insights-enlarge"
+      aria-label="Enlarge"
+      aria-pressed={enlarged}
+      title={enlarged ? 'Bring back the desktop and the transcript' : 'Enlarge'}
+      onClick={() => onChange(!enlarged)}
+    >
+      <svg viewBox="0 0 14 14" aria-hidden="true">
+        <path d={enlarged ? 'M13 1 8 6m0-4v4h4M1 13l5-5M2 8h4v4' : 'm8 6 5-5M9 1h4v4M6 8l-5 5m0-4v4h4'} />
+      </svg>
+    </button>
+  );
+}
