@@ -1,15 +1,49 @@
-import { type Image, type Part, text } from '#shared/content';
-import { encodeFrame } from '../sandbox/frame';
+import { type Image, type ImageRef, type Part, text } from '#shared/content';
+import { decodeFrame, type Encoding, encodeFrame, type Frame } from '../sandbox/frame';
 import type { Journal } from '../store/journal';
+import { describeChange } from './change';
 import type { ToolOutput } from './tools/tool';
 
 export type Picture = NonNullable<ToolOutput['picture']>;
 
-/** Puts the pixels on disk. From here on, only the reference travels. */
-export async function storePicture({ images }: Journal, { kind, frame }: Picture): Promise<Image> {
-  const data = await encodeFrame(frame, { format: 'png' });
-  const ref = await images.put(data, { width: frame.width, height: frame.height, mediaType: 'image/png' });
-  return { type: 'image', kind, ref };
+/** A diff is shrunk, which leaves PNG nothing to gain. */
+const DIFF_ENCODING: Encoding = { format: 'jpeg', quality: 75 };
+
+/** The one frame that a session keeps in memory, since a JPEG cannot give back the pixels to compare with. */
+const lastScreenshots = new WeakMap<Journal, { id: string; frame: Frame }>();
+
+async function storeFrame({ images }: Journal, frame: Frame, encoding: Encoding): Promise<ImageRef> {
+  const { width, height } = frame;
+  return images.put(await encodeFrame(frame, encoding), {
+    width,
+    height,
+    mediaType: `image/${encoding.format}`,
+  });
+}
+
+async function previousFrame(journal: Journal): Promise<Frame | undefined> {
+  const ref = journal.conversation.history.images.findLast(({ image }) => image.kind === 'screenshot')?.image
+    .ref;
+  const last = lastScreenshots.get(journal);
+  if (last?.id === ref?.id) return last?.frame;
+  if (ref?.mediaType !== 'image/png') return undefined;
+  return journal.images.read(ref).then(decodeFrame, () => undefined);
+}
+
+async function storeChange(journal: Journal, frame: Frame): Promise<Image['change']> {
+  const before = await previousFrame(journal);
+  if (before?.width !== frame.width || before.height !== frame.height) return undefined;
+  const { text: words, picture } = await describeChange(before, frame);
+  return { text: words, ref: picture && (await storeFrame(journal, picture, DIFF_ENCODING)) };
+}
+
+/** Puts the pixels on disk. From here on, only references travel. */
+export async function storePicture(journal: Journal, { kind, frame }: Picture): Promise<Image> {
+  const storing = storeFrame(journal, frame, journal.conversation.budget);
+  if (kind !== 'screenshot') return { type: 'image', kind, ref: await storing };
+  const [ref, change] = await Promise.all([storing, storeChange(journal, frame)]);
+  lastScreenshots.set(journal, { id: ref.id, frame });
+  return { type: 'image', kind, ref, change };
 }
 
 export async function toParts(journal: Journal, output: ToolOutput): Promise<Part[]> {

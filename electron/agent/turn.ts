@@ -8,6 +8,8 @@ import type { Answer, ApiRequest } from './claude';
 import { loadRequest } from './request';
 import type { Run } from './run';
 
+type Asker = Omit<Run, 'sandbox' | 'maxTurns'>;
+
 const MAX_ATTEMPTS = 8;
 
 /** Sending the same body again is a retry of the same turn, not a new one. */
@@ -22,7 +24,7 @@ function logRequest(
   journal.append({ type: 'request', budget, sent, marks, limitedBy, bytes, hash });
 }
 
-function prepare({ journal, model }: Run): Promise<ApiRequest> {
+function prepare({ journal, model }: Asker): Promise<ApiRequest> {
   const { conversation, images } = journal;
   return loadRequest({
     images,
@@ -33,7 +35,7 @@ function prepare({ journal, model }: Run): Promise<ApiRequest> {
 }
 
 /** Sends the next request, and waits out failures that will pass. */
-export async function takeTurn(run: Run): Promise<Answer> {
+export async function takeTurn(run: Asker): Promise<Answer> {
   const { journal, claude, signal, onActivity } = run;
   for (let attempt = 1; ; attempt++) {
     const request = await prepare(run);

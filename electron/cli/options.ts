@@ -1,5 +1,4 @@
 import { Argument, Option } from 'commander';
-import { parseKeep } from '#shared/budget';
 import { InputError } from '#shared/errors';
 
 export function sourceArgument(syntax = '<source>'): Argument {
@@ -8,10 +7,6 @@ export function sourceArgument(syntax = '<source>'): Argument {
 
 export function jsonOption(): Option {
   return new Option('--json', 'print the result as one JSON value');
-}
-
-export function keepOption(description: string): Option {
-  return new Option('--keep <N|all>', description).argParser((input) => parseKeep(input, '--keep'));
 }
 
 export function wholeNumberOption(

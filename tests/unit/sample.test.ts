@@ -1,6 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { withChanges } from '#shared/content';
 import { appPaths } from '../../electron/paths';
 import { Recording } from '../../electron/service/recording';
 import { sha256 } from '../../electron/store/images';
@@ -32,6 +33,7 @@ test('it holds its log, the images that the log names, and nothing else', async 
   const { events } = await new LogReader(folder).read();
   const named = events
     .flatMap((event) => ('parts' in event ? event.parts : []))
+    .flatMap((part) => withChanges([part]))
     .flatMap((part) => (part.type === 'image' ? sample.images.pathOf(part.ref) : []));
   expect(new Set(files)).toEqual(new Set([logPath(folder), ...named]));
 });

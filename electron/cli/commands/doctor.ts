@@ -13,16 +13,10 @@ import { ORPHAN_MINUTES, type SurveyedContainer, surveyContainers } from '../../
 import { isDefaultImageBuilt } from '../../service/sandbox-image';
 import { findHome, type Home } from '../../store/home';
 import { loadSettings } from '../../store/settings';
+import type { Finding } from '../finding';
+import { checkLive } from '../live-check';
 import { jsonOption } from '../options';
 import { EXIT, print, printJson } from '../output';
-
-interface Finding {
-  /** Only `failed` stands in the way of a session. */
-  status: 'ok' | 'warning' | 'failed' | 'skipped';
-  message: string;
-  /** For `--json`. */
-  details?: object;
-}
 
 interface Subject {
   home: Home;
@@ -139,14 +133,15 @@ const CHECKS: Record<string, Check> = {
   electron: checkElectron,
 };
 
-async function doctor({ json }: { json?: boolean }): Promise<void> {
+async function doctor({ json, live }: { json?: boolean; live?: boolean }): Promise<void> {
   const home = findHome();
   const subject: Subject = await findEngine(home).then(
     (engine) => ({ home, engine }),
     (engineProblem: unknown) => ({ home, engineProblem }),
   );
   const checks: Record<string, Finding> = {};
-  for (const [name, check] of Object.entries(CHECKS)) {
+  const chosen: Record<string, Check> = live ? { ...CHECKS, live: () => checkLive(home) } : CHECKS;
+  for (const [name, check] of Object.entries(chosen)) {
     const finding = await check(subject).catch(
       (error: unknown): Finding => ({ status: 'failed', message: messageOf(error) }),
     );
@@ -163,6 +158,7 @@ export function addDoctor(program: Command): void {
   program
     .command('doctor')
     .description('check the data folder, key, engine, image, containers and Electron')
+    .option('--live', 'also pay for a few small turns, and compare the cache and reasoning with the forecast')
     .addOption(jsonOption())
     .action(doctor);
 }

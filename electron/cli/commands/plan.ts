@@ -1,18 +1,20 @@
 import type { Command } from 'commander';
-import { formatKeep, type Keep } from '#shared/budget';
+import { type Budget, formatKeep } from '#shared/budget';
+import { describeOptions } from '#shared/budget-words';
 import { totalInput } from '#shared/cost';
-import { type Forecast, forecast } from '#shared/forecast';
-import { formatCount, plural } from '#shared/format';
+import type { Forecast } from '#shared/forecast';
+import { formatCount, formatDollars, plural } from '#shared/format';
 import { findModel, type Model } from '#shared/models';
 import { planSession } from '#shared/plan';
+import { Preview, sessionCost } from '#shared/preview';
 import { complement, formatSelection, type Selection, spellOut } from '#shared/selection';
 import { warningsFor } from '#shared/warnings';
-import { jsonOption, keepOption, sourceArgument } from '../options';
-import { type Column, print, printJson, printTable } from '../output';
+import { addBudgetOptions, type BudgetFlags, budgetFrom, keepOption } from '../budget-flags';
+import { jsonOption, sourceArgument } from '../options';
+import { type Column, note, print, printJson, printTable } from '../output';
 import { readSource } from '../source';
 
-interface Options {
-  keep?: Keep;
+interface Options extends BudgetFlags {
   model?: string;
   json?: boolean;
 }
@@ -21,68 +23,109 @@ function elided({ sent, turn }: Forecast): Selection {
   return complement(sent, turn.extent.images);
 }
 
-function toJson(model: Model, plan: Forecast): object {
-  const { turn, budget, sent, bytes, inputTokens, imageTokens } = plan;
+function toJson(row: Forecast, model: Model): object {
+  const { turn, budget, sent, bytes, inputTokens, imageTokens, usage, cost, reasoning } = row;
   return {
     turn: turn.number,
     sent: spellOut(sent),
-    elided: spellOut(elided(plan)),
+    elided: spellOut(elided(row)),
     bytes,
     inputTokens,
     imageTokens,
     keep: budget.keep,
-    warnings: warningsFor(plan, model).map(({ detail }) => detail),
+    predicted: usage,
+    cost,
+    reasoning,
+    warnings: warningsFor(row, model).map(({ detail }) => detail),
     reported: turn.reply?.usage,
+    cleared: turn.reply?.cleared,
     failure: turn.failure,
   };
 }
 
+function figure(title: string, cell: (row: Forecast) => string): Column<Forecast> {
+  return { title, align: 'right', cell };
+}
+
 function columns(model: Model, asSent: boolean): Column<Forecast>[] {
-  const reported: Column<Forecast> = {
-    title: 'Reported',
-    align: 'right',
-    cell: ({ turn }) => (turn.reply ? formatCount(totalInput(turn.reply.usage)) : ''),
-  };
-  const notes = (plan: Forecast): string[] => [
-    ...(plan.turn.failure ? ['No reply'] : []),
-    ...warningsFor(plan, model).map(({ label }) => label),
+  const reported = figure('Reported', ({ turn }) =>
+    turn.reply ? formatCount(totalInput(turn.reply.usage)) : '',
+  );
+  const price = figure('≈ Cost', ({ cost }) => formatDollars(cost ?? 0));
+  const notes = (row: Forecast): string[] => [
+    ...(row.turn.failure ? ['No reply'] : []),
+    ...warningsFor(row, model).map(({ label }) => label),
   ];
   return [
-    { title: 'Turn', align: 'right', cell: ({ turn }) => String(turn.number) },
-    { title: 'N', align: 'right', cell: ({ budget }) => formatKeep(budget.keep) },
+    figure('Turn', ({ turn }) => String(turn.number)),
+    figure('N', ({ budget }) => formatKeep(budget.keep)),
     { title: 'Sent', cell: ({ sent }) => formatSelection(sent) || '-' },
-    { title: 'Elided', cell: (plan) => formatSelection(elided(plan)) || '-' },
-    { title: 'Bytes', align: 'right', cell: ({ bytes }) => formatCount(bytes) },
-    { title: '≈ Tokens', align: 'right', cell: ({ inputTokens }) => formatCount(inputTokens) },
+    { title: 'Elided', cell: (row) => formatSelection(elided(row)) || '-' },
+    figure('Bytes', ({ bytes }) => formatCount(bytes)),
+    figure('≈ Tokens', ({ inputTokens }) => formatCount(inputTokens)),
     ...(asSent ? [reported] : []),
-    { title: '', cell: (plan) => notes(plan).join(', ') },
+    figure('≈ Cached', ({ usage, inputTokens }) => `${Math.round((100 * usage.cacheRead) / inputTokens)}%`),
+    ...(model.price ? [price] : []),
+    figure('Reasoning', ({ reasoning }) => (reasoning.dropped > 0 ? `${reasoning.dropped} dropped` : 'kept')),
+    { title: '', cell: (row) => notes(row).join(', ') },
   ];
 }
 
-async function plan(source: string, { keep, model: asModel, json }: Options): Promise<void> {
+function heading(budget: Budget | undefined, isOtherModel: boolean): string {
+  if (budget) return `What if N were ${formatKeep(budget.keep)}`;
+  return isOtherModel ? 'What if another model had got these requests' : 'As sent';
+}
+
+async function plan(source: string, options: Options): Promise<void> {
   const { conversation, model: recorded, models, scripted } = await readSource(source);
-  const model = asModel ? findModel(asModel, models) : recorded;
-  const plans = forecast(
-    planSession(conversation, model, keep === undefined ? undefined : { ...conversation.budget, keep }),
-    model,
-  );
-  const images = conversation.history.images.length;
-  if (json) {
-    printJson({ images, model: model.id, scripted, turns: plans.map((each) => toJson(model, each)) });
+  const model = options.model ? findModel(options.model, models) : recorded;
+  const budget = budgetFrom(options, conversation.budget);
+  const preview = new Preview(conversation, recorded);
+  const asSent = !budget && model.id === recorded.id;
+  // Usage was reported for the recorded model, so no other can depart from it.
+  const imagine = (): Forecast[] =>
+    preview.simulate(
+      planSession(conversation, model, budget).map((each) => ({ ...each, basis: 'planned' })),
+      model,
+    );
+  const rows = asSent ? preview.asSent : imagine();
+  const images = (rows[0]?.conversation ?? conversation).history.images.length;
+  const cost = sessionCost(rows);
+  if (!model.price)
+    note(`warning: ${model.id} has no known price. Check its name, or add it to "models" in the settings.`);
+
+  if (options.json) {
+    const { estimateError } = preview;
+    printJson({
+      images,
+      model: model.id,
+      scripted,
+      cost,
+      estimateError,
+      turns: rows.map((row) => toJson(row, model)),
+    });
     return;
   }
-  const view = keep === undefined ? 'As sent' : `What if N were ${formatKeep(keep)}`;
-  const caveat = scripted ? ' The model was scripted, and its usage is simulated.' : '';
-  print(`${view}: ${plural(plans.length, 'turn')}, ${plural(images, 'image')}, ${model.id}.${caveat}\n`);
-  printTable(columns(model, keep === undefined && !asModel), plans);
+  const totals = [
+    plural(rows.length, 'turn'),
+    plural(images, 'image'),
+    model.id,
+    ...(cost === null ? [] : [`about ${formatDollars(cost)}`]),
+  ];
+  print(`${heading(budget, !asSent)}: ${totals.join(', ')}.`);
+  for (const sentence of describeOptions(budget ?? conversation.budget)) print(sentence);
+  if (scripted) print('The model was scripted, and its usage is simulated.');
+  print('');
+  printTable(columns(model, asSent), rows);
 }
 
 export function addPlan(program: Command): void {
-  program
+  const command = program
     .command('plan')
-    .description('show which images each turn sends, without reading one')
+    .description('show which images each turn sends and what it costs, without reading one')
     .addArgument(sourceArgument())
-    .addOption(keepOption('what if N had been this? Without it: as sent'))
+    .addOption(keepOption('what if N had been this? With no option: as sent'));
+  addBudgetOptions(command)
     .option('--model <id>', 'count and price for this model instead')
     .addOption(jsonOption())
     .action(plan);

@@ -1,5 +1,4 @@
 import { type Command, Option } from 'commander';
-import type { Keep } from '#shared/budget';
 import { MessageText } from '#shared/contract';
 import { InputError } from '#shared/errors';
 import { plural } from '#shared/format';
@@ -7,14 +6,20 @@ import type { Size } from '#shared/geometry';
 import { DEFAULT_SETTINGS, parseScreenSize } from '#shared/settings';
 import { Service } from '../../service/service';
 import { loadSettings } from '../../store/settings';
-import { jsonOption, keepOption, wholeNumberOption } from '../options';
+import {
+  addBudgetOptions,
+  addFormatOptions,
+  type BudgetFlags,
+  budgetFrom,
+  keepOption,
+} from '../budget-flags';
+import { jsonOption, wholeNumberOption } from '../options';
 import { EXIT, note, print, printJson } from '../output';
 import { noteActivity, noteEvent } from '../progress';
 import { addRequirementOptions, type RequirementFlags, withFlags } from '../requirements';
 import { interruption } from '../signals';
 
-interface Options extends RequirementFlags {
-  keep?: Keep;
+interface Options extends RequirementFlags, BudgetFlags {
   model?: string;
   size?: Size;
   image?: string;
@@ -30,10 +35,11 @@ async function run(task: string, options: Options): Promise<void> {
   if (problem) throw new InputError(problem.message);
   const interrupted = interruption();
   const { home, sessions } = await Service.create();
-  const requires = withFlags((await loadSettings(home, chosen)).requires, options);
+  const saved = await loadSettings(home);
+  const requires = withFlags(saved.requires, options);
   const session = await sessions.start({
     task,
-    settings: { ...chosen, requires, network: network && network === 'on' },
+    settings: { ...chosen, ...budgetFrom(options, saved), requires, network: network && network === 'on' },
   });
   const { header, conversation } = session.journal;
   note(`Session ${header.id}`);
@@ -70,5 +76,6 @@ export function addRun(program: Command): void {
     )
     .addOption(wholeNumberOption('--max-turns <T>', `stop after this many turns (${maxTurns} unless set)`))
     .option('--keep-sandbox', 'leave the container running at the end');
-  addRequirementOptions(command).addOption(jsonOption()).action(run);
+  for (const add of [addBudgetOptions, addFormatOptions, addRequirementOptions]) add(command);
+  command.addOption(jsonOption()).action(run);
 }

@@ -39,6 +39,22 @@ describe('plan', () => {
   });
 });
 
+describe('plan and request with options', () => {
+  it.each([['--batch', '2', '--keep', '2'], ['--diff', '--keep', '2'], ['--server-clearing']])(
+    'agree on %s',
+    async (...flags) => {
+      const { id, run } = await recorded();
+      const { turns } = (await run('plan', id, '--json', ...flags)).json;
+      const { stdout, json } = await run('request', id, ...flags);
+      expect(Buffer.byteLength(stdout)).toBe(turns[3].bytes);
+      expect(turns[3].sent).toEqual(
+        { '--batch': [3], '--diff': [4, 5], '--server-clearing': [1, 2, 3] }[flags[0]],
+      );
+      expect(imagesIn(json)).toHaveLength(turns[3].sent.length);
+    },
+  );
+});
+
 describe('request', () => {
   it('prints the body that was sent', async () => {
     const { api, id, run } = await recorded();
@@ -74,6 +90,8 @@ describe('wrong usage', () => {
     [['plan', 'sample', '--keep', 'many'], {}, /--keep is "many"/],
     [['run', 'x'], { AFTERIMAGE_KEEP_IMAGES: '-3' }, /AFTERIMAGE_KEEP_IMAGES is "-3"/],
     [['serve'], { AFTERIMAGE_KEEP_IMAGES: 'lots' }, /AFTERIMAGE_KEEP_IMAGES is "lots"/],
+    [['plan', 'sample', '--keep', '2', '--batch', '3'], {}, /at most N/],
+    [['run', 'x', '--batch', '4'], {}, /at most N/],
     [['run', ' '], {}, /empty/],
     [['run', 'x', '--size', '10x10'], {}, /1280x800/],
     [['plan', 'nothing-here'], {}, /afterimage list/],

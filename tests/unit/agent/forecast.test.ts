@@ -98,7 +98,9 @@ it('says so when reported usage departs from the prediction', async () => {
   expect(labels).toEqual([undefined, undefined, undefined, 'Not as predicted']);
 });
 
-it('costs less with marks on the frontier than with the same bodies marked at the tail', async () => {
+it('costs less with marks on the frontier than with the same bodies marked at the tail', async ({
+  annotate,
+}) => {
   const { api, conversation, model, exchange } = await converse({ script: () => step });
   await exchange(200, SCREEN);
   const tailApi = await startFakeApi({ script: () => step, key: api.key });
@@ -121,7 +123,7 @@ it('costs less with marks on the frontier than with the same bodies marked at th
       conversation.turns.map(({ reply }) => reply),
       turns,
     ) / inputCost(atTail, turns);
-  console.log(ratio(50), ratio(200));
+  await annotate(`${ratio(50).toFixed(2)} over 50 turns, ${ratio(200).toFixed(2)} over 200`);
   expect(ratio(50)).toBeLessThanOrEqual(0.6);
   expect(ratio(200)).toBeLessThanOrEqual(0.35);
 }, 180_000);

@@ -1,0 +1,47 @@
+import { type Command, Option } from 'commander';
+import { Budget, parseKeep } from '#shared/budget';
+import { InputError } from '#shared/errors';
+import { wholeNumberOption } from './options';
+
+export type BudgetFlags = Partial<Budget>;
+
+export function keepOption(description: string): Option {
+  return new Option('--keep <N|all>', description).argParser((input) => parseKeep(input, '--keep'));
+}
+
+/** The options that a request of any session can be planned under. */
+export function addBudgetOptions(command: Command): Command {
+  return command
+    .addOption(
+      wholeNumberOption('--batch <K>', 'elide K images at a time, which spares the cache; at most N'),
+    )
+    .option('--diff', 'send what changed with each screenshot')
+    .option('--no-diff', 'do not')
+    .option('--server-clearing', 'upload every image, and have the API clear all but the last N tool results')
+    .option('--no-server-clearing', 'do not');
+}
+
+export function addFormatOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--format <name>', 'how screenshots are stored and sent').choices(
+        Budget.shape.format.options,
+      ),
+    )
+    .addOption(wholeNumberOption('--quality <Q>', "JPEG's quality", 1, 100));
+}
+
+/** `base` as the flags change it, or undefined if none was given. */
+export function budgetFrom(flags: BudgetFlags, base: Budget): Budget | undefined {
+  const given = Budget.keyof().options.flatMap((name) =>
+    flags[name] === undefined ? [] : [[name, flags[name]]],
+  );
+  if (given.length === 0) return undefined;
+  const budget = Budget.parse({ ...base, ...Object.fromEntries(given) });
+  if (budget.keep !== 'all' && (flags.batch ?? 1) > Math.max(1, budget.keep)) {
+    throw new InputError(
+      `--batch is ${flags.batch}, and N is ${budget.keep}. Give a batch of at most N, or raise --keep.`,
+    );
+  }
+  return budget;
+}

@@ -1,0 +1,74 @@
+import { createInterface } from 'node:readline/promises';
+import type { Forecast } from '#shared/forecast';
+import { formatCount, formatDollars } from '#shared/format';
+import { findModel } from '#shared/models';
+import { departures } from '#shared/warnings';
+import { LIVE_TURNS, liveCheckCeiling, runLiveCheck } from '../agent/live-check';
+import { Keys } from '../service/keys';
+import type { Home } from '../store/home';
+import { loadSettings } from '../store/settings';
+import type { Finding } from './finding';
+import { note } from './output';
+
+/** Without a terminal there is nobody to ask, and the flag is the consent. */
+async function userAgrees(): Promise<boolean> {
+  if (!process.stdin.isTTY) return true;
+  const prompt = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await prompt.question('Go on? [y/N] ').finally(() => prompt.close());
+  return /^y/i.test(answer.trim());
+}
+
+function compare({
+  turn,
+  usage,
+  reasoning,
+}: Forecast): { turn: number } & Record<
+  'predicted' | 'reported',
+  Record<'cacheRead' | 'droppedThinking', number>
+> {
+  return {
+    turn: turn.number,
+    predicted: { cacheRead: usage.cacheRead, droppedThinking: reasoning.dropped },
+    reported: {
+      cacheRead: turn.reply?.usage.cacheRead ?? 0,
+      droppedThinking: turn.reply?.droppedThinking ?? 0,
+    },
+  };
+}
+
+function verdictOn(rows: Forecast[], bindsThinking: boolean): Finding {
+  const surprises = rows.flatMap((row) => departures(row).map((each) => `Turn ${row.turn.number}: ${each}`));
+  if (surprises.length > 0) {
+    return {
+      status: 'failed',
+      message: [...surprises, 'Trust reported usage over the what-if costs.'].join('\n'),
+    };
+  }
+  if (bindsThinking && !rows.some(({ reasoning }) => reasoning.dropped > 0)) {
+    return {
+      status: 'warning',
+      message: 'Cache reads are as predicted. The model did no thinking that could be dropped.',
+    };
+  }
+  return { status: 'ok', message: 'Cache reads and dropped thinking are as predicted.' };
+}
+
+export async function checkLive(home: Home): Promise<Finding> {
+  const settings = await loadSettings(home);
+  const model = findModel(settings.model, settings.models);
+  const claude = (await Keys.load(home.key)).claude();
+  const ceiling = liveCheckCeiling(model);
+  const price = ceiling === null ? 'whose price is not known' : `for at most about ${formatDollars(ceiling)}`;
+  note(`The live check sends ${LIVE_TURNS} small requests to ${model.id}, ${price}.`);
+  if (!(await userAgrees())) return { status: 'skipped', message: 'Nothing was sent.' };
+
+  const rows = await runLiveCheck(claude, settings, model);
+  const turns = rows.map(compare);
+  const lines = turns.map(
+    ({ turn, predicted, reported }) =>
+      `Turn ${turn}: read ${formatCount(reported.cacheRead)} (predicted ${formatCount(predicted.cacheRead)}), ` +
+      `dropped ${reported.droppedThinking} (predicted ${predicted.droppedThinking})`,
+  );
+  const { status, message } = verdictOn(rows, model.bindsThinking);
+  return { status, message: [message, ...lines].join('\n'), details: { model: model.id, turns } };
+}
