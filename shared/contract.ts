@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Budget } from './budget';
 import { ImageRef } from './content';
-import { type SessionEvent, SessionId } from './events';
+import { type Draft, type SessionEvent, SessionId } from './events';
 import type { ImageReport } from './image-check';
 import { Settings } from './settings';
 import type { SessionSummary } from './summary';
@@ -18,6 +18,9 @@ export const MessageText = z
 const nothing = z.object({});
 const aboutSession = z.object({ session: SessionId });
 const aboutFile = aboutSession.extend({ path: SandboxPath });
+const aboutTurn = aboutSession.extend({ turn: z.int().positive() });
+/** Without a budget, the request as it was sent. The turn after the last is the next request. */
+const aboutRequest = aboutTurn.extend({ budget: Budget.optional() });
 
 /** What a window may ask for. The service checks every call against these. */
 export const PARAMS = {
@@ -41,6 +44,12 @@ export const PARAMS = {
     format: Budget.shape.format,
     quality: Budget.shape.quality,
   }),
+  /** A body holds pixels, so it does not come back in a message: this gives a ticket to fetch it with. */
+  offerBody: aboutRequest,
+  countTokens: aboutRequest,
+  /** Sends a turn once more. Nothing is executed, and nothing is logged. */
+  askAgain: aboutTurn.extend({ budget: Budget }),
+  stopAsking: aboutTurn,
   stop: aboutSession,
   /** Stops the session and removes its desktop. */
   close: aboutSession,
@@ -80,6 +89,16 @@ export interface SessionListing extends SessionSummary {
   readOnly: boolean;
 }
 
+export interface Answer extends Omit<Draft<'reply'>, 'type' | 'discarded'> {
+  /** The API's own words for a refusal. */
+  explanation?: string;
+}
+
+/** Says how a rebuilt body differs from the one that was asked for. */
+interface Warned {
+  warnings: string[];
+}
+
 export interface Results {
   open: { settings: Settings; sessions: SessionListing[]; focus?: string };
   checkReadiness: Readiness;
@@ -93,6 +112,11 @@ export interface Results {
   applyBudget: undefined;
   /** The image's size in that format, in bytes. */
   measureFormat: number;
+  offerBody: Warned & { ticket: string };
+  countTokens: Warned & { tokens: number };
+  /** Null when it was stopped. */
+  askAgain: (Warned & { answer: Answer }) | null;
+  stopAsking: undefined;
   stop: undefined;
   close: undefined;
   takeOver: undefined;

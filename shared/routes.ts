@@ -14,6 +14,8 @@ export const SOCKET_PROTOCOL = 'afterimage';
 export const SERVICE_PATH = '/service';
 export const VIEWER_PREFIX = '/viewer/';
 export const IMAGE_PREFIX = '/images/';
+/** Followed by a ticket from `offerBody`, which is all the authority that the request needs. */
+export const BODY_PREFIX = '/bodies/';
 
 /** The channel that carries a session's desktop. */
 export function viewerPath(session: string): string {

@@ -2,16 +2,14 @@ import Anthropic from '@anthropic-ai/sdk';
 import type {
   BetaContentBlock,
   BetaMessage,
+  MessageCountTokensParams,
   MessageCreateParamsBase,
 } from '@anthropic-ai/sdk/resources/beta/messages/messages';
 import type { ReplyBlock } from '#shared/content';
-import type { Draft } from '#shared/events';
+import type { Answer } from '#shared/contract';
 import type { WireObject } from '#shared/wire';
 
-export interface Answer extends Omit<Draft<'reply'>, 'type' | 'discarded'> {
-  /** The API's own words for a refusal. */
-  explanation?: string;
-}
+export type { Answer };
 
 export interface PartialAnswer {
   thinking: string;
@@ -66,6 +64,11 @@ function toAnswer(message: BetaMessage): Answer {
   };
 }
 
+/** The body comes from the log, where the SDK's types do not reach. */
+function paramsOf<Params>({ body, betas }: ApiRequest): Params {
+  return { ...body, ...(betas.length > 0 && { betas }) } as Params;
+}
+
 /** The Messages API, in our own types. */
 export class Claude {
   private readonly client: Anthropic;
@@ -76,9 +79,8 @@ export class Claude {
     this.client = new Anthropic({ apiKey, maxRetries: 0 });
   }
 
-  async ask({ body, betas }: ApiRequest, { signal, onProgress }: AskOptions = {}): Promise<Answer> {
-    // The body comes from the log, where the SDK's types do not reach.
-    const params = { ...body, ...(betas.length > 0 && { betas }) } as unknown as MessageCreateParamsBase;
+  async ask(request: ApiRequest, { signal, onProgress }: AskOptions = {}): Promise<Answer> {
+    const params = paramsOf<MessageCreateParamsBase>(request);
     const partial: PartialAnswer = { thinking: '', text: '' };
     const report = (field: keyof PartialAnswer) => (delta: string) => {
       partial[field] += delta;
@@ -88,5 +90,12 @@ export class Claude {
     return toAnswer(
       await stream.on('thinking', report('thinking')).on('text', report('text')).finalMessage(),
     );
+  }
+
+  async countTokens({ body, betas }: ApiRequest): Promise<number> {
+    // The endpoint refuses the fields that are about the reply.
+    const { max_tokens: _maxTokens, stream: _stream, ...prompt } = body;
+    const params = paramsOf<MessageCountTokensParams>({ body: prompt, betas });
+    return (await this.client.beta.messages.countTokens(params)).input_tokens;
   }
 }

@@ -7,6 +7,8 @@ export interface ServiceApi {
   connect(push: (message: Push) => void): Connection;
   /** Undefined when there is no such session or image, or the file cannot be read. */
   readImage(session: string, id: string, variant: ImageVariant): Promise<ServedImage | undefined>;
+  /** The request body that a ticket stands for, once. */
+  takeBody(ticket: string): Buffer | undefined;
   /** The session's desktop as raw RFB bytes. */
   openViewer(session: string): Promise<Duplex>;
 }

@@ -5,6 +5,7 @@ import { checkDocker } from './desktops';
 import { feedActivity, feedEvents } from './feed';
 import { fileHandlers } from './file-handlers';
 import { measureFormat } from './format-preview';
+import { requestHandlers } from './request-handlers';
 import { checkImage } from './sandbox-image';
 import type { Service } from './service';
 
@@ -14,6 +15,7 @@ const LIST_POLL_MS = 1000;
 /** Answers one window. It keeps nothing that a reload could lose. */
 export function connectWindow(service: Service, push: (message: Push) => void): Connection {
   const { home, keys, library, sessions } = service;
+  const closing = new AbortController();
   let watching = new AbortController();
   let listTimer: NodeJS.Timeout | undefined;
   let lastList = '';
@@ -75,12 +77,14 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
     takeOver: ({ session }) => command(session, { type: 'take_over' }),
     handBack: ({ session }) => command(session, { type: 'hand_back' }),
     ...fileHandlers(sessions),
+    ...requestHandlers(service, closing.signal),
     close: ({ session }) => command(session, { type: 'close' }),
   };
 
   return {
     handlers,
     dispose() {
+      closing.abort();
       watching.abort();
       clearInterval(listTimer);
       listTimer = undefined;

@@ -50,10 +50,17 @@ export class Recording {
     );
   }
 
+  /** The turn after the last is the request that would be sent now. */
+  turnOrNext(number: number): Turn {
+    const { next } = this.conversation;
+    return number === next.number ? next : this.turn(number);
+  }
+
   /** A turn's body as it was sent, or as it would have been under `budget`. */
   async rebuild(asSent: Turn, budget?: Budget): Promise<RebuiltRequest> {
     const { images, model } = this;
-    const conversation = budget ? this.conversation.under(budget) : this.conversation;
+    // The next request follows the real past, whatever is imagined.
+    const conversation = budget && asSent.request ? this.conversation.under(budget) : this.conversation;
     const turn = conversation.turns[asSent.number - 1] ?? asSent;
     const warnings: string[] = [];
     const plan = (): TurnPlan => {
@@ -68,7 +75,8 @@ export class Recording {
         conversation.lose(ref.id, { since: 1, reason });
       },
     });
-    if (!budget && warnings.length === 0 && sha256(JSON.stringify(request.body)) !== turn.request?.hash) {
+    const record = budget || warnings.length > 0 ? undefined : turn.request;
+    if (record && sha256(JSON.stringify(request.body)) !== record.hash) {
       warnings.push(`This is not the body that turn ${turn.number} sent: the log is damaged or was edited.`);
     }
     return { ...request, warnings };

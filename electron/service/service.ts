@@ -13,6 +13,7 @@ import { ImageStore } from '../store/images';
 import { readFull, readThumbnail, type ServedImage } from '../store/served-images';
 import { loadSettings } from '../store/settings';
 import type { KeyVault, ServiceApi } from './api';
+import { BodyTickets } from './body-tickets';
 import { coalesce } from './coalesce';
 import { connectWindow } from './connection';
 import { Keys } from './keys';
@@ -24,6 +25,7 @@ import { Sessions } from './sessions';
 export class Service implements ServiceApi {
   readonly library: Library;
   readonly sessions: Sessions;
+  readonly bodies: BodyTickets = new BodyTickets();
   /** The session that a new window opens on. */
   focus?: string;
   private readonly stopSweeping: () => void;
@@ -71,6 +73,10 @@ export class Service implements ServiceApi {
       if (error instanceof InputError) return undefined;
       throw error;
     }
+  }
+
+  takeBody(ticket: string): Buffer | undefined {
+    return this.bodies.redeem(ticket);
   }
 
   async openViewer(session: string): Promise<Duplex> {

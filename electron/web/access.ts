@@ -9,7 +9,10 @@ const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
 export class Access {
   readonly token: string = randomBytes(32).toString('hex');
 
-  /** The app's own files hold nothing private, and load before the page has read its token. */
+  /**
+   * The app's own files hold nothing private, and load before the page has read its token.
+   * A request body is guarded by the ticket in its path.
+   */
   allowsRequest({ host, origin }: IncomingHttpHeaders, url: URL): boolean {
     if (!isOwnPage(host, origin ?? `http://${host}`)) return false;
     if (!url.pathname.startsWith(IMAGE_PREFIX)) return true;

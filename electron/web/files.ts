@@ -3,7 +3,7 @@ import { extname, join } from 'node:path';
 import { z } from 'zod';
 import { ImageId } from '#shared/content';
 import { SessionId } from '#shared/events';
-import { IMAGE_PREFIX } from '#shared/routes';
+import { BODY_PREFIX, IMAGE_PREFIX } from '#shared/routes';
 import { appPaths } from '../paths';
 import type { ServiceApi } from '../service/api';
 import { content, refusal } from './responses';
@@ -24,11 +24,12 @@ const ASSET_TYPES: Record<string, string> = {
 /** Images and assets are named by their content. */
 const IMMUTABLE = 'private, max-age=31536000, immutable';
 
-/** Serves the app's files and the sessions' images, in either host. */
+/** Serves the app's files, the sessions' images and offered request bodies, in either host. */
 export async function serveFile(service: ServiceApi, request: Request): Promise<Response> {
   if (request.method !== 'GET' && request.method !== 'HEAD') return refusal(405, 'Only GET is served.');
   const { pathname } = new URL(request.url);
   if (pathname === '/') return page();
+  if (pathname.startsWith(BODY_PREFIX)) return body(service, pathname.slice(BODY_PREFIX.length));
   const found = await (pathname.startsWith(IMAGE_PREFIX) ? image(service, pathname) : asset(pathname));
   return found ?? refusal(404, 'There is no such file.');
 }
@@ -37,6 +38,11 @@ async function page(): Promise<Response> {
   const html = await readBuilt('index.html');
   if (!html) return refusal(500, 'The window has not been built. Run `npm run build`.');
   return content(html, 'text/html; charset=utf-8', 'no-store');
+}
+
+function body(service: ServiceApi, ticket: string): Response {
+  const json = service.takeBody(ticket);
+  return json ? content(json, 'application/json', 'no-store') : refusal(404, 'The ticket is not valid.');
 }
 
 async function asset(path: string): Promise<Response | undefined> {

@@ -1,0 +1,59 @@
+import type { Handlers, Params } from '#shared/contract';
+import { explainApiError } from '../agent/api-errors';
+import { loadSettings } from '../store/settings';
+import { type RebuiltRequest, Recording } from './recording';
+import type { Service } from './service';
+
+type RequestHandlers = Pick<Handlers, 'offerBody' | 'countTokens' | 'askAgain' | 'stopAsking'>;
+
+function rethrowInWords(cause: unknown): never {
+  throw new Error(explainApiError(cause), { cause });
+}
+
+function keyOf({ session, turn }: Params<'stopAsking'>): string {
+  return `${session}/${turn}`;
+}
+
+/**
+ * Lets a window look at one request and send it again. These read a recording and reach neither the
+ * journal nor the desktop. `closed` ends the requests whose answers nobody would see.
+ */
+export function requestHandlers(
+  { home, keys, library, bodies }: Service,
+  closed: AbortSignal,
+): RequestHandlers {
+  const stoppers = new Map<string, AbortController>();
+
+  async function rebuild({ session, turn, budget }: Params<'offerBody'>): Promise<RebuiltRequest> {
+    const recording = await Recording.read(library.folderOf(session), (await loadSettings(home)).models);
+    return recording.rebuild(recording.turnOrNext(turn), budget);
+  }
+
+  return {
+    async offerBody(params) {
+      const { body, warnings } = await rebuild(params);
+      return { ticket: bodies.issue(Buffer.from(JSON.stringify(body))), warnings };
+    },
+    async countTokens(params) {
+      const claude = keys.claude();
+      const request = await rebuild(params);
+      return { tokens: await claude.countTokens(request).catch(rethrowInWords), warnings: request.warnings };
+    },
+    async askAgain(params) {
+      const claude = keys.claude();
+      const stopper = stoppers.get(keyOf(params)) ?? new AbortController();
+      stoppers.set(keyOf(params), stopper);
+      const signal = AbortSignal.any([closed, stopper.signal]);
+      const request = await rebuild(params);
+      // One try only: the price that was shown is for one.
+      return claude.ask(request, { signal }).then(
+        (answer) => ({ answer, warnings: request.warnings }),
+        (error: unknown) => (signal.aborted ? null : rethrowInWords(error)),
+      );
+    },
+    async stopAsking(params) {
+      stoppers.get(keyOf(params))?.abort();
+      stoppers.delete(keyOf(params));
+    },
+  };
+}

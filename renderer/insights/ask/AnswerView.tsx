@@ -1,0 +1,57 @@
+import type { ReactNode } from 'react';
+import { describeCall, pointerMark } from '#shared/actions';
+import { callsIn } from '#shared/ask-again';
+import type { ImageRef } from '#shared/content';
+import type { Answer } from '#shared/contract';
+import { costOf, totalInput } from '#shared/cost';
+import { formatCount, formatDollars, plural } from '#shared/format';
+import type { Price } from '#shared/models';
+import { Screenshot } from '../../ui/Screenshot';
+
+const USUAL_STOPS = ['tool_use', 'end_turn'];
+
+/** What all the answers to one turn have in common. */
+export interface Scene {
+  session: string;
+  /** The screen at the time, whether or not it was sent. */
+  screen: ImageRef | undefined;
+  price: Price | null;
+}
+
+export function AnswerView({ answer, scene }: { answer: Answer; scene: Scene }): ReactNode {
+  const { content, usage, stopReason, explanation, droppedThinking } = answer;
+  const { session, screen, price } = scene;
+  const calls = callsIn(content);
+  const words = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+  return (
+    <>
+      {screen && (
+        <Screenshot
+          session={session}
+          image={screen}
+          variant="full"
+          label="The screen, with this answer's clicks"
+          marks={calls.flatMap((call) => pointerMark(call) ?? [])}
+        />
+      )}
+      <div>
+        {calls.map((call) => (
+          <code key={call.id}>{describeCall(call)}</code>
+        ))}
+        {calls.length === 0 && <code>no action</code>}
+      </div>
+      <p className="ask-usage">
+        {price && <strong>{formatDollars(costOf(usage, price))} · </strong>}
+        {formatCount(totalInput(usage))} in ({formatCount(usage.cacheRead)} cached),{' '}
+        {formatCount(usage.output)} out
+        {droppedThinking ? ` · ${plural(droppedThinking, 'thinking block')} dropped` : null}
+      </p>
+      {!USUAL_STOPS.includes(stopReason) && (
+        <p className="note tone-warning">
+          The reply stopped with {stopReason}. {explanation}
+        </p>
+      )}
+      {words && <p className="ask-words">{words}</p>}
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+import './ask.css';
+import type { ReactNode } from 'react';
+import { formatKeep } from '#shared/budget';
+import type { SessionListing } from '#shared/contract';
+import { screenshotSeen } from '#shared/plan';
+import type { Plans } from '../../context/usePlans';
+import { useSelection } from '../../state/selection';
+import { AnswerView, type Scene } from './AnswerView';
+import { AttemptCard } from './AttemptCard';
+import { useAsking } from './attempts';
+import { KeepChoices } from './KeepChoices';
+import { SendBar } from './SendBar';
+
+/** Sends the selected turn again at other values of N, and sets the answers beside the recorded one. */
+export function AskTab({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
+  const { conversation, asSent, model } = plans;
+  const turn = useSelection((selection) => selection.turn) ?? conversation.turns.length;
+  const attempts = useAsking((asking) => asking.attempts).filter(
+    ({ request }) => request.session === session.id && request.turn === turn,
+  );
+  const record = asSent[turn - 1];
+  if (!record?.turn.request)
+    return <p className="empty">Select a turn that has been sent, to ask it again.</p>;
+
+  const { reply, failure, extent } = record.turn;
+  const screen = screenshotSeen(conversation, { ...record, sent: [[1, extent.images]] });
+  const scene: Scene = { session: session.id, screen: screen?.image.ref, price: model.price };
+  const isAsking = attempts.some(({ outcome }) => outcome.state === 'asking');
+  return (
+    <div className="ask">
+      <div className="ask-question">
+        <p>
+          <strong>Turn {turn}</strong> <span className="hint">at N =</span>
+        </p>
+        <KeepChoices />
+      </div>
+      <SendBar session={session.id} plans={plans} record={record} isAsking={isAsking} />
+      <div className="ask-answers">
+        <article className="ask-card" aria-label="Recorded answer">
+          <header>
+            <strong>N = {formatKeep(record.budget.keep)}</strong>
+            <span className="badge tone-neutral">Recorded</span>
+          </header>
+          {reply ? (
+            <AnswerView answer={reply} scene={scene} />
+          ) : (
+            <p className="ask-blank">{failure ?? 'No reply.'}</p>
+          )}
+        </article>
+        {attempts.map((attempt) => (
+          <AttemptCard key={attempt.id} attempt={attempt} recorded={reply} scene={scene} />
+        ))}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react';
+import { priceCeiling } from '#shared/ask-again';
+import type { Forecast } from '#shared/forecast';
+import { formatDollars, plural } from '#shared/format';
+import { planTurn, type TurnPlan } from '#shared/plan';
+import type { Plans } from '../../context/usePlans';
+import { report, service } from '../../state/link';
+import { selectTurn } from '../../state/selection';
+import { ask, useAsking } from './attempts';
+
+interface SendBarProps {
+  session: string;
+  plans: Plans;
+  record: Forecast;
+  isAsking: boolean;
+}
+
+function describePrice(planned: TurnPlan[], record: Forecast, { model }: Plans): string {
+  if (planned.length === 0) return 'Choose values of N to see the price. Nothing is executed.';
+  const requests = plural(planned.length, 'request');
+  if (!model.price) return `${requests}, billed at a price that is not known for this model.`;
+  const dollars = planned.reduce((sum, plan) => sum + (priceCeiling(plan, record, model) ?? 0), 0);
+  const roundedUp = formatDollars(Math.ceil(dollars * 100) / 100);
+  return `At most ${roundedUp} for ${requests}, with no cache hit and the longest reply.`;
+}
+
+export function SendBar({ session, plans, record, isAsking }: SendBarProps): ReactNode {
+  const { conversation, model } = plans;
+  const turn = record.turn.number;
+  const imagined = conversation.under(conversation.budget);
+  const planned = useAsking((asking) => asking.chosen).map((keep) =>
+    planTurn(imagined, imagined.turns[turn - 1] ?? record.turn, { ...conversation.budget, keep }, model),
+  );
+
+  function send(): void {
+    // A running session would otherwise move on to its next turn before the answers are in.
+    selectTurn(turn);
+    for (const { budget } of planned) report(ask({ session, turn, budget }));
+  }
+
+  return (
+    <div className="ask-send">
+      <p className="hint" role="status">
+        {describePrice(planned, record, plans)}
+      </p>
+      {isAsking && (
+        <button
+          type="button"
+          className="button small"
+          onClick={() => report(service.call('stopAsking', { session, turn }))}
+        >
+          Cancel
+        </button>
+      )}
+      <button type="button" className="button small primary" disabled={planned.length === 0} onClick={send}>
+        Ask
+      </button>
+    </div>
+  );
+}

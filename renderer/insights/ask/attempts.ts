@@ -1,0 +1,58 @@
+import { create } from 'zustand';
+import type { Keep } from '#shared/budget';
+import type { Answer, Params } from '#shared/contract';
+import { messageOf } from '#shared/errors';
+import { service } from '../../state/link';
+
+export type Outcome =
+  | { state: 'asking' }
+  | { state: 'cancelled' }
+  | { state: 'failed'; problem: string }
+  | { state: 'answered'; answer: Answer; warnings: string[] };
+
+export interface Attempt {
+  id: number;
+  request: Params<'askAgain'>;
+  outcome: Outcome;
+}
+
+interface AskState {
+  /** The values of N to send next. */
+  chosen: Keep[];
+  /** Of every turn. They were paid for, so they outlive a look at another turn, tab or session. */
+  attempts: Attempt[];
+}
+
+export const useAsking = create<AskState>(() => ({ chosen: [], attempts: [] }));
+
+let lastId = 0;
+
+export function toggleKeep(keep: Keep): void {
+  useAsking.setState(({ chosen }) => ({
+    chosen: chosen.includes(keep) ? chosen.filter((each) => each !== keep) : [...chosen, keep],
+  }));
+}
+
+function outcomeOf(request: Params<'askAgain'>): Promise<Outcome> {
+  return service.call('askAgain', request).then(
+    (result): Outcome => (result ? { state: 'answered', ...result } : { state: 'cancelled' }),
+    (error: unknown): Outcome => ({ state: 'failed', problem: messageOf(error) }),
+  );
+}
+
+/** Clears the choice, so that a second click cannot pay twice. */
+export async function ask(request: Params<'askAgain'>): Promise<void> {
+  const id = ++lastId;
+  useAsking.setState(({ attempts }) => ({
+    chosen: [],
+    attempts: [...attempts, { id, request, outcome: { state: 'asking' } }],
+  }));
+  const outcome = await outcomeOf(request);
+  useAsking.setState(({ attempts }) => ({
+    attempts: attempts.map((attempt) => (attempt.id === id ? { ...attempt, outcome } : attempt)),
+  }));
+}
+
+export function dismiss(id: number): void {
+  useAsking.setState(({ attempts }) => ({ attempts: attempts.filter((attempt) => attempt.id !== id) }));
+}

@@ -1,0 +1,54 @@
+import type { ReactNode } from 'react';
+import { formatKeep } from '#shared/budget';
+import type { Params } from '#shared/contract';
+import type { Forecast } from '#shared/forecast';
+import { formatBytes, formatCount } from '#shared/format';
+import { Problem } from '../../ui/Problem';
+import { useBodyActions } from './useBodyActions';
+
+interface BodyBarProps {
+  row: Forecast;
+  request: Params<'offerBody'>;
+}
+
+/** Says which body is shown and what it weighs, and hands it out. */
+export function BodyBar({ row, request }: BodyBarProps): ReactNode {
+  const { copy, save, count, busy, copied, counted, warnings, problem } = useBodyActions(request);
+  const { turn, budget, bytes, inputTokens } = row;
+  const basis = request.budget ? 'what if' : turn.request ? 'as sent' : 'planned';
+  return (
+    <div className="request-bar" aria-busy={busy}>
+      <div className="request-actions">
+        <p className="truncated">
+          <strong>{turn.request ? `Turn ${turn.number}` : 'Next'}</strong>{' '}
+          <span className={request.budget ? 'request-what-if' : 'hint'}>
+            {basis}, N = {formatKeep(budget.keep)}
+          </span>
+        </p>
+        <button type="button" className="button small" onClick={copy}>
+          {copied ? 'Copied' : 'Copy'}
+        </button>
+        <button type="button" className="button small" onClick={save}>
+          Save
+        </button>
+      </div>
+      <p className="hint" role="status">
+        {formatBytes(bytes)} · {formatCount(inputTokens)} tokens estimated ·{' '}
+        {counted === undefined ? (
+          <button
+            type="button"
+            className="link"
+            title="Sends the body to the API's free counter"
+            onClick={count}
+          >
+            Count tokens
+          </button>
+        ) : (
+          <strong>{formatCount(counted)} counted</strong>
+        )}
+      </p>
+      <Problem text={problem} />
+      {warnings?.[0] && <p className="note tone-warning">{warnings.join('\n')}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,30 @@
+import './request.css';
+import { memo, type ReactNode, useDeferredValue } from 'react';
+import type { Params, SessionListing } from '#shared/contract';
+import type { Plans } from '../../context/usePlans';
+import { useSelection } from '../../state/selection';
+import { BodyBar } from './BodyBar';
+import { BodyText } from './BodyText';
+
+/** The selected turn's body. Building a long one takes a while, so it trails the slider. */
+export function RequestTab({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
+  return <Request key={session.id} session={session.id} plans={useDeferredValue(plans)} />;
+}
+
+const Request = memo(({ session, plans }: { session: string; plans: Plans }): ReactNode => {
+  const { shown, asSent, whatIf } = plans;
+  const turn = useSelection((selection) => selection.turn) ?? shown.length;
+  const row = shown[turn - 1];
+  if (!row) return <p className="empty">This session has not sent a request yet.</p>;
+
+  // The next request follows the real past, whatever is imagined.
+  const previous = (row.turn.request ? shown : asSent)[turn - 2];
+  const request: Params<'offerBody'> = { session, turn, budget: whatIf };
+  return (
+    <div className="request">
+      {/* A count belongs to one body, so another body starts afresh. */}
+      <BodyBar key={JSON.stringify([request, row.bytes])} row={row} request={request} />
+      <BodyText plan={row} previous={previous} />
+    </div>
+  );
+});
