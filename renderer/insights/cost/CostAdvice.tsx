@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import type { Budget } from '#shared/budget';
+import { type Advice, describeAdvice, moreCostsLess } from '#shared/cost-advice';
+import { NEGLIGIBLE } from '#shared/cost-curve';
+import { formatCount, formatDollars } from '#shared/format';
+import { Baselines } from './Baselines';
+
+interface CostAdviceProps {
+  advice: Advice;
+  budget: Budget;
+  onBatch(batch: number): void;
+}
+
+const OPTIONS_THAT_COST = ['keep', 'batch', 'diff', 'serverClearing'] as const;
+
+export function CostAdvice({ advice, budget, onBatch }: CostAdviceProps): ReactNode {
+  const stale = OPTIONS_THAT_COST.some((option) => advice.budget[option] !== budget[option]);
+  return (
+    <div className="cost-advice" aria-busy={stale}>
+      <p className={moreCostsLess(advice) ? 'cost-verdict warning' : 'cost-verdict'}>
+        {describeAdvice(advice)} <CheapestBatch advice={advice} disabled={stale} onBatch={onBatch} />
+      </p>
+      <Baselines advice={advice} />
+    </div>
+  );
+}
+
+interface CheapestBatchProps extends Omit<CostAdviceProps, 'budget'> {
+  disabled: boolean;
+}
+
+function CheapestBatch({
+  advice: { cheapest, cost, budget },
+  disabled,
+  onBatch,
+}: CheapestBatchProps): ReactNode {
+  if (!cheapest || budget.keep === 1) return null;
+  if (cheapest.cost > cost - NEGLIGIBLE) return <span className="hint">No batch size is cheaper.</span>;
+  return (
+    <button type="button" className="link" disabled={disabled} onClick={() => onBatch(cheapest.batch)}>
+      Elide {formatCount(cheapest.batch)} at a time: {formatDollars(cheapest.cost)}
+    </button>
+  );
+}

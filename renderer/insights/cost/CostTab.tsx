@@ -1,0 +1,50 @@
+import './cost.css';
+import type { ReactNode } from 'react';
+import type { Budget } from '#shared/budget';
+import type { SessionListing } from '#shared/contract';
+import { ceilingFor } from '../../context/scale';
+import type { Plans } from '../../context/usePlans';
+import { releaseSlider } from '../../state/commands';
+import { report } from '../../state/link';
+import { previewBudget } from '../../state/preview';
+import { CostAdvice } from './CostAdvice';
+import { CostChart } from './CostChart';
+import { useCosts } from './useCosts';
+
+interface CostTabProps {
+  session: SessionListing;
+  plans: Plans;
+}
+
+export function CostTab({ session, plans }: CostTabProps): ReactNode {
+  const { conversation, model } = plans;
+  if (conversation.turns.length === 0) return <p className="empty">Costs appear after the first request.</p>;
+  if (!model.price)
+    return <p className="empty">No price is known for {model.id}. Enter one in Settings to compare costs.</p>;
+  return <PricedCosts key={session.id} session={session} plans={plans} />;
+}
+
+function PricedCosts({ session, plans }: CostTabProps): ReactNode {
+  const { conversation, whatIf } = plans;
+  const budget = whatIf ?? conversation.budget;
+  const { curve, advice, current, failed } = useCosts(plans, budget);
+
+  function choose(change: Partial<Budget>): void {
+    previewBudget({ ...budget, ...change });
+    report(releaseSlider(session));
+  }
+
+  if (failed) return <p className="empty">The costs could not be simulated. Reload to try again.</p>;
+  if (!curve) return <p className="empty pulsing">Simulating the session at every N…</p>;
+  return (
+    <div className="cost">
+      <CostChart
+        curve={curve}
+        current={current}
+        ceiling={ceilingFor(conversation.history.images.length)}
+        onChoose={(keep) => choose({ keep })}
+      />
+      {advice && <CostAdvice advice={advice} budget={budget} onBatch={(batch) => choose({ batch })} />}
+    </div>
+  );
+}

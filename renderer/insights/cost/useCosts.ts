@@ -1,0 +1,74 @@
+import { useEffect, useMemo, useRef, useState } from 'react';
+import { type Budget, DEFAULT_BUDGET } from '#shared/budget';
+import type { Advice } from '#shared/cost-advice';
+import { type CostPoint, type Curve, costAt, rivalOf } from '#shared/cost-curve';
+import type { SessionEvent } from '#shared/events';
+import { sessionCost } from '#shared/preview';
+import type { Plans } from '../../context/usePlans';
+import type { Answer, Question } from './messages';
+
+interface Answers {
+  curve?: Curve;
+  /** May be for an earlier budget, until the worker catches up. */
+  advice?: Advice;
+  failed?: boolean;
+}
+
+interface Costs extends Answers {
+  /** Where the slider is. */
+  current?: CostPoint;
+}
+
+/** Only these change what the session has cost. */
+const BILLED: ReadonlySet<SessionEvent['type']> = new Set(['request', 'reply', 'request_failed']);
+
+function useWorker(): [Answers, ((question: Question) => void) | undefined] {
+  const [answers, setAnswers] = useState<Answers>({});
+  const [ask, setAsk] = useState<(question: Question) => void>();
+  useEffect(() => {
+    const worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
+    worker.onmessage = ({ data: { type: _, ...answer } }: MessageEvent<Answer>): void =>
+      setAnswers((known) => ({ ...known, ...answer }));
+    worker.onerror = (): void => setAnswers({ failed: true });
+    setAsk(() => (question: Question) => worker.postMessage(question));
+    return () => worker.terminate();
+  }, []);
+  return [answers, ask];
+}
+
+/** Keeps a worker supplied with the log and the budget. Moving N leaves the curve as it is. */
+export function useCosts({ conversation, model, whatIf, shown }: Plans, budget: Budget): Costs {
+  const [answers, ask] = useWorker();
+  const { curve, advice } = answers;
+  const { keep, batch, diff, serverClearing } = budget;
+  const options = useMemo(
+    (): Budget => ({ ...DEFAULT_BUDGET, batch, diff, serverClearing }),
+    [batch, diff, serverClearing],
+  );
+
+  // Plans bring a fresh copy of the model with every event.
+  const traits = JSON.stringify(model);
+  const billed = conversation.events.findLastIndex(({ type }) => BILLED.has(type)) + 1;
+  const log = useMemo(() => ({ events: conversation.events, billed, model }), [conversation, billed, traits]);
+
+  const supplied = useRef<{ ask: unknown; log: typeof log }>(undefined);
+  useEffect(() => {
+    const last = supplied.current;
+    const from = last && last.ask === ask && last.log.events === log.events ? last.log.billed : 0;
+    ask?.({ type: 'log', from, events: log.events.slice(from, log.billed), model: log.model });
+    supplied.current = { ask, log };
+  }, [ask, log]);
+
+  useEffect(() => ask?.({ type: 'curve', budget: options }), [ask, log, options]);
+
+  const advised = advice?.budget.keep === keep ? advice.cost : undefined;
+  const cost = (whatIf ? sessionCost(shown) : curve && costAt(curve, keep)) ?? advised;
+  const current = cost === undefined ? undefined : { keep, cost };
+  const rival = curve && current ? rivalOf(curve, current) : 'all';
+  useEffect(
+    () => ask?.({ type: 'advice', budget: { ...options, keep }, rival }),
+    [ask, log, options, keep, rival],
+  );
+
+  return { ...answers, current };
+}

@@ -1,0 +1,60 @@
+import { Conversation } from '#shared/conversation';
+import { advise } from '#shared/cost-advice';
+import { traceCurve } from '#shared/cost-curve';
+import { Preview } from '#shared/preview';
+import type { Answer, Question } from './messages';
+
+type Job = Generator<Answer | undefined>;
+
+let preview: Preview | undefined;
+/** A new question takes the place of the last one of its type, which is never resumed. */
+const jobs = new Map<Answer['type'], Job>();
+/** Each step is a task of its own, so that questions are heard between steps. A timer would be throttled. */
+const pacer = new MessageChannel();
+let stepping = false;
+
+function* answering<Found>(search: Generator<Found | undefined>, wrap: (found: Found) => Answer): Job {
+  for (const found of search) yield found === undefined ? undefined : wrap(found);
+}
+
+function take(question: Question): void {
+  if (question.type === 'log') {
+    const conversation = (question.from > 0 && preview?.conversation) || new Conversation();
+    for (const event of question.events) conversation.apply(event);
+    preview = new Preview(conversation, question.model);
+    jobs.clear();
+  } else if (preview && question.type === 'curve') {
+    const search = traceCurve(preview, question.budget);
+    jobs.set(
+      'curve',
+      answering(search, (curve) => ({ type: 'curve', curve })),
+    );
+  } else if (preview && question.type === 'advice') {
+    const search = advise(preview, question.budget, question.rival);
+    jobs.set(
+      'advice',
+      answering(search, (advice) => ({ type: 'advice', advice })),
+    );
+  }
+}
+
+/** The jobs take turns: the one that has just run goes to the back. */
+function step(): void {
+  const [first] = jobs;
+  stepping = first !== undefined;
+  if (!first) return;
+  const [type, job] = first;
+  jobs.delete(type);
+  pacer.port2.postMessage(null);
+  const { done, value } = job.next();
+  if (!done) jobs.set(type, job);
+  if (value) postMessage(value);
+}
+
+pacer.port1.onmessage = step;
+
+addEventListener('message', ({ data }: MessageEvent<Question>) => {
+  take(data);
+  if (!stepping) pacer.port2.postMessage(null);
+  stepping = true;
+});

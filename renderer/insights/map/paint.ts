@@ -1,0 +1,51 @@
+import type { Size } from '#shared/geometry';
+import type { TurnPlan } from '#shared/plan';
+
+const UNSENT_ALPHA = 0.14;
+/** In CSS pixels. Cells this large are set apart by a gap, so that they can be counted. */
+const COUNTABLE = 6;
+/** In CSS pixels. Three images among thousands would otherwise vanish. */
+const THINNEST_BAND = 2;
+
+export function imagesIn(plans: readonly TurnPlan[]): number {
+  return plans.at(-1)?.turn.extent.images ?? 0;
+}
+
+/**
+ * Paints turns from left to right and images from the bottom up, in the canvas's CSS colour. Every edge
+ * falls on a device pixel, and the work grows with the turns alone, since a plan's images are ranges.
+ */
+export function paintMap(canvas: HTMLCanvasElement, plans: readonly TurnPlan[], size: Size): void {
+  const scale = devicePixelRatio;
+  const width = Math.round(size.width * scale);
+  const height = Math.round(size.height * scale);
+  Object.assign(canvas, { width, height });
+  const context = canvas.getContext('2d');
+  const images = imagesIn(plans);
+  if (!context || images === 0) return;
+
+  const xAfter = (turn: number): number => Math.round((turn * width) / plans.length);
+  const yAbove = (image: number): number => height - Math.round((image * height) / images);
+  const gap = Math.round(scale);
+  const thinnest = Math.round(THINNEST_BAND * scale);
+  context.fillStyle = getComputedStyle(canvas).color;
+
+  // Turns that share a column of pixels are all painted in it, but its backdrop only once.
+  for (const [index, { turn, sent }] of plans.entries()) {
+    const left = Math.min(xAfter(index), width - 1);
+    const span = xAfter(index + 1) - xAfter(index);
+    const top = yAbove(turn.extent.images);
+    context.globalAlpha = UNSENT_ALPHA;
+    context.fillRect(left, top, span, height - top);
+    context.globalAlpha = 1;
+    for (const [first, last] of sent) {
+      const y = Math.min(yAbove(last), height - thinnest);
+      context.fillRect(left, y, Math.max(1, span), Math.max(thinnest, yAbove(first - 1) - y));
+    }
+  }
+
+  if (size.width / plans.length >= COUNTABLE)
+    for (let turn = 1; turn < plans.length; turn++) context.clearRect(xAfter(turn), 0, gap, height);
+  if (size.height / images >= COUNTABLE)
+    for (let image = 1; image < images; image++) context.clearRect(0, yAbove(image), width, gap);
+}

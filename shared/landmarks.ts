@@ -1,0 +1,35 @@
+import { formatKeep } from './budget';
+import type { Remark, Turn } from './conversation';
+import type { Forecast } from './forecast';
+
+/** Something worth finding among a session's turns. */
+export interface Landmark {
+  kind: 'cache-break' | 'new-keep' | 'error';
+  label: string;
+}
+
+function isError(remark: Remark): boolean {
+  if (remark.type === 'notice') return remark.level === 'error';
+  return remark.type === 'image_lost' || (remark.type === 'run_ended' && remark.outcome === 'failed');
+}
+
+function errorOf({ failure, steps, remarks }: Turn): string | undefined {
+  if (failure !== undefined) return 'no reply';
+  if (steps.some(({ result }) => result?.isError)) return 'an action failed';
+  return remarks.some(isError) ? 'error' : undefined;
+}
+
+export function landmarksOf(
+  { turn, budget, editedAt }: Forecast,
+  previous: Forecast | undefined,
+): Landmark[] {
+  const landmarks: Landmark[] = [];
+  const error = errorOf(turn);
+  if (editedAt !== undefined) landmarks.push({ kind: 'cache-break', label: 'cache break' });
+  if (previous && previous.budget.keep !== budget.keep) {
+    const label = `N ${formatKeep(previous.budget.keep)} → ${formatKeep(budget.keep)}`;
+    landmarks.push({ kind: 'new-keep', label });
+  }
+  if (error) landmarks.push({ kind: 'error', label: error });
+  return landmarks;
+}

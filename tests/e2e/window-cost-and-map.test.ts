@@ -1,0 +1,64 @@
+import type { Page } from 'playwright';
+import { expect, it } from 'vitest';
+import { serveApp } from '../support/app';
+import { openWindow, row } from '../support/browser';
+import { requires } from '../support/requires';
+
+const describeChromium = await requires('chromium');
+const PATIENCE = { timeout: 10_000 };
+
+async function openTab(name: string): Promise<Page> {
+  const page = await openWindow((await serveApp()).url);
+  await page.getByRole('tab', { name }).click();
+  return page;
+}
+
+describeChromium('the sample', () => {
+  it('has a cost for every N, which sets N and the cheapest batch size at a click', async () => {
+    const page = await openTab('Cost by N');
+    const tab = page.getByRole('tabpanel');
+    const chart = tab.getByRole('img');
+    await tab.getByText('Whole session, simulated').waitFor();
+    await tab.getByText(/N = 3 .*breaks even at turn \d+/).waitFor();
+    expect(await tab.getByRole('term').allTextContents()).toEqual([
+      'Every image',
+      'Rounded to tens',
+      'Keep 3, prune 40',
+    ]);
+
+    await chart.getByText('10', { exact: true }).hover();
+    await tab.getByText(/^N = 10: \$/).waitFor();
+    await chart.getByText('10', { exact: true }).click();
+    const slider = page.getByRole('slider', { name: /most recent images/ });
+    expect(await slider.getAttribute('aria-valuetext')).toBe('10');
+    await tab.getByText(/would cost \$[\d.]+ less.*By extrapolation, N = 10/).waitFor();
+
+    const offer = tab.getByRole('button', { name: /^Elide \d+ at a time/ });
+    const promised = (await offer.innerText()).split(': ')[1];
+    await offer.click();
+    await tab.getByText('No batch size is cheaper.').waitFor();
+    expect(await tab.locator('figcaption strong').innerText()).toBe(`N = 10: ${promised}`);
+  });
+
+  it('has a map that selects turns and follows the slider', async () => {
+    const page = await openTab('Map');
+    const map = page.getByRole('slider', { name: 'Turn on the map' });
+    const picture = () => map.locator('canvas').evaluate((canvas) => canvas.toDataURL());
+    const breaks = () => map.locator('.map-cache-break').getAttribute('d');
+
+    await map.click();
+    const turn = Number(await map.getAttribute('aria-valuenow'));
+    expect(turn / Number(await map.getAttribute('aria-valuemax'))).toBeCloseTo(0.5, 1);
+    await map.press('ArrowRight');
+    expect(await row(page, turn + 1).getAttribute('aria-selected')).toBe('true');
+    expect(await map.getAttribute('aria-valuetext')).toMatch(new RegExp(`^Turn ${turn + 1}: \\d+–\\d+ of`));
+    expect(await breaks()).not.toBe('');
+
+    const asSent = await picture();
+    await page.getByRole('slider', { name: /most recent images/ }).press('Home');
+    await page.getByRole('tabpanel').getByText('What if').waitFor();
+    expect(await map.getAttribute('aria-valuetext')).toContain('none of');
+    expect(await breaks()).toBe('');
+    await expect.poll(picture, PATIENCE).not.toBe(asSent);
+  });
+});
