@@ -7,6 +7,7 @@ import { report } from '../state/link';
 import { previewBudget, setExploring, usePreview } from '../state/preview';
 import { Switch } from '../ui/Switch';
 import { KeepField } from './KeepField';
+import { Options } from './options/Options';
 import { Slider } from './Slider';
 import { ceilingFor } from './scale';
 import type { Plans } from './usePlans';
@@ -16,7 +17,8 @@ interface BudgetControlProps {
   plans: Plans;
 }
 
-export function BudgetControl({ session, plans: { conversation, whatIf } }: BudgetControlProps): ReactNode {
+export function BudgetControl({ session, plans }: BudgetControlProps): ReactNode {
+  const { conversation, whatIf } = plans;
   const label = useId();
   const [refused, setRefused] = useState(false);
   const exploring = usePreview((preview) => preview.exploring);
@@ -35,12 +37,13 @@ export function BudgetControl({ session, plans: { conversation, whatIf } }: Budg
       <div className="budget-line">
         <h2 id={label}>Only send N most recent images</h2>
         <KeepField keep={budget.keep} refused={refused} onRefused={setRefused} onEnter={enter} />
+        <Options session={session} plans={plans} />
       </div>
       <Slider
         labelledBy={label}
         keep={budget.keep}
         applied={applied.keep}
-        ceiling={ceilingFor(conversation.history.images.length)}
+        ceiling={ceilingFor(conversation.under(budget).history.images.length)}
         onMove={preview}
         onRelease={release}
       />
@@ -73,12 +76,13 @@ function Effect({ session, budget, applied }: EffectProps): ReactNode {
   const inForce = `N = ${formatKeep(applied.keep)}`;
   if (!isLive(session)) return <span>▾ The session ended at {inForce}. Dragging only previews.</span>;
   if (sameBudget(budget, applied)) return <span>▾ The next request uses {inForce}.</span>;
-  if (held && !exploring) return <span>Let go to apply it.</span>;
+  const onlyOptions = budget.keep === applied.keep;
+  if (held && !exploring) return <span>{onlyOptions ? 'Enter applies it.' : 'Let go to apply it.'}</span>;
   return (
     <span>
-      ▾ Still {inForce}.{' '}
+      ▾ {onlyOptions ? 'Options not applied' : `Still ${inForce}`}.{' '}
       <button type="button" className="link" onClick={() => report(applyBudget(session, budget))}>
-        Apply {formatKeep(budget.keep)}
+        {onlyOptions ? 'Apply' : `Apply ${formatKeep(budget.keep)}`}
       </button>
     </span>
   );

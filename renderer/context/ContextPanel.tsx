@@ -5,6 +5,7 @@ import { Insights } from '../insights/Insights';
 import { isLive } from '../state/commands';
 import { BudgetControl } from './BudgetControl';
 import { ModeBar } from './ModeBar';
+import { OptionsInUse } from './options/OptionsInUse';
 import { Rows } from './Rows';
 import { Totals } from './Totals';
 import { usePlans } from './usePlans';
@@ -17,6 +18,7 @@ export function ContextPanel({ session }: { session: SessionListing }): ReactNod
       <div className="context-controls">
         <BudgetControl session={session} plans={plans} />
         <Totals session={session} plans={plans} />
+        <OptionsInUse budget={plans.whatIf ?? plans.conversation.budget} />
       </div>
       <ModeBar plans={plans} />
       <Rows session={session} plans={plans} />

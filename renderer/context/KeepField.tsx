@@ -8,7 +8,7 @@ interface KeepFieldProps {
   onEnter(keep: Keep): void;
 }
 
-function readKeep(typed: string): Keep | undefined {
+export function readKeep(typed: string): Keep | undefined {
   try {
     return parseKeep(typed, 'N');
   } catch {

@@ -1,8 +1,13 @@
 import type { ReactNode } from 'react';
 import { formatKeep } from '#shared/budget';
-import { type PreviewMode, setMode, usePreview } from '../state/preview';
+import { setMode } from '../state/preview';
+import { Segments } from '../ui/Segments';
 import type { Plans } from './usePlans';
 
+const MODES = [
+  ['as-sent', 'As sent'],
+  ['what-if', 'What if'],
+] as const;
 const REASONING =
   'This model ties its thinking to the exact prompt before it. Eliding an image edits that prompt, so the ' +
   'thinking that follows the image is dropped.';
@@ -10,10 +15,12 @@ const REASONING =
 export function ModeBar({ plans: { whatIf, model } }: { plans: Plans }): ReactNode {
   return (
     <div className="mode-bar">
-      <div className="segments" role="radiogroup" aria-label="What the rows show">
-        <Segment mode="as-sent" label="As sent" />
-        <Segment mode="what-if" label="What if" />
-      </div>
+      <Segments
+        label="What the rows show"
+        choices={MODES}
+        value={whatIf ? 'what-if' : 'as-sent'}
+        onChange={setMode}
+      />
       <p className="mode-meaning truncated">
         {whatIf
           ? `What each turn would send at N = ${formatKeep(whatIf.keep)}.`
@@ -21,19 +28,9 @@ export function ModeBar({ plans: { whatIf, model } }: { plans: Plans }): ReactNo
       </p>
       {model.bindsThinking && (
         <p className="hint truncated" title={REASONING}>
-          On this model, eliding an image also drops the reasoning after it.
+          Eliding drops later reasoning.
         </p>
       )}
     </div>
-  );
-}
-
-function Segment({ mode, label }: { mode: PreviewMode; label: string }): ReactNode {
-  const checked = usePreview((preview) => preview.mode === mode);
-  return (
-    <label>
-      <input type="radio" name="preview-mode" checked={checked} onChange={() => setMode(mode)} />
-      {label}
-    </label>
   );
 }

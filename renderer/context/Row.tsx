@@ -1,10 +1,10 @@
-import { memo, type ReactNode } from 'react';
+import { type MouseEvent, memo, type ReactNode } from 'react';
 import { totalInput } from '#shared/cost';
 import type { Forecast } from '#shared/forecast';
 import { formatCount } from '#shared/format';
 import { formatSelection } from '#shared/selection';
-import { type Warning, warningsFor } from '#shared/warnings';
 import { selectTurn } from '../state/selection';
+import { type Figures, type Flag, figuresOf } from './figures';
 import { ImageStrip } from './ImageStrip';
 import type { Plans } from './usePlans';
 
@@ -15,25 +15,52 @@ interface RowProps {
   top: number;
   slots: number;
   selected: boolean;
+  onOpen(plan: Forecast, image: number): void;
 }
 
 export function rowId(turn: number): string {
   return `row-${turn}`;
 }
 
-function describe({ turn, sent, inputTokens, bytes }: Forecast, warnings: Warning[]): string {
+function describe(
+  { turn, sent, inputTokens, bytes }: Forecast,
+  { cost, cached, reasoning, flags }: Figures,
+): string {
   const name = turn.request ? `Turn ${turn.number}` : 'Next';
-  const images = `sends ${formatSelection(sent) || 'none'} of ${turn.extent.images} images`;
-  const flags = [...(turn.failure === undefined ? [] : ['failed']), ...warnings.map(({ label }) => label)];
-  return [`${name}: ${images}`, `about ${inputTokens} tokens`, `${bytes} bytes`, ...flags].join('; ');
+  return [
+    `${name}: sends ${formatSelection(sent) || 'none'} of ${turn.extent.images} images`,
+    `about ${inputTokens} tokens`,
+    `${bytes} bytes`,
+    cached,
+    cost,
+    reasoning && `reasoning: ${reasoning}`,
+    ...flags.map(({ label }) => label),
+  ]
+    .filter(Boolean)
+    .join('; ');
 }
 
-export const Row = memo(function Row({ session, plans, index, top, slots, selected }: RowProps): ReactNode {
+export const Row = memo(function Row({
+  session,
+  plans,
+  index,
+  top,
+  slots,
+  selected,
+  onOpen,
+}: RowProps): ReactNode {
   const plan = plans.shown[index];
   if (!plan) return null;
-  const { number, request, reply, failure } = plan.turn;
-  const warnings = warningsFor(plan, plans.model);
+  const { number, request, reply } = plan.turn;
+  const figures = figuresOf(plan, plans.model);
   const differsFromRecord = plan.inputTokens !== plans.asSent[index]?.inputTokens;
+
+  const pick = ({ target }: MouseEvent): void => {
+    selectTurn(request ? number : null);
+    const image = target instanceof Element && target.closest<HTMLElement>('[data-opens]')?.dataset.opens;
+    if (image) onOpen(plan, Number(image));
+  };
+
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the list box takes the keys
     // biome-ignore lint/a11y/useFocusableInteractive: the list box keeps the focus, and names its active row
@@ -41,32 +68,45 @@ export const Row = memo(function Row({ session, plans, index, top, slots, select
       id={rowId(number)}
       className={request ? 'row-columns row' : 'row-columns row next'}
       role="option"
-      aria-label={describe(plan, warnings)}
+      aria-label={describe(plan, figures)}
       aria-selected={selected}
       aria-posinset={number}
       aria-setsize={plans.shown.length}
       style={{ top }}
-      onClick={() => selectTurn(request ? number : null)}
+      onClick={pick}
     >
       <span className="row-turn">{request ? number : 'Next'}</span>
       <ImageStrip session={session} plans={plans} plan={plan} slots={slots} />
-      <span className="row-flags">
-        {failure !== undefined && (
-          <span className="badge tone-error" title={failure}>
-            No reply
-          </span>
-        )}
-        {warnings.map(({ label, detail }) => (
-          <span key={label} className="badge tone-warning" title={detail}>
-            {label}
-          </span>
-        ))}
+      <span className="cell cell-reasoning">
+        <span>{figures.reasoning}</span>
+        <Flags flags={figures.flags} />
       </span>
-      <span>{formatCount(plan.inputTokens)}</span>
-      <span className={differsFromRecord ? 'row-usage superseded' : 'row-usage'}>
-        {reply ? formatCount(totalInput(reply.usage)) : '–'}
+      <span className="cell cell-tokens">
+        <span>{formatCount(plan.inputTokens)}</span>
+        <small className={differsFromRecord ? 'superseded' : undefined}>
+          {reply ? formatCount(totalInput(reply.usage)) : '–'}
+        </small>
       </span>
-      <span>{formatCount(plan.bytes)}</span>
+      <span className="cell cell-bytes">{formatCount(plan.bytes)}</span>
+      <span className="cell">
+        <span>{figures.cost}</span>
+        <small>{figures.cached}</small>
+      </span>
     </div>
   );
 });
+
+/** There is room for one, so it stands for the rest. */
+function Flags({ flags }: { flags: Flag[] }): ReactNode {
+  const [first, ...others] = flags;
+  if (!first) return null;
+  return (
+    <span
+      className={`badge tone-${first.tone}`}
+      title={flags.map(({ label, detail }) => `${label}. ${detail}`).join('\n')}
+    >
+      {first.label}
+      {others.length > 0 && ` +${others.length}`}
+    </span>
+  );
+}

@@ -1,43 +1,49 @@
 import './rows.css';
-import { type CSSProperties, type ReactNode, useRef } from 'react';
+import { type CSSProperties, type KeyboardEvent, type ReactNode, useCallback, useRef, useState } from 'react';
 import type { SessionListing } from '#shared/contract';
+import type { Forecast } from '#shared/forecast';
 import { isLive } from '../state/commands';
 import { useTurnList, walkTurns } from '../ui/useTurnList';
 import { useWidth } from '../ui/useWidth';
+import { Legend } from './Legend';
 import { Row, rowId } from './Row';
-import { FOLD_SLOTS } from './strip';
+import { FOLD_SLOTS, MIN_SLOTS } from './strip';
 import type { Plans } from './usePlans';
+import { ImageViewer } from './viewer/ImageViewer';
 
 const ROW_HEIGHT = 38;
-/** A tile and the gap after it. */
-const SLOT_WIDTH = 52;
-const METRICS = {
-  '--row': `${ROW_HEIGHT}px`,
-  '--slot': `${SLOT_WIDTH}px`,
-  '--fold-slots': FOLD_SLOTS,
-} as CSSProperties;
+/** A tile and the gap after it, where there is room. */
+const SLOT_WIDTH = 50;
 
 export function Rows({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
   const { scroller, list, selected } = useTurnList(plans.shown.length, ROW_HEIGHT);
+  const [opened, setOpened] = useState<{ plan: Forecast; image: number }>();
+  const open = useCallback((plan: Forecast, image: number): void => setOpened({ plan, image }), []);
   const stripHeading = useRef<HTMLSpanElement>(null);
-  const slots = Math.floor(useWidth(stripHeading) / SLOT_WIDTH);
+  const room = useWidth(stripHeading);
+  const slot = Math.min(SLOT_WIDTH, Math.floor(room / MIN_SLOTS));
+  const metrics = {
+    '--row': `${ROW_HEIGHT}px`,
+    '--slot': `${slot}px`,
+    '--fold-slots': FOLD_SLOTS,
+  } as CSSProperties;
   const current = selected ?? plans.shown.length;
+  const currentPlan = plans.shown[current - 1];
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === 'Enter' && currentPlan?.turn.extent.images) {
+      // Or the same press would go on to the viewer's first button.
+      event.preventDefault();
+      open(currentPlan, currentPlan.turn.extent.images);
+    } else walkTurns(event, isLive(session));
+  }
 
   return (
-    <div className="rows" style={METRICS}>
+    <div className="rows" style={metrics}>
       <div className="row-columns row-headings" aria-hidden="true">
         <span>Turn</span>
-        <span ref={stripHeading} className="legend">
-          <span className="key sent">Sent</span>
-          <span className="key elided">Elided</span>
-          <span className="key unseen">Elided before it was ever seen</span>
-        </span>
-        <span />
-        <span title="Input tokens, estimated before the request is sent">Est. tokens</span>
-        <span title="Input tokens of the request as it was sent">
-          {session.scripted ? 'Simulated' : 'Reported'}
-        </span>
-        <span title="The exact length of the request’s body">Bytes</span>
+        <span ref={stripHeading}>{currentPlan && <Legend budget={currentPlan.budget} />}</span>
+        <FigureHeadings scripted={session.scripted} priced={plans.model.price !== null} />
       </div>
       <div
         ref={scroller}
@@ -46,7 +52,7 @@ export function Rows({ session, plans }: { session: SessionListing; plans: Plans
         aria-label="Turns"
         aria-activedescendant={rowId(current)}
         tabIndex={0}
-        onKeyDown={(event) => walkTurns(event, isLive(session))}
+        onKeyDown={onKeyDown}
       >
         <div className="virtual-list" style={{ height: list.getTotalSize() }}>
           {list.getVirtualItems().map(({ index, start }) => (
@@ -56,12 +62,47 @@ export function Rows({ session, plans }: { session: SessionListing; plans: Plans
               plans={plans}
               index={index}
               top={start}
-              slots={slots}
+              slots={Math.floor(room / SLOT_WIDTH)}
               selected={index + 1 === current}
+              onOpen={open}
             />
           ))}
         </div>
       </div>
+      {opened && (
+        <ImageViewer
+          session={session.id}
+          images={opened.plan.conversation.history.images}
+          first={opened.image}
+          onClose={() => setOpened(undefined)}
+        />
+      )}
     </div>
+  );
+}
+
+function FigureHeadings({ scripted, priced }: { scripted?: boolean; priced: boolean }): ReactNode {
+  return (
+    <>
+      <span
+        className="cell cell-reasoning"
+        title="Whether the model still has its earlier thinking, in blocks"
+      >
+        Reasoning
+      </span>
+      <span
+        className="cell cell-tokens"
+        title="Input tokens: the estimate, over the count of the request as it was sent"
+      >
+        <span>Est. tokens</span>
+        <small>{scripted ? 'simulated' : 'reported'}</small>
+      </span>
+      <span className="cell cell-bytes" title="The exact length of the request’s body">
+        Bytes
+      </span>
+      <span className="cell" title="The turn’s cost, over the share of its input that is read from the cache">
+        {priced ? 'Cost' : 'Cache'}
+      </span>
+    </>
   );
 }

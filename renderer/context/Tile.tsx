@@ -3,16 +3,7 @@ import { formatBytes } from '#shared/format';
 import { formatSize } from '#shared/geometry';
 import type { ImageEntry } from '#shared/history';
 import { imageUrl } from '../host';
-
-const FATES = {
-  sent: 'sent',
-  elided: 'elided',
-  unseen: 'elided before the model ever saw it',
-  lost: 'lost, so a placeholder is sent',
-} as const;
-
-/** What one turn does with one image. */
-export type Fate = keyof typeof FATES;
+import { FATES, type Fate } from './fates';
 
 interface TileProps {
   session: string;
@@ -27,7 +18,12 @@ export const Tile = memo(function Tile({ session, entry: { number, image }, fate
     ? 'Its file is missing or unreadable'
     : `${formatSize(ref)} ${kind}, ${formatBytes(ref.bytes)}`;
   return (
-    <span className={`tile ${fate}`} data-image={number} title={`Image ${number}: ${FATES[fate]}. ${file}.`}>
+    <span
+      className={`tile ${fate}${kind === 'diff' ? ' diff' : ''}`}
+      data-image={number}
+      data-opens={number}
+      title={`Image ${number}: ${FATES[fate]}. ${file}.`}
+    >
       {unloadable || fate === 'lost' ? (
         <span className="tile-missing">{fate === 'lost' ? 'lost' : 'missing'}</span>
       ) : (
@@ -38,6 +34,7 @@ export const Tile = memo(function Tile({ session, entry: { number, image }, fate
           onError={() => setUnloadable(true)}
         />
       )}
+      {kind !== 'screenshot' && <span className="tile-kind">{kind}</span>}
       <span className="tile-number">{number}</span>
     </span>
   );

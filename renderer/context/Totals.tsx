@@ -1,8 +1,13 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { SessionListing } from '#shared/contract';
+import type { Forecast } from '#shared/forecast';
 import { formatBytes, formatCount, formatDollars, formatTokens, plural } from '#shared/format';
+import { sessionCost } from '#shared/preview';
 import { countOf } from '#shared/selection';
+import { useApp } from '../state/app';
 import { useSelection } from '../state/selection';
+import { reachingModel } from './fates';
+import { PriceDialog } from './PriceDialog';
 import type { Plans } from './usePlans';
 
 interface TotalsProps {
@@ -15,57 +20,107 @@ function difference(tried: number, sent: number, format: (amount: number) => str
   return `${format(Math.abs(tried - sent))} ${tried > sent ? 'more' : 'less'}`;
 }
 
-export function Totals({ session, plans: { conversation, shown, asSent, whatIf } }: TotalsProps): ReactNode {
+export function Totals({ session, plans }: TotalsProps): ReactNode {
+  const { shown, asSent, whatIf, estimateError } = plans;
   const index = (useSelection((selection) => selection.turn) ?? shown.length) - 1;
   const plan = shown[index];
   const record = asSent[index];
   if (!plan || !record) return null;
 
-  const { turn, sent, inputTokens, imageTokens, bytes } = plan;
-  const images = countOf(sent);
-  const lost = conversation.holesAt(turn).length;
-  const elided = `${formatCount(turn.extent.images - images - lost)} elided`;
+  const { inputTokens, imageTokens, bytes } = plan;
   return (
     <dl className="totals">
+      <Images plan={plan} />
       <Total
-        name={turn.request ? `Images, turn ${turn.number}` : 'Images, next turn'}
-        value={`${formatCount(images)} of ${formatCount(turn.extent.images)}`}
-        detail={lost > 0 ? `${elided}, ${formatCount(lost)} lost` : elided}
-      />
-      <Total
-        name="Input tokens"
-        value={`≈ ${formatTokens(inputTokens)}`}
-        detail={
-          whatIf
-            ? difference(inputTokens, record.inputTokens, formatTokens)
-            : `${formatTokens(imageTokens)} in images`
+        name="Est. input tokens"
+        value={
+          <>
+            ≈ {formatTokens(inputTokens)} <ErrorMargin share={estimateError} />
+          </>
         }
-      />
-      <Total
-        name="Request"
-        value={formatBytes(bytes)}
-        detail={whatIf ? difference(bytes, record.bytes, formatBytes) : plural(bytes, 'byte')}
-      />
-      <Total
-        name="Session cost"
-        value={session.cost === null ? '–' : formatDollars(session.cost)}
-        detail={costBasis(session)}
-      />
+      >
+        {whatIf
+          ? difference(inputTokens, record.inputTokens, formatTokens)
+          : `${formatTokens(imageTokens)} in images`}
+      </Total>
+      <Total name="Request" value={formatBytes(bytes)}>
+        {whatIf ? difference(bytes, record.bytes, formatBytes) : plural(bytes, 'byte')}
+      </Total>
+      <SessionCost session={session} plans={plans} />
     </dl>
   );
 }
 
-function costBasis({ cost, scripted }: SessionListing): string {
-  if (cost === null) return 'price unknown';
-  return scripted ? 'as sent, simulated' : 'as sent';
+function Images({ plan }: { plan: Forecast }): ReactNode {
+  const { conversation, turn, sent } = plan;
+  const seen = countOf(reachingModel(plan));
+  const cleared = countOf(sent) - seen;
+  const lost = conversation.holesAt(turn).length;
+  const elided = turn.extent.images - seen - cleared - lost;
+  return (
+    <Total
+      name={turn.request ? `Images, turn ${turn.number}` : 'Images, next turn'}
+      value={`${formatCount(seen)} of ${formatCount(turn.extent.images)}`}
+    >
+      {cleared > 0 ? `≈ ${formatCount(cleared)} cleared` : `${formatCount(elided)} elided`}
+      {lost > 0 && `, ${formatCount(lost)} lost`}
+    </Total>
+  );
 }
 
-function Total({ name, value, detail }: Record<'name' | 'value' | 'detail', string>): ReactNode {
+function ErrorMargin({ share }: { share: number | undefined }): ReactNode {
+  if (share === undefined) return null;
+  const percent = `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+  return (
+    <small
+      title={`Text tokens are estimates. In this session they are ${percent} from the reported usage, on average.`}
+    >
+      ±{percent}
+    </small>
+  );
+}
+
+function SessionCost({ session, plans: { model, shown, asSent, whatIf } }: TotalsProps): ReactNode {
+  const [editing, setEditing] = useState(false);
+  const isEntered = useApp((app) => Boolean(app.settings.models[model.id]?.price));
+  const tried = whatIf && sessionCost(shown);
+  const edit = (label: string): ReactNode => (
+    <>
+      <button type="button" className="link" onClick={() => setEditing(true)}>
+        {label}
+      </button>
+      {editing && <PriceDialog model={model.id} onClose={() => setEditing(false)} />}
+    </>
+  );
+
+  if (!model.price || session.cost === null) {
+    return (
+      <Total name="Session cost" value="–">
+        {edit('Enter the price')}
+      </Total>
+    );
+  }
+  if (typeof tried === 'number') {
+    return (
+      <Total name="Session would cost" value={`≈ ${formatDollars(tried)}`}>
+        {difference(tried, sessionCost(asSent) ?? 0, formatDollars)}
+      </Total>
+    );
+  }
+  return (
+    <Total name="Session cost" value={formatDollars(session.cost)}>
+      {session.scripted ? 'simulated' : 'as sent'}
+      {isEntered && <>, at {edit('your price')}</>}
+    </Total>
+  );
+}
+
+function Total({ name, value, children }: Record<'name' | 'value' | 'children', ReactNode>): ReactNode {
   return (
     <div>
       <dt className="hint">{name}</dt>
       <dd className="total">{value}</dd>
-      <dd className="hint">{detail}</dd>
+      <dd className="hint">{children}</dd>
     </div>
   );
 }

@@ -19,6 +19,8 @@ export interface Plans {
   shown: Forecast[];
   /** The same turns as they were, or would now be, sent. */
   asSent: Forecast[];
+  /** How far the estimates were from reported usage, as a mean share. */
+  estimateError: number | undefined;
 }
 
 export function usePlans(live: boolean): Plans {
@@ -38,8 +40,8 @@ export function usePlans(live: boolean): Plans {
       findModel(modelId ?? '', overrides),
       hasNext ? Date.now() : undefined,
     );
-    const { model, asSent } = preview;
-    return { conversation, model, preview, whatIf: undefined, shown: asSent, asSent };
+    const { model, asSent, estimateError } = preview;
+    return { conversation, model, preview, whatIf: undefined, shown: asSent, asSent, estimateError };
   }, [conversation, version, modelId, overrides, hasNext]);
 
   return useMemo(

@@ -1,5 +1,7 @@
 import { type ReactNode, useState } from 'react';
-import { formatKeep, parseKeep } from '#shared/budget';
+import { Budget, formatKeep, parseKeep } from '#shared/budget';
+import { readKeep } from '../context/KeepField';
+import { OptionFields } from '../context/options/OptionFields';
 import { ModelField } from '../settings/ModelField';
 import { closeDialog, useApp } from '../state/app';
 import { startSession } from '../state/commands';
@@ -14,10 +16,11 @@ export function NewSessionDialog(): ReactNode {
   const needsBuild = useApp(({ readiness }) => readiness?.docker.ready && !readiness.docker.imageBuilt);
   const [task, setTask] = useState('');
   const [keep, setKeep] = useState(formatKeep(defaults.keep));
+  const [options, setOptions] = useState(() => Budget.parse(defaults));
   const [model, setModel] = useState(defaults.model);
   const [network, setNetwork] = useState(defaults.network);
   const { submit, busy, problem } = useSubmit(async () => {
-    await startSession({ task, settings: { keep: parseKeep(keep, 'N'), model, network } });
+    await startSession({ task, settings: { ...options, keep: parseKeep(keep, 'N'), model, network } });
   });
 
   return (
@@ -43,6 +46,10 @@ export function NewSessionDialog(): ReactNode {
           </Field>
           <ModelField model={model} onChange={setModel} />
         </div>
+        <details className="new-session-options">
+          <summary>Options</summary>
+          <OptionFields budget={{ ...options, keep: readKeep(keep) ?? options.keep }} onChange={setOptions} />
+        </details>
         <div className="field">
           <Switch label="Network" on={network} onChange={setNetwork} />
           <p className="hint">

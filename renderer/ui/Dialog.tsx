@@ -1,8 +1,10 @@
-import { type ReactNode, useId } from 'react';
+import { type KeyboardEvent, type ReactNode, useId } from 'react';
 
 interface DialogProps {
   title: string;
+  className?: string;
   onClose(): void;
+  onKeyDown?(event: KeyboardEvent): void;
   children: ReactNode;
 }
 
@@ -10,10 +12,16 @@ function showModal(dialog: HTMLDialogElement | null): void {
   dialog?.showModal();
 }
 
-export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
+export function Dialog({ title, className = '', onClose, onKeyDown, children }: DialogProps): ReactNode {
   const heading = useId();
   return (
-    <dialog ref={showModal} className="dialog" aria-labelledby={heading} onClose={onClose}>
+    <dialog
+      ref={showModal}
+      className={`dialog ${className}`}
+      aria-labelledby={heading}
+      onClose={onClose}
+      onKeyDown={onKeyDown}
+    >
       <h2 id={heading}>{title}</h2>
       {children}
     </dialog>

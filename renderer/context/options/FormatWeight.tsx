@@ -1,0 +1,30 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import type { Budget } from '#shared/budget';
+import type { ImageRef } from '#shared/content';
+import { formatBytes } from '#shared/format';
+import { service } from '../../state/link';
+
+interface FormatWeightProps {
+  session: string;
+  image: ImageRef;
+  budget: Budget;
+}
+
+/** What a screenshot would weigh in the chosen format. The service really encodes it. */
+export function FormatWeight({ session, image, budget: { format, quality } }: FormatWeightProps): ReactNode {
+  const [verdict, setVerdict] = useState<string>();
+
+  useEffect(() => {
+    let wanted = true;
+    void service
+      .call('measureFormat', { session, image, format, quality })
+      .then((bytes) => `The latest would weigh ${formatBytes(bytes)}; it is ${formatBytes(image.bytes)}.`)
+      .catch(() => 'The latest cannot be read, so it cannot be weighed.')
+      .then((words) => wanted && setVerdict(words));
+    return () => {
+      wanted = false;
+    };
+  }, [session, image, format, quality]);
+
+  return <output>{verdict}</output>;
+}

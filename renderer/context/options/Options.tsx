@@ -1,0 +1,70 @@
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import type { SessionListing } from '#shared/contract';
+import { releaseSlider } from '../../state/commands';
+import { report } from '../../state/link';
+import { previewBudget } from '../../state/preview';
+import type { Plans } from '../usePlans';
+import { FormatWeight } from './FormatWeight';
+import { OptionFields } from './OptionFields';
+
+interface OptionsProps {
+  session: SessionListing;
+  plans: Plans;
+}
+
+/** Not modal, and clear of the rows, so that they show each change as it is made. */
+export function Options({ session, plans }: OptionsProps): ReactNode {
+  const id = useId();
+  const [open, setOpen] = useState(false);
+  const opener = useRef<HTMLButtonElement>(null);
+
+  function close(): void {
+    // Moving the focus first lets a field that is being typed in finish.
+    opener.current?.focus();
+    setOpen(false);
+  }
+
+  useEffect(() => {
+    if (!open) return undefined;
+    const closeFromOutside = ({ target }: PointerEvent): void => {
+      if (target instanceof Element && !target.closest('.options, .budget')) close();
+    };
+    document.addEventListener('pointerdown', closeFromOutside);
+    return () => document.removeEventListener('pointerdown', closeFromOutside);
+  }, [open]);
+
+  const closeOnEscape = ({ key }: KeyboardEvent): void => {
+    if (key === 'Escape') close();
+  };
+
+  return (
+    <div className="options">
+      <button
+        ref={opener}
+        type="button"
+        className="button small"
+        aria-expanded={open}
+        aria-controls={id}
+        onClick={() => setOpen(!open)}
+        onKeyDown={closeOnEscape}
+      >
+        Options
+      </button>
+      {open && (
+        <div id={id} className="options-sheet" role="dialog" aria-label="Options" onKeyDown={closeOnEscape}>
+          <LiveFields session={session} plans={plans} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function LiveFields({ session, plans: { conversation, whatIf } }: OptionsProps): ReactNode {
+  const budget = whatIf ?? conversation.budget;
+  const latest = conversation.history.images.findLast(({ image }) => image.kind === 'screenshot');
+  return (
+    <OptionFields budget={budget} onChange={previewBudget} onFinish={() => report(releaseSlider(session))}>
+      {latest && <FormatWeight session={session.id} image={latest.image.ref} budget={budget} />}
+    </OptionFields>
+  );
+}

@@ -1,0 +1,137 @@
+import './viewer.css';
+import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { formatBytes, formatCount } from '#shared/format';
+import { formatSize } from '#shared/geometry';
+import type { ImageEntry } from '#shared/history';
+import { Dialog } from '../../ui/Dialog';
+import { Segments } from '../../ui/Segments';
+import { Picture } from './Picture';
+
+const VIEWS = [
+  ['before', 'Before'],
+  ['image', 'This image'],
+  ['change', 'What changed'],
+] as const;
+type View = (typeof VIEWS)[number][0];
+
+/** As multiples of the size that fits. */
+const ZOOMS = { least: 1, most: 8 };
+
+interface ImageViewerProps {
+  session: string;
+  images: readonly ImageEntry[];
+  /** The number of the image to start at. */
+  first: number;
+  onClose(): void;
+}
+
+/** Only one whole screen can be compared with another. */
+function screenshotBefore(
+  { number, image }: ImageEntry,
+  images: readonly ImageEntry[],
+): ImageEntry | undefined {
+  if (image.kind !== 'screenshot') return undefined;
+  return images.findLast((earlier) => earlier.number < number && earlier.image.kind === 'screenshot');
+}
+
+export function ImageViewer({ session, images, first, onClose }: ImageViewerProps): ReactNode {
+  const [number, setNumber] = useState(first);
+  const [chosenView, setView] = useState<View>('image');
+  const [zoom, setZoom] = useState(ZOOMS.least);
+  const entry = images[number - 1];
+  if (!entry) return null;
+
+  const before = screenshotBefore(entry, images);
+  const view = before ? chosenView : 'image';
+  const shown = before && view === 'before' ? before : entry;
+  const step = (by: number): void => setNumber(Math.min(images.length, Math.max(1, number + by)));
+  const magnify = (by: number): void => setZoom(Math.min(ZOOMS.most, Math.max(ZOOMS.least, zoom * by)));
+
+  function onKeyDown(event: KeyboardEvent): void {
+    // A radio group and a magnified picture have their own use for the arrows.
+    const arrowsAreTaken = event.target instanceof Element && event.target.matches('input, .magnified');
+    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const factor = { '+': 2, '=': 2, '-': 0.5 }[event.key];
+    if (by && !arrowsAreTaken) step(by);
+    if (factor) magnify(factor);
+  }
+
+  return (
+    <Dialog
+      title={`Image ${formatCount(number)} of ${formatCount(images.length)}`}
+      className="viewer"
+      onClose={onClose}
+      onKeyDown={onKeyDown}
+    >
+      <div className="viewer-tools">
+        <Tool label="Previous" spent={number === 1} onUse={() => step(-1)}>
+          ←
+        </Tool>
+        <Tool label="Next" spent={number === images.length} onUse={() => step(1)}>
+          →
+        </Tool>
+        {before && <Segments<View> label="What to show" choices={VIEWS} value={view} onChange={setView} />}
+        <span className="viewer-zoom">
+          <Tool label="Zoom out" spent={zoom === ZOOMS.least} onUse={() => magnify(0.5)}>
+            −
+          </Tool>
+          <output aria-label="Zoom">{zoom === ZOOMS.least ? 'Fit' : `${zoom}×`}</output>
+          <Tool label="Zoom in" spent={zoom === ZOOMS.most} onUse={() => magnify(2)}>
+            +
+          </Tool>
+        </span>
+        <form method="dialog">
+          <button type="submit" className="button small">
+            Close
+          </button>
+        </form>
+      </div>
+      <Picture
+        session={session}
+        entry={shown}
+        against={view === 'change' ? before : undefined}
+        zoom={zoom}
+        onZoom={setZoom}
+      />
+      <Caption entry={shown} />
+    </Dialog>
+  );
+}
+
+interface ToolProps {
+  label: string;
+  /** It can go no further. It is not disabled, which would drop the focus and with it the keys. */
+  spent: boolean;
+  onUse(): void;
+  children: ReactNode;
+}
+
+function Tool({ label, spent, onUse, children }: ToolProps): ReactNode {
+  return (
+    <button
+      type="button"
+      className="button small"
+      aria-label={label}
+      title={label}
+      aria-disabled={spent}
+      onClick={onUse}
+    >
+      {children}
+    </button>
+  );
+}
+
+function Caption({ entry: { number, turn, image } }: { entry: ImageEntry }): ReactNode {
+  const { kind, ref, change } = image;
+  return (
+    <p className="viewer-caption">
+      <span className="hint">
+        Image {formatCount(number)} · {formatSize(ref)} {kind} · {formatBytes(ref.bytes)} · new in turn{' '}
+        {formatCount(turn)}
+      </span>
+      <span className="truncated" title={change?.text}>
+        {change?.text}
+      </span>
+    </p>
+  );
+}

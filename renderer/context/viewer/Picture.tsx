@@ -1,0 +1,93 @@
+import {
+  type CSSProperties,
+  type MouseEvent,
+  type ReactNode,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
+import type { Point } from '#shared/geometry';
+import type { ImageEntry } from '#shared/history';
+import { imageUrl } from '../../host';
+import { shapeOf } from '../../ui/Screenshot';
+
+const CLICK_ZOOM = 4;
+
+interface PictureProps {
+  session: string;
+  entry: ImageEntry;
+  /** Dims all that is the same in this one. */
+  against?: ImageEntry;
+  zoom: number;
+  onZoom(zoom: number): void;
+}
+
+export function Picture({ session, entry, against, zoom, onZoom }: PictureProps): ReactNode {
+  const frame = useRef<HTMLElement>(null);
+  /** The point of the picture that zooming keeps in the middle, in shares of its sides. */
+  const focus = useRef<Point>({ x: 0.5, y: 0.5 });
+  const [unloadable, setUnloadable] = useState<readonly ImageEntry[]>([]);
+  const missing = unloadable.find((failed) => failed === entry || failed === against);
+
+  useLayoutEffect(() => {
+    const element = frame.current;
+    element?.scrollTo(
+      focus.current.x * element.scrollWidth - element.clientWidth / 2,
+      focus.current.y * element.scrollHeight - element.clientHeight / 2,
+    );
+  }, [zoom]);
+
+  function noteFocus({
+    scrollLeft,
+    scrollTop,
+    scrollWidth,
+    scrollHeight,
+    clientWidth,
+    clientHeight,
+  }: HTMLElement): void {
+    focus.current = {
+      x: (scrollLeft + clientWidth / 2) / scrollWidth,
+      y: (scrollTop + clientHeight / 2) / scrollHeight,
+    };
+  }
+
+  function toggleZoom({ currentTarget, clientX, clientY }: MouseEvent): void {
+    const { left, top, width, height } = currentTarget.getBoundingClientRect();
+    focus.current = { x: (clientX - left) / width, y: (clientY - top) / height };
+    onZoom(zoom > 1 ? 1 : CLICK_ZOOM);
+  }
+
+  const layer = (shown: ImageEntry): ReactNode => (
+    <img
+      src={imageUrl(session, shown.image.ref.id, 'full')}
+      alt={`Number ${shown.number}, a ${shown.image.kind}`}
+      draggable={false}
+      onError={() => setUnloadable((known) => [...known, shown])}
+    />
+  );
+
+  return (
+    <figure
+      ref={frame}
+      className={zoom > 1 ? 'viewer-frame magnified' : 'viewer-frame'}
+      style={{ ...shapeOf(entry.image.ref), '--zoom': zoom } as CSSProperties}
+      onScroll={(event) => noteFocus(event.currentTarget)}
+    >
+      {missing ? (
+        <p className="empty">Image {missing.number} is missing or unreadable.</p>
+      ) : (
+        // biome-ignore lint/a11y/useKeyWithClickEvents: the viewer has keys and buttons for zooming
+        // biome-ignore lint/a11y/noStaticElementInteractions: the same
+        <div className="viewer-picture" onClick={toggleZoom}>
+          {layer(entry)}
+          {against && (
+            <div className="viewer-veil" aria-hidden="true">
+              {layer(against)}
+              {layer(entry)}
+            </div>
+          )}
+        </div>
+      )}
+    </figure>
+  );
+}
