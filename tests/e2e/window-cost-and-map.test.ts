@@ -56,7 +56,7 @@ describeChromium('the sample', () => {
 
     const asSent = await picture();
     await page.getByRole('slider', { name: /most recent images/ }).press('Home');
-    await page.getByRole('tabpanel').getByText('What if').waitFor();
+    await page.getByRole('tabpanel').getByText('Turns, what if').waitFor();
     expect(await map.getAttribute('aria-valuetext')).toContain('none of');
     expect(await breaks()).toBe('');
     await expect.poll(picture, PATIENCE).not.toBe(asSent);

@@ -50,7 +50,7 @@ export function CostChart({ curve, current, ceiling, onChoose }: CostChartProps)
   const hovered = pointed === undefined ? undefined : pointAt(curve, pointed);
   const read = hovered ?? current;
   const level = spotOf({ keep: 'all', cost: costAt(curve, 'all') ?? 0 }, ceiling, dearest).y;
-  const ticks: Keep[] = [0, 1, 2, 3, 4, 5, FINE_LIMIT, roundMidway(ceiling), ceiling, 'all'];
+  const ticks: Keep[] = [0, 1, 2, 3, 4, 5, FINE_LIMIT, roundMidway(ceiling), 'all'];
 
   function at(point: CostPoint): CSSProperties {
     const { x, y } = spotOf(point, ceiling, dearest);
@@ -79,7 +79,7 @@ export function CostChart({ curve, current, ceiling, onChoose }: CostChartProps)
         aria-label="The session's cost for every N"
         onPointerMove={(event) => setPointed(keepUnder(event))}
         onPointerLeave={() => setPointed(undefined)}
-        onClick={(event) => onChoose(hovered?.keep ?? keepUnder(event))}
+        onClick={(event) => onChoose(pointAt(curve, keepUnder(event))?.keep ?? 'all')}
       >
         <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
           <polygon className="cost-area" points={`0,100 ${line} 100,100`} />

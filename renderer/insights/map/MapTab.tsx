@@ -32,10 +32,7 @@ export function MapTab({ plans: { shown, whatIf } }: MapTabProps): ReactNode {
 
   return (
     <figure className="map">
-      <figcaption>
-        <strong className="truncated">{describe(shown, hovered ?? selected)}</strong>
-        <span className="hint">{whatIf ? 'What if' : 'As sent'}</span>
-      </figcaption>
+      <figcaption className="truncated">{describe(shown, hovered ?? selected)}</figcaption>
       <div className="map-axis map-images">
         <span>{formatCount(imagesIn(shown))}</span>
         <span className="map-images-name">Images</span>
@@ -50,7 +47,7 @@ export function MapTab({ plans: { shown, whatIf } }: MapTabProps): ReactNode {
       />
       <div className="map-axis map-turns">
         <span>1</span>
-        <span>Turns</span>
+        <span>Turns, {whatIf ? 'what if' : 'as sent'}</span>
         <span>{formatCount(shown.length)}</span>
       </div>
       <Legend />
