@@ -40,12 +40,16 @@ export function AnswerView({ answer, scene }: { answer: Answer; scene: Scene }):
         ))}
         {calls.length === 0 && <code>no action</code>}
       </div>
-      <p className="ask-usage">
-        {price && <strong>{formatDollars(costOf(usage, price))} · </strong>}
-        {formatCount(totalInput(usage))} in ({formatCount(usage.cacheRead)} cached),{' '}
-        {formatCount(usage.output)} out
-        {droppedThinking ? ` · ${plural(droppedThinking, 'thinking block')} dropped` : null}
-      </p>
+      <div className="ask-usage">
+        <p>
+          {price && <strong>{formatDollars(costOf(usage, price))} · </strong>}
+          {formatCount(usage.output)} out
+        </p>
+        <p>
+          {formatCount(totalInput(usage))} in, {formatCount(usage.cacheRead)} cached
+        </p>
+        {droppedThinking ? <p>{plural(droppedThinking, 'thinking block')} dropped</p> : null}
+      </div>
       {!USUAL_STOPS.includes(stopReason) && (
         <p className="note tone-warning">
           The reply stopped with {stopReason}. {explanation}

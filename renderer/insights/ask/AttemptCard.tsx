@@ -8,7 +8,7 @@ import { type Attempt, dismiss } from './attempts';
 
 const VERDICTS: Record<Likeness, { label: string; tone: string; meaning: string }> = {
   same: { label: 'Same', tone: 'good', meaning: 'The same actions as the record' },
-  nearby: { label: 'Close', tone: 'good', meaning: `The same actions as the record, within ${NEARBY} px` },
+  nearby: { label: 'Near', tone: 'good', meaning: `The same actions as the record, within ${NEARBY} px` },
   silent: { label: 'Same', tone: 'good', meaning: 'Neither this nor the record takes an action' },
   different: { label: 'Different', tone: 'warning', meaning: 'Other actions than the record' },
 };

@@ -33,11 +33,11 @@ export function KeepChoices(): ReactNode {
       <input
         aria-label="Another N"
         placeholder="Other"
+        title="Type a number and press Enter"
         inputMode="numeric"
         maxLength={5}
         value={typed}
         onChange={({ target }) => setTyped(target.value.replace(/\D/g, ''))}
-        onBlur={addTyped}
       />
     </form>
   );

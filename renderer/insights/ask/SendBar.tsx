@@ -16,7 +16,7 @@ interface SendBarProps {
 }
 
 function describePrice(planned: TurnPlan[], record: Forecast, { model }: Plans): string {
-  if (planned.length === 0) return 'Choose values of N to see the price. Nothing is executed.';
+  if (planned.length === 0) return 'Choose N for a price. Nothing is executed.';
   const requests = plural(planned.length, 'request');
   if (!model.price) return `${requests}, billed at a price that is not known for this model.`;
   const dollars = planned.reduce((sum, plan) => sum + (priceCeiling(plan, record, model) ?? 0), 0);

@@ -1,8 +1,9 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { type ReactNode, useEffect, useMemo, useRef } from 'react';
+import { type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react';
 import { plural } from '#shared/format';
 import { type Comparison, compareBodies, type Outline, outlineOf } from '#shared/outline';
 import type { TurnPlan } from '#shared/plan';
+import { useWidth } from '../../ui/useWidth';
 import { SectionText } from './SectionText';
 
 const SECTION_HEIGHT = 130;
@@ -41,19 +42,22 @@ export function BodyText({ plan, previous }: BodyTextProps): ReactNode {
     estimateSize: () => SECTION_HEIGHT,
     overscan: 3,
   });
-  useEffect(() => list.scrollToIndex(at, { align: 'start' }), [list, at]);
+  const isEdited = comparison.kind === 'edited';
+  const jump = useCallback((): void => {
+    // An elided image ends its block, and a low pane has no room for the whole block.
+    const isLow = (scroller.current?.clientHeight ?? 0) < 2 * SECTION_HEIGHT;
+    list.scrollToIndex(at, { align: isEdited && isLow ? 'end' : 'start' });
+  }, [list, at, isEdited]);
+  // Another width wraps the text anew.
+  const width = useWidth(scroller);
+  useEffect(jump, [jump, width]);
 
   return (
     <>
-      <p className={`request-comparison ${comparison.kind === 'edited' ? 'tone-warning' : 'tone-good'}`}>
+      <p className={`request-comparison ${isEdited ? 'tone-warning' : 'tone-good'}`}>
         <span className="dot" />
         {'at' in comparison ? (
-          <button
-            type="button"
-            className="truncated"
-            title="Go there"
-            onClick={() => list.scrollToIndex(at, { align: 'start' })}
-          >
+          <button type="button" className="truncated" title="Go there" onClick={jump}>
             {describe(comparison, outline)}
           </button>
         ) : (
@@ -71,7 +75,7 @@ export function BodyText({ plan, previous }: BodyTextProps): ReactNode {
                   <SectionText
                     section={section}
                     placeholder={plan.turn.envelope.setup.placeholder}
-                    differsFrom={comparison.kind === 'edited' && index === at ? previous : undefined}
+                    differsFrom={isEdited && index === at ? previous : undefined}
                     isNew={index >= firstNew}
                   />
                 </div>

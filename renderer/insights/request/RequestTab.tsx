@@ -1,14 +1,17 @@
 import './request.css';
-import { memo, type ReactNode, useDeferredValue } from 'react';
+import { memo, type ReactNode } from 'react';
 import type { Params, SessionListing } from '#shared/contract';
 import type { Plans } from '../../context/usePlans';
 import { useSelection } from '../../state/selection';
 import { BodyBar } from './BodyBar';
 import { BodyText } from './BodyText';
+import { useAtRest } from './useAtRest';
 
-/** The selected turn's body. Building a long one takes a while, so it trails the slider. */
+/** The selected turn's body. Building a long one takes more than a frame, so it waits for the slider to rest. */
 export function RequestTab({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
-  return <Request key={session.id} session={session.id} plans={useDeferredValue(plans)} />;
+  const rested = useAtRest(plans);
+  const isSameSession = rested.conversation === plans.conversation;
+  return <Request key={session.id} session={session.id} plans={isSameSession ? rested : plans} />;
 }
 
 const Request = memo(({ session, plans }: { session: string; plans: Plans }): ReactNode => {
