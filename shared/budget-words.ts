@@ -1,10 +1,12 @@
-import { type Budget, resultsKept } from './budget';
+import { type Budget, batchWithin, resultsKept } from './budget';
 import { plural } from './format';
 
-export function describeBatch({ keep, batch }: Budget): string {
-  if (keep === 'all' || keep === 0)
-    return `With N at ${keep === 0 ? 0 : 'All'}, the batch size makes no difference.`;
-  const step = Math.min(batch, keep);
+export function describeBatch(budget: Budget): string {
+  const { keep } = budget;
+  if (keep === 0) return 'With N at 0, the batch size makes no difference.';
+  if (keep === 'all')
+    return "With N at All, the batch size counts only once a limit of the API's cuts the request.";
+  const step = batchWithin(keep, budget);
   if (step === 1) return `Exactly the newest ${plural(keep, 'image')}: each new one pushes the oldest out.`;
   return (
     `Between ${keep - step + 1} and ${keep} images: the oldest ${step} go together, ` +
@@ -12,9 +14,12 @@ export function describeBatch({ keep, batch }: Budget): string {
   );
 }
 
-export function describeDiff({ keep, diff }: Budget): string {
+export function describeDiff(budget: Budget): string {
+  const { keep, diff } = budget;
   if (!diff) return 'Screenshots go alone.';
   if (keep === 0) return 'With N at 0, only the line that names the changed regions is sent.';
+  if (resultsKept(budget))
+    return 'Each result that the API keeps names the changed regions and has a small diff image.';
   if (keep === 1)
     return 'With N at 1 the screenshot takes the only place, so what changed is sent as text alone.';
   return 'Each screenshot follows a line that names the changed regions and a small diff image, which counts towards N.';

@@ -54,10 +54,15 @@ export function sameBudget(a: Budget, b: Budget): boolean {
   return Budget.keyof().options.every((option) => a[option] === b[option]);
 }
 
-/** How many of the `available` images are sent, when they go `batch` at a time and at most `most` stay. */
-export function afterElision(available: number, most: number, batch: number): number {
+/** How many images go at a time when at most `most` stay. The newest screenshot and its diff always do. */
+export function batchWithin(most: number, { batch, diff }: Budget): number {
+  return Math.max(1, Math.min(batch, diff ? most - 1 : most));
+}
+
+/** How many of the `available` images are sent when at most `most` may be. */
+export function afterElision(available: number, most: number, budget: Budget): number {
   if (available <= most) return available;
-  const step = Math.max(1, Math.min(batch, most));
+  const step = batchWithin(most, budget);
   return available - Math.ceil((available - most) / step) * step;
 }
 

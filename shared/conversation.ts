@@ -61,6 +61,8 @@ export class Conversation {
   private waiting: EventOf<'message'>[] = [];
   private settledBlocks = 0;
 
+  /** Whether screenshots so far came with what changed, without it, or both. */
+  private readonly diffsUsed = new Set<boolean>();
   private readonly alternatives = new Map<boolean, Conversation>();
 
   /** `diffs` overrules the log on whether screenshots come with what changed. */
@@ -92,7 +94,7 @@ export class Conversation {
 
   /** The conversation that `budget` would have made: diffs are images too, so they change the numbering. */
   under({ diff }: Budget): Conversation {
-    if (diff === (this.diffs ?? this.budget.diff)) return this;
+    if (!this.diffsUsed.has(!diff)) return this;
     const alternative = this.alternatives.get(diff) ?? new Conversation([], diff);
     this.alternatives.set(diff, alternative);
     for (const event of this.events.slice(alternative.events.length)) alternative.apply(event);
@@ -226,7 +228,9 @@ export class Conversation {
       return;
     }
     step.result = event;
-    const parts = (this.diffs ?? this.budget.diff) ? withChanges(event.parts) : event.parts;
+    const diff = this.diffs ?? this.budget.diff;
+    this.diffsUsed.add(diff);
+    const parts = diff ? withChanges(event.parts) : event.parts;
     const result = toolResult(step.call, parts, event.isError);
     this.pushAheadOfWaiting(() => this.history.push('user', result, this.turns.length + 1));
   }

@@ -24,18 +24,21 @@ export function tail({ conversation, turn }: Candidate): number {
   return lastMarkable(conversation.history, turn.extent.blocks);
 }
 
+interface Outlook extends Candidate {
+  /** Whether the next turn is expected to edit what this one sends. */
+  elidesNext: boolean;
+}
+
 /**
  * Marks the frontier, so that the next elision finds a cached prefix, and the previous turn's
  * frontier, which a jump of many images would leave beyond the API's look-back. The tail is only
- * worth its write price when the next turn will not edit what precedes it.
+ * worth its write price when the next turn will not edit what precedes it. On the last turn before
+ * an edit, the mark stays where the previous turn wrote it, so that it is still read.
  */
-export function placeMarks(
-  candidate: Candidate,
-  previous: Candidate | undefined,
-  elidesNext: boolean,
-): number[] {
-  const marks = [frontier(candidate)];
+export function placeMarks(current: Outlook, previous: Outlook | undefined): number[] {
+  const marks = [frontier(current)];
   if (previous) marks.push(frontier(previous));
-  if (!elidesNext) marks.push(tail(candidate));
+  if (!current.elidesNext) marks.push(tail(current));
+  else if (previous && !previous.elidesNext && marks[0] === marks[1]) marks.push(tail(previous));
   return marks.filter((mark, index) => mark >= 0 && marks.indexOf(mark) === index).sort((a, b) => a - b);
 }

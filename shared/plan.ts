@@ -27,33 +27,54 @@ export interface TurnPlan extends Candidate, Decision {
 
 interface Choice extends Candidate {
   limitedBy?: LimitName;
+  /** The most images that the budget and the limits let through. */
+  ceiling: number;
   /** Whether the next turn is expected to edit what this one sends. */
   elidesNext: boolean;
 }
 
-function choose(conversation: Conversation, turn: Turn, budget: Budget, model: Model): Choice {
-  const holes = conversation.holesAt(turn);
-  const available = turn.extent.images - holes.length;
-  const sending = (count: number): Candidate => ({
-    conversation,
-    turn,
-    budget,
-    sent: newest(count, turn.extent.images, holes),
-  });
-  const limitOn = (count: number): LimitName | undefined =>
-    limitPast(1, loadOf(sending(count), model), model);
+/** A turn before its images are chosen. */
+class Chooser {
+  private readonly holes: readonly number[];
 
-  const wanted = afterElision(available, ceilingOf(budget), budget.batch);
-  const fitting =
-    wanted > 0 && limitOn(wanted) ? firstFailing(wanted, (count) => !limitOn(count + 1)) : wanted;
-  const limitedBy = fitting < wanted ? limitOn(fitting + 1) : undefined;
-  const ceiling = limitedBy ? fitting : ceilingOf(budget);
-  const count = afterElision(available, ceiling, budget.batch);
+  constructor(
+    private readonly conversation: Conversation,
+    private readonly turn: Turn,
+    private readonly budget: Budget,
+    private readonly model: Model,
+  ) {
+    this.holes = conversation.holesAt(turn);
+  }
 
-  const expectedImages = budget.diff ? 2 : 1;
-  const clearsNext = turn.extent.results >= (resultsKept(budget) ?? Infinity);
-  const elidesNext = clearsNext || (count > 0 && count + expectedImages > ceiling);
-  return { conversation, turn, budget, sent: sending(count).sent, limitedBy, elidesNext };
+  /** The choice of the turn `before` only shortens the search. */
+  choose(before?: Choice): Choice {
+    const { conversation, turn, budget } = this;
+    const available = turn.extent.images - this.holes.length;
+    const wanted = afterElision(available, ceilingOf(budget), budget);
+    const fitting = wanted > 0 && this.limitOn(wanted) ? this.mostFitting(wanted, before?.ceiling) : wanted;
+    const limitedBy = fitting < wanted ? this.limitOn(fitting + 1) : undefined;
+    const ceiling = limitedBy ? fitting : ceilingOf(budget);
+    const count = afterElision(available, ceiling, budget);
+
+    const expectedImages = budget.diff ? 2 : 1;
+    const clearsNext = turn.extent.results >= (resultsKept(budget) ?? Infinity);
+    const elidesNext = clearsNext || (count > 0 && count + expectedImages > ceiling);
+    return { conversation, turn, budget, sent: this.newest(count), limitedBy, ceiling, elidesNext };
+  }
+
+  private mostFitting(wanted: number, guess = Infinity): number {
+    if (guess < wanted && !this.limitOn(guess) && this.limitOn(guess + 1)) return guess;
+    return firstFailing(wanted, (count) => !this.limitOn(count + 1));
+  }
+
+  private limitOn(count: number): LimitName | undefined {
+    const { conversation, turn, budget, model } = this;
+    return limitPast(1, loadOf({ conversation, turn, budget, sent: this.newest(count) }, model), model);
+  }
+
+  private newest(count: number): Selection {
+    return newest(count, this.turn.extent.images, this.holes);
+  }
 }
 
 function weigh(
@@ -68,15 +89,19 @@ function weigh(
   return { conversation, turn, budget, sent, marks, limitedBy, bytes, imageTokens, basis };
 }
 
+function settle(choice: Choice, before: Choice | undefined, model: Model): TurnPlan {
+  const marks = placeMarks(choice, before);
+  return weigh(choice, { marks, limitedBy: choice.limitedBy }, 'planned', model);
+}
+
 /**
- * Decides what a turn sends. The slider, the command line and the agent all call this, and nothing
- * else drops an image.
+ * Decides what a turn sends. The slider, the command line and the agent all plan through here or
+ * `planSession`, which is the same for every turn, and nothing else drops an image.
  */
 export function planTurn(conversation: Conversation, turn: Turn, budget: Budget, model: Model): TurnPlan {
-  const choice = choose(conversation, turn, budget, model);
-  const before = conversation.turns[turn.number - 2];
-  const marks = placeMarks(choice, before && choose(conversation, before, budget, model), choice.elidesNext);
-  return weigh(choice, { marks, limitedBy: choice.limitedBy }, 'planned', model);
+  const previous = conversation.turns[turn.number - 2];
+  const before = previous && new Chooser(conversation, previous, budget, model).choose();
+  return settle(new Chooser(conversation, turn, budget, model).choose(), before, model);
 }
 
 /** A turn as it went out. The next turn has no record yet, so it is planned at the applied budget. */
@@ -93,7 +118,12 @@ export function planAsSent(conversation: Conversation, turn: Turn, model: Model)
 export function planSession(conversation: Conversation, model: Model, budget?: Budget): TurnPlan[] {
   if (!budget) return conversation.turns.map((turn) => planAsSent(conversation, turn, model));
   const imagined = conversation.under(budget);
-  return imagined.turns.map((turn) => planTurn(imagined, turn, budget, model));
+  let choice: Choice | undefined;
+  return imagined.turns.map((turn) => {
+    const before = choice;
+    choice = new Chooser(imagined, turn, budget, model).choose(before);
+    return settle(choice, before, model);
+  });
 }
 
 /** The newest full screenshot that the request held: what the model's coordinates refer to. */

@@ -41,10 +41,12 @@ const blindness: Check = ({ conversation, budget, sent, turn }) => {
 
 const limit: Check = (row, model) => {
   if (row.limitedBy) {
-    const detail = `${LIMITS[row.limitedBy].describe(model)} So this one sends ${formatCount(countOf(row.sent))}, fewer than N allows.`;
+    const remedy =
+      row.budget.batch > 1 ? 'They go a batch at a time.' : 'Eliding in batches would spare the cache.';
+    const detail = `${LIMITS[row.limitedBy].describe(model)} So this one sends ${formatCount(countOf(row.sent))}, fewer than N allows. ${remedy}`;
     return { label: `Cut by ${row.limitedBy}`, detail };
   }
-  const load = loadOf(row, model);
+  const load = { ...loadOf(row, model), tokens: row.inputTokens + row.turn.envelope.setup.maxTokens };
   const near = limitPast(NEAR_A_LIMIT, load, model);
   if (!near) return undefined;
   const percent = Math.round(100 * LIMITS[near].share(load, model));

@@ -63,11 +63,12 @@ export function tokensWithin(candidate: Candidate, extent: Extent, model: Model)
 }
 
 export function loadOf(candidate: Candidate, model: Model): Load {
-  const { conversation, turn, sent } = candidate;
+  const { conversation, turn, budget, sent } = candidate;
   const { extent, envelope } = turn;
   const images = countOf(sent);
-  // Once eliding has begun, such a model is left with little of its earlier thinking.
-  const dropped = model.bindsThinking && images < extent.images ? extent.thoughtTokens : 0;
+  // Eliding on every turn leaves such a model with almost none of its earlier thinking.
+  const dropped =
+    model.bindsThinking && budget.batch === 1 && images < extent.images ? extent.thoughtTokens : 0;
   return {
     images,
     largeImages: sumOver(sent, conversation.history.imageTotals.large),

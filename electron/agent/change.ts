@@ -20,7 +20,7 @@ function nameRegions(regions: Rect[]): string {
     .slice(0, NAMED_REGIONS)
     .map(({ x, y, width, height }) => `[${x}, ${y}, ${x + width}, ${y + height}]`);
   const more = regions.length > NAMED_REGIONS ? ` and ${regions.length - NAMED_REGIONS} smaller` : '';
-  return `Changed since the previous screenshot: ${named.join(', ')}${more}.`;
+  return `Changed since the previous screenshot, as [left, top, right, bottom]: ${named.join(', ')}${more}.`;
 }
 
 function withMargin({ x, y, width, height }: Rect, screen: Size): Rect {

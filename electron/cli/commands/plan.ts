@@ -9,6 +9,7 @@ import { planSession } from '#shared/plan';
 import { Preview, sessionCost } from '#shared/preview';
 import { complement, formatSelection, type Selection, spellOut } from '#shared/selection';
 import { warningsFor } from '#shared/warnings';
+import { clearedPrefix } from '#shared/weights';
 import { addBudgetOptions, type BudgetFlags, budgetFrom, keepOption } from '../budget-flags';
 import { jsonOption, sourceArgument } from '../options';
 import { type Column, note, print, printJson, printTable } from '../output';
@@ -38,13 +39,24 @@ function toJson(row: Forecast, model: Model): object {
     reasoning,
     warnings: warningsFor(row, model).map(({ detail }) => detail),
     reported: turn.reply?.usage,
-    cleared: turn.reply?.cleared,
+    expectedCleared: clearedPrefix(row)?.results,
+    cleared: row.basis === 'recorded' ? turn.reply?.cleared : undefined,
     failure: turn.failure,
   };
 }
 
 function figure(title: string, cell: (row: Forecast) => string): Column<Forecast> {
   return { title, align: 'right', cell };
+}
+
+function describeCleared(row: Forecast): string[] {
+  const expected = clearedPrefix(row);
+  const reported = row.basis === 'recorded' ? row.turn.reply?.cleared : undefined;
+  if (reported)
+    return [`The API cleared ${plural(reported.results, 'result')}, ${plural(reported.tokens, 'token')}`];
+  return expected
+    ? [`≈ ${plural(expected.results, 'result')} cleared, with ${plural(expected.images, 'image')}`]
+    : [];
 }
 
 function columns(model: Model, asSent: boolean): Column<Forecast>[] {
@@ -54,6 +66,7 @@ function columns(model: Model, asSent: boolean): Column<Forecast>[] {
   const price = figure('≈ Cost', ({ cost }) => formatDollars(cost ?? 0));
   const notes = (row: Forecast): string[] => [
     ...(row.turn.failure ? ['No reply'] : []),
+    ...describeCleared(row),
     ...warningsFor(row, model).map(({ label }) => label),
   ];
   return [
@@ -94,8 +107,8 @@ async function plan(source: string, options: Options): Promise<void> {
   if (!model.price)
     note(`warning: ${model.id} has no known price. Check its name, or add it to "models" in the settings.`);
 
+  const estimateError = model.id === recorded.id ? preview.estimateError : undefined;
   if (options.json) {
-    const { estimateError } = preview;
     printJson({
       images,
       model: model.id,
@@ -114,6 +127,8 @@ async function plan(source: string, options: Options): Promise<void> {
   ];
   print(`${heading(budget, !asSent)}: ${totals.join(', ')}.`);
   for (const sentence of describeOptions(budget ?? conversation.budget)) print(sentence);
+  if (estimateError !== undefined)
+    print(`Token estimates are off by ${(100 * estimateError).toFixed(1)}% on average.`);
   if (scripted) print('The model was scripted, and its usage is simulated.');
   print('');
   printTable(columns(model, asSent), rows);

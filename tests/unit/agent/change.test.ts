@@ -52,7 +52,9 @@ it('names the regions and pictures them small, or says that nothing changed', as
       size,
     ),
   );
-  expect(text).toBe('Changed since the previous screenshot: [8, 8, 16, 16], [1272, 792, 1280, 800].');
+  expect(text).toBe(
+    'Changed since the previous screenshot, as [left, top, right, bottom]: [8, 8, 16, 16], [1272, 792, 1280, 800].',
+  );
   expect(imageTokens(picture, 'high')).toBeLessThanOrEqual(240);
   expect(await describeChange(withDots([]), withDots([]))).toEqual({
     text: expect.stringMatching(/^Nothing/),
@@ -92,6 +94,15 @@ it('previews diffs, to the byte, on a session that sent none', async () => {
   expect(imagined.map(({ bytes }) => bytes)).toEqual(
     withDiffs.api.received.map(({ raw }) => Buffer.byteLength(raw)),
   );
+});
+
+it('previews diffs throughout, or none, on a session that switched them on', async () => {
+  const { journal, conversation, exchange } = await converse({ script: () => look });
+  await exchange(3);
+  journal.append({ type: 'budget', budget: { ...conversation.budget, diff: true } });
+  await exchange(2);
+  const images = (diff) => conversation.under({ ...conversation.budget, diff }).history.images.length;
+  expect([images(false), conversation.history.images.length, images(true)]).toEqual([5, 7, 9]);
 });
 
 it('stores new screenshots as JPEG once asked to, and leaves the old ones', async () => {

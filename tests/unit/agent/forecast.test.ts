@@ -86,6 +86,18 @@ describe("the forecast agrees with the fake API's cache and thinking check, turn
   });
 });
 
+it('reads all that the previous turn cached, on every turn between two batches', async () => {
+  const talk = await converse({ script: () => step }, { keep: 6, batch: 4 });
+  await talk.exchange(16);
+  const rows = expectAgreement(talk);
+  const unedited = rows.slice(1).filter(({ editedAt }) => editedAt === undefined);
+  expect(unedited).toHaveLength(12);
+  for (const { turn, usage } of unedited) {
+    const { cacheRead, cacheWrite } = rows[turn.number - 2].usage;
+    expect(usage.cacheRead).toBe(cacheRead + cacheWrite);
+  }
+});
+
 it('says so when reported usage departs from the prediction', async () => {
   let clock = 0;
   const talk = await converse({ script: () => step, now: () => clock });

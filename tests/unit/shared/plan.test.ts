@@ -36,7 +36,8 @@ describe('for any conversation and any N', () => {
       const ceiling =
         budget.keep === 'all' || (budget.serverClearing && budget.keep > 0) ? Infinity : budget.keep;
       const expected = [...readable];
-      while (expected.length > ceiling) expected.splice(0, Math.max(1, Math.min(budget.batch, ceiling)));
+      while (expected.length > ceiling)
+        expected.splice(0, Math.max(1, Math.min(budget.batch, ceiling - Number(budget.diff))));
       expect(spellOut(sent)).toEqual(expected.map(({ number }) => number));
 
       const onWire = [...json.matchAll(/"data":"(.*?)"/g)].map(([, data]) => atob(data)[0]);
