@@ -1,6 +1,8 @@
 import type { TurnPlan } from './plan';
 import { sharedPrompt } from './prefix';
 
+/** The system prompt always carries a mark, as if it were the block before the first. */
+const SYSTEM_MARK = -1;
 const LOOK_BACK = 20;
 const LIFETIME_MS = 5 * 60_000;
 
@@ -29,7 +31,8 @@ export class CacheModel {
     let cached = 0;
     const found: CacheEntry[] = [];
     const fresh: number[] = [];
-    for (const place of [0, ...prompt.plan.marks.map((mark) => mark + 1)]) {
+    for (const mark of [SYSTEM_MARK, ...prompt.plan.marks]) {
+      const place = mark + 1;
       const tokens = prompt.tokensWithin(place);
       if (tokens < this.minimumTokens) continue;
       cached = tokens;
@@ -55,7 +58,7 @@ export class CacheModel {
     let following: string | undefined;
     for (let place = from, positions = 0; place >= 0; place--) {
       if (prompt.isDropped(place - 1)) continue;
-      const type = blocks[place - 1]?.block.type ?? 'system';
+      const type = place > 0 ? (blocks[place - 1]?.block.type ?? '') : 'system';
       // A run of calls, or of results, counts as one position.
       if (type !== following || !type.startsWith('tool_')) positions++;
       if (positions > LOOK_BACK) return undefined;

@@ -28,8 +28,32 @@ export interface Forecast extends TurnPlan {
  */
 export type Anchors = number[];
 
+class SimulatedPrompt implements Prompt {
+  constructor(
+    readonly plan: TurnPlan,
+    readonly at: number,
+    private readonly model: Model,
+    private readonly anchors: Anchors,
+    private readonly reasoning: Reasoning,
+  ) {}
+
+  tokensWithin(blocks: number): number {
+    const { plan, model, anchors, reasoning } = this;
+    const last = blocks > 0 ? plan.conversation.history.entries[blocks - 1] : undefined;
+    const extent = plan.conversation.history.extentOf(blocks);
+    const dropped = extent.thoughtTokens - reasoning.keptWithin(blocks).tokens;
+    const anchor = anchors[Math.min(last?.turn ?? 1, plan.turn.number - 1)] ?? 0;
+    return Math.max(0, tokensWithin(plan, extent, model) - dropped + anchor);
+  }
+
+  isDropped(block: number): boolean {
+    const entry = block >= 0 ? this.plan.conversation.history.entries[block] : undefined;
+    return entry !== undefined && isThinking(entry.block) && !this.reasoning.keeps(entry.turn);
+  }
+}
+
 /** Plays a session's requests against models of the API's cache and of its thinking check. */
-class Simulation {
+export class Simulation {
   private readonly reasoning = new Reasoning();
   private readonly cache: CacheModel;
   private previous?: TurnPlan;
@@ -49,7 +73,13 @@ class Simulation {
       reasoning.advance(previous, plan, model.bindsThinking ? sharedBlocks(previous, plan) : Infinity);
     this.previous = plan;
 
-    const prompt = this.promptOf(plan);
+    const prompt = new SimulatedPrompt(
+      plan,
+      plan.turn.request?.at ?? this.now,
+      model,
+      this.anchors,
+      reasoning,
+    );
     const { read, written } = this.cache.use(prompt, failure === undefined);
     const inputTokens = Math.max(read + written, prompt.tokensWithin(extent.blocks));
     const usage = {
@@ -61,29 +91,21 @@ class Simulation {
     const kept = reasoning.keptWithin(extent.blocks).blocks;
     const shared = previous ? sharedPrompt(previous, plan) : 0;
     return {
-      ...plan,
+      // Spelled out, because spreading the plan takes longer than the whole simulation.
+      conversation: plan.conversation,
+      turn: plan.turn,
+      budget: plan.budget,
+      sent: plan.sent,
+      marks: plan.marks,
+      limitedBy: plan.limitedBy,
+      bytes: plan.bytes,
+      imageTokens: plan.imageTokens,
+      basis: plan.basis,
       inputTokens,
       usage,
       cost: model.price && (failure === undefined ? costOf(usage, model.price) : 0),
       reasoning: { kept, dropped: extent.thoughts - kept },
       editedAt: previous && shared < previous.turn.extent.blocks ? Math.max(0, shared) : undefined,
-    };
-  }
-
-  private promptOf(plan: TurnPlan): Prompt {
-    const { model, anchors, reasoning } = this;
-    const { history } = plan.conversation;
-    return {
-      plan,
-      at: plan.turn.request?.at ?? this.now,
-      tokensWithin(blocks) {
-        const extent = history.extentOf(blocks);
-        const dropped = extent.thoughtTokens - reasoning.keptWithin(blocks).tokens;
-        const anchor = anchors[Math.min(history.entries[blocks - 1]?.turn ?? 1, plan.turn.number - 1)] ?? 0;
-        return Math.max(0, tokensWithin(plan, extent, model) - dropped + anchor);
-      },
-      isDropped: (block) =>
-        isThinking(history.entries[block]?.block) && !reasoning.keeps(history.entries[block]?.turn ?? 0),
     };
   }
 }

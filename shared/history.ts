@@ -78,11 +78,12 @@ export class History {
   }
 
   extentOf(blocks: number): Extent {
-    return this.entries[blocks - 1]?.end ?? NOTHING;
+    // An index of -1 would be looked up by name, which is many times slower.
+    return blocks > 0 ? (this.entries[blocks - 1]?.end ?? NOTHING) : NOTHING;
   }
 
   image(number: number): ImageEntry | undefined {
-    return this.images[number - 1];
+    return number > 0 && number <= this.images.length ? this.images[number - 1] : undefined;
   }
 
   push(role: Role, block: Block, turn: number, tokens = blockTokens(block)): void {

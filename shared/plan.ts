@@ -96,7 +96,7 @@ function settle(choice: Choice, before: Choice | undefined, model: Model): TurnP
 
 /**
  * Decides what a turn sends. The slider, the command line and the agent all plan through here or
- * `planSession`, which is the same for every turn, and nothing else drops an image.
+ * `planEach`, which does the same for every turn, and nothing else drops an image.
  */
 export function planTurn(conversation: Conversation, turn: Turn, budget: Budget, model: Model): TurnPlan {
   const previous = conversation.turns[turn.number - 2];
@@ -117,13 +117,18 @@ export function planAsSent(conversation: Conversation, turn: Turn, model: Model)
 /** Every turn so far: as sent, or as it would have been under `budget`. */
 export function planSession(conversation: Conversation, model: Model, budget?: Budget): TurnPlan[] {
   if (!budget) return conversation.turns.map((turn) => planAsSent(conversation, turn, model));
+  return [...planEach(conversation, model, budget)];
+}
+
+/** Every turn as it would have been under `budget`, each planned when it is asked for. */
+export function* planEach(conversation: Conversation, model: Model, budget: Budget): Generator<TurnPlan> {
   const imagined = conversation.under(budget);
-  let choice: Choice | undefined;
-  return imagined.turns.map((turn) => {
-    const before = choice;
-    choice = new Chooser(imagined, turn, budget, model).choose(before);
-    return settle(choice, before, model);
-  });
+  let before: Choice | undefined;
+  for (const turn of imagined.turns) {
+    const choice = new Chooser(imagined, turn, budget, model).choose(before);
+    yield settle(choice, before, model);
+    before = choice;
+  }
 }
 
 /** The newest full screenshot that the request held: what the model's coordinates refer to. */

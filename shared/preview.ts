@@ -1,9 +1,9 @@
 import type { Budget } from './budget';
 import type { Conversation } from './conversation';
 import { totalInput } from './cost';
-import { type Anchors, type Forecast, forecast, forecastRecord } from './forecast';
+import { type Anchors, type Forecast, forecast, forecastRecord, Simulation } from './forecast';
 import type { Model } from './models';
-import { planAsSent, planSession, planTurn, type TurnPlan } from './plan';
+import { planAsSent, planEach, planSession, planTurn, type TurnPlan } from './plan';
 
 /** A session's rows, as sent and under any other budget. Make a new one when the log has grown. */
 export class Preview {
@@ -23,11 +23,17 @@ export class Preview {
 
   /** The past as it would have been. The next request follows the real past, whatever is imagined. */
   whatIf(budget: Budget): Forecast[] {
-    const { conversation, model, nextAt } = this;
-    const past = this.simulate(planSession(conversation, model, budget));
-    if (nextAt === undefined) return past;
+    return [...this.rowsUnder(budget)];
+  }
+
+  /** The same a row at a time, for a caller that cannot stop for all of them. */
+  *rowsUnder(budget: Budget): Generator<Forecast> {
+    const { conversation, model, anchors, nextAt } = this;
+    const simulation = new Simulation(model, anchors, nextAt ?? 0);
+    for (const plan of planEach(conversation, model, budget)) yield simulation.play(plan);
+    if (nextAt === undefined) return;
     const next = planTurn(conversation, conversation.next, budget, model);
-    return [...past, ...this.simulate([...this.asSent.slice(0, -1), next]).slice(-1)];
+    yield* this.simulate([...this.asSent.slice(0, -1), next]).slice(-1);
   }
 
   /** Forecasts any plans of this session's turns. */

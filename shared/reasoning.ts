@@ -44,14 +44,16 @@ export class Reasoning {
       this.kept.length,
       (index) => (this.kept[index]?.thought.at ?? blocks) < blocks,
     );
-    return this.kept[count - 1]?.total ?? NONE;
+    return count > 0 ? (this.kept[count - 1]?.total ?? NONE) : NONE;
   }
 
   /** Whether the thinking that was first echoed in this turn is kept. */
   keeps(turn: number): boolean {
-    const echoedIn = (index: number): number =>
-      (this.kept[index]?.thought.request.turn.number ?? Infinity) + 1;
-    return echoedIn(firstFailing(this.kept.length, (index) => echoedIn(index) < turn)) === turn;
+    return this.echoedIn(firstFailing(this.kept.length, (index) => this.echoedIn(index) < turn)) === turn;
+  }
+
+  private echoedIn(index: number): number {
+    return (this.kept[index]?.thought.request.turn.number ?? Infinity) + 1;
   }
 
   private noteReply(request: TurnPlan, following: TurnPlan): void {

@@ -4,26 +4,22 @@ import { type Budget, formatKeep, type Keep, sameBudget } from '#shared/budget';
 import type { SessionListing } from '#shared/contract';
 import { applyBudget, isLive, releaseSlider } from '../state/commands';
 import { report } from '../state/link';
+import { useConversation } from '../state/log';
 import { previewBudget, setExploring, usePreview } from '../state/preview';
 import { Switch } from '../ui/Switch';
 import { KeepField } from './KeepField';
 import { Options } from './options/Options';
 import { Slider } from './Slider';
 import { ceilingFor } from './scale';
-import type { Plans } from './usePlans';
+import { useTriedBudget } from './usePlans';
 
-interface BudgetControlProps {
-  session: SessionListing;
-  plans: Plans;
-}
-
-export function BudgetControl({ session, plans }: BudgetControlProps): ReactNode {
-  const { conversation, whatIf } = plans;
+export function BudgetControl({ session }: { session: SessionListing }): ReactNode {
+  const conversation = useConversation();
   const label = useId();
   const [refused, setRefused] = useState(false);
   const exploring = usePreview((preview) => preview.exploring);
   const applied = conversation.budget;
-  const budget = whatIf ?? applied;
+  const budget = useTriedBudget() ?? applied;
 
   const preview = (keep: Keep): void => previewBudget({ ...budget, keep });
   const release = (): void => report(releaseSlider(session));
@@ -37,7 +33,7 @@ export function BudgetControl({ session, plans }: BudgetControlProps): ReactNode
       <div className="budget-line">
         <h2 id={label}>Only send N most recent images</h2>
         <KeepField keep={budget.keep} refused={refused} onRefused={setRefused} onEnter={enter} />
-        <Options session={session} plans={plans} />
+        <Options session={session} budget={budget} />
       </div>
       <Slider
         labelledBy={label}

@@ -16,7 +16,7 @@ export function ContextPanel({ session }: { session: SessionListing }): ReactNod
   return (
     <section className={plans.whatIf ? 'context what-if' : 'context'} aria-label="Context">
       <div className="context-controls">
-        <BudgetControl session={session} plans={plans} />
+        <BudgetControl session={session} />
         <Totals session={session} plans={plans} />
         <OptionsInUse budget={plans.whatIf ?? plans.conversation.budget} />
       </div>

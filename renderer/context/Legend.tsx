@@ -7,7 +7,7 @@ export function Legend({ budget }: { budget: Budget }): ReactNode {
       <span className="key sent">Sent</span>
       {budget.diff && <span className="key sent diff">Diff</span>}
       {resultsKept(budget) ? (
-        <span className="key cleared">Cleared by the API</span>
+        <span className="key cleared">Cleared</span>
       ) : (
         <>
           <span className="key elided">Elided</span>

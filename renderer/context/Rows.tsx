@@ -1,5 +1,13 @@
 import './rows.css';
-import { type CSSProperties, type KeyboardEvent, type ReactNode, useCallback, useRef, useState } from 'react';
+import {
+  type CSSProperties,
+  type KeyboardEvent,
+  memo,
+  type ReactNode,
+  useCallback,
+  useRef,
+  useState,
+} from 'react';
 import type { SessionListing } from '#shared/contract';
 import type { Forecast } from '#shared/forecast';
 import { isLive } from '../state/commands';
@@ -15,7 +23,13 @@ const ROW_HEIGHT = 38;
 /** A tile and the gap after it, where there is room. */
 const SLOT_WIDTH = 50;
 
-export function Rows({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
+export const Rows = memo(function Rows({
+  session,
+  plans,
+}: {
+  session: SessionListing;
+  plans: Plans;
+}): ReactNode {
   const { scroller, list, selected } = useTurnList(plans.shown.length, ROW_HEIGHT);
   const [opened, setOpened] = useState<{ plan: Forecast; image: number }>();
   const open = useCallback((plan: Forecast, image: number): void => setOpened({ plan, image }), []);
@@ -79,7 +93,7 @@ export function Rows({ session, plans }: { session: SessionListing; plans: Plans
       )}
     </div>
   );
-}
+});
 
 function FigureHeadings({ scripted, priced }: { scripted?: boolean; priced: boolean }): ReactNode {
   return (

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { memo, type ReactNode, useState } from 'react';
 import type { SessionListing } from '#shared/contract';
 import type { Forecast } from '#shared/forecast';
 import { formatBytes, formatCount, formatDollars, formatTokens, plural } from '#shared/format';
@@ -20,7 +20,7 @@ function difference(tried: number, sent: number, format: (amount: number) => str
   return `${format(Math.abs(tried - sent))} ${tried > sent ? 'more' : 'less'}`;
 }
 
-export function Totals({ session, plans }: TotalsProps): ReactNode {
+export const Totals = memo(function Totals({ session, plans }: TotalsProps): ReactNode {
   const { shown, asSent, whatIf, estimateError } = plans;
   const index = (useSelection((selection) => selection.turn) ?? shown.length) - 1;
   const plan = shown[index];
@@ -49,7 +49,7 @@ export function Totals({ session, plans }: TotalsProps): ReactNode {
       <SessionCost session={session} plans={plans} />
     </dl>
   );
-}
+});
 
 function Images({ plan }: { plan: Forecast }): ReactNode {
   const { conversation, turn, sent } = plan;
@@ -70,10 +70,11 @@ function Images({ plan }: { plan: Forecast }): ReactNode {
 
 function ErrorMargin({ share }: { share: number | undefined }): ReactNode {
   if (share === undefined) return null;
-  const percent = `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+  // Rounded up, so that an estimate never passes for exact.
+  const percent = `${Math.max(1, Math.ceil(1000 * share)) / 10}%`;
   return (
     <small
-      title={`Text tokens are estimates. In this session they are ${percent} from the reported usage, on average.`}
+      title={`Text tokens are estimates. In this session they are within ${percent} of the reported usage, on average.`}
     >
       ±{percent}
     </small>

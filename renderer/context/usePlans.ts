@@ -1,4 +1,4 @@
-import { useMemo } from 'react';
+import { useEffect, useMemo, useState } from 'react';
 import type { Budget } from '#shared/budget';
 import type { Conversation } from '#shared/conversation';
 import type { Forecast } from '#shared/forecast';
@@ -7,6 +7,10 @@ import { Preview } from '#shared/preview';
 import { useApp } from '../state/app';
 import { useLog } from '../state/log';
 import { usePreview } from '../state/preview';
+import { collectInSlices } from './slices';
+
+/** A session up to this long is planned within the frame in which the slider moves. */
+const SHORT_SESSION = 300;
 
 /** All that the panel shows, planned once for each change of the log or the slider. */
 export interface Plans {
@@ -23,14 +27,18 @@ export interface Plans {
   estimateError: number | undefined;
 }
 
+/** Where the controls stand, unless the rows show what was sent. `Plans.whatIf` may trail it by a few frames. */
+export function useTriedBudget(): Budget | undefined {
+  const applied = useLog((log) => log.conversation.budget);
+  return usePreview(({ mode, draft }) => (mode === 'what-if' ? (draft ?? applied) : undefined));
+}
+
 export function usePlans(live: boolean): Plans {
   const conversation = useLog((log) => log.conversation);
   const version = useLog((log) => log.version);
   const modelId = useLog((log) => log.setup?.model);
   const overrides = useApp((app) => app.settings.models);
-  const whatIf = usePreview(({ mode, draft }) =>
-    mode === 'what-if' ? (draft ?? conversation.budget) : undefined,
-  );
+  const tried = useTriedBudget();
   const hasNext = live && modelId !== undefined;
 
   // The conversation grows in place, and `version` says when.
@@ -44,8 +52,31 @@ export function usePlans(live: boolean): Plans {
     return { conversation, model, preview, whatIf: undefined, shown: asSent, asSent, estimateError };
   }, [conversation, version, modelId, overrides, hasNext]);
 
-  return useMemo(
-    (): Plans => (whatIf ? { ...record, whatIf, shown: record.preview.whatIf(whatIf) } : record),
-    [record, whatIf],
+  const isShort = record.asSent.length <= SHORT_SESSION;
+  const atOnce = useMemo(
+    () => (tried && isShort ? { ...record, whatIf: tried, shown: record.preview.whatIf(tried) } : undefined),
+    [record, tried, isShort],
   );
+  const gradual = useGradualPlans(record, isShort ? undefined : tried);
+  return atOnce ?? gradual ?? record;
+}
+
+/**
+ * Plans a long session across frames. It finishes one budget before it takes up the latest, so the rows
+ * keep following a slider that never rests, and always show one whole budget.
+ */
+function useGradualPlans(record: Plans, wanted: Budget | undefined): Plans | undefined {
+  const [planned, setPlanned] = useState<Plans>();
+  const [budget, setBudget] = useState(wanted);
+  const isBusy = wanted && budget && planned?.whatIf !== budget;
+  if (budget !== wanted && !isBusy) setBudget(wanted);
+  if (planned && !wanted) setPlanned(undefined);
+
+  useEffect(() => {
+    if (!budget) return undefined;
+    return collectInSlices(record.preview.rowsUnder(budget), (shown) =>
+      setPlanned({ ...record, whatIf: budget, shown }),
+    );
+  }, [record, budget]);
+  return planned;
 }

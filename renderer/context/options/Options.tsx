@@ -1,19 +1,20 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import type { Budget } from '#shared/budget';
 import type { SessionListing } from '#shared/contract';
 import { releaseSlider } from '../../state/commands';
 import { report } from '../../state/link';
+import { useConversation } from '../../state/log';
 import { previewBudget } from '../../state/preview';
-import type { Plans } from '../usePlans';
 import { FormatWeight } from './FormatWeight';
 import { OptionFields } from './OptionFields';
 
 interface OptionsProps {
   session: SessionListing;
-  plans: Plans;
+  budget: Budget;
 }
 
 /** Not modal, and clear of the rows, so that they show each change as it is made. */
-export function Options({ session, plans }: OptionsProps): ReactNode {
+export function Options({ session, budget }: OptionsProps): ReactNode {
   const id = useId();
   const [open, setOpen] = useState(false);
   const opener = useRef<HTMLButtonElement>(null);
@@ -52,15 +53,15 @@ export function Options({ session, plans }: OptionsProps): ReactNode {
       </button>
       {open && (
         <div id={id} className="options-sheet" role="dialog" aria-label="Options" onKeyDown={closeOnEscape}>
-          <LiveFields session={session} plans={plans} />
+          <LiveFields session={session} budget={budget} />
         </div>
       )}
     </div>
   );
 }
 
-function LiveFields({ session, plans: { conversation, whatIf } }: OptionsProps): ReactNode {
-  const budget = whatIf ?? conversation.budget;
+function LiveFields({ session, budget }: OptionsProps): ReactNode {
+  const conversation = useConversation();
   const latest = conversation.history.images.findLast(({ image }) => image.kind === 'screenshot');
   return (
     <OptionFields budget={budget} onChange={previewBudget} onFinish={() => report(releaseSlider(session))}>

@@ -71,6 +71,7 @@ export function ImageViewer({ session, images, first, onClose }: ImageViewerProp
           →
         </Tool>
         {before && <Segments<View> label="What to show" choices={VIEWS} value={view} onChange={setView} />}
+        {view === 'change' && <span className="hint">What is dimmed stayed the same.</span>}
         <span className="viewer-zoom">
           <Tool label="Zoom out" spent={zoom === ZOOMS.least} onUse={() => magnify(0.5)}>
             −
