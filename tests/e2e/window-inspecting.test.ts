@@ -94,3 +94,11 @@ test('Ask again prices, sends what `request` prints, compares and cancels, and l
   await answer(4).getByText('Cancelled').waitFor();
   expect(await readLog()).toBe(log);
 });
+
+test('both tabs warn that the live API will refuse the sample', async () => {
+  const page = await openWindow((await serveApp()).url);
+  for (const name of ['Request', 'Ask again']) {
+    await page.getByRole('tab', { name }).click();
+    await page.getByRole('tabpanel', { name }).getByText('The live API will refuse').waitFor();
+  }
+});

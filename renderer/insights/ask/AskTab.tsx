@@ -5,6 +5,7 @@ import type { SessionListing } from '#shared/contract';
 import { screenshotSeen } from '#shared/plan';
 import type { Plans } from '../../context/usePlans';
 import { useSelection } from '../../state/selection';
+import { ScriptedWarning } from '../request/ScriptedWarning';
 import { AnswerView, type Scene } from './AnswerView';
 import { AttemptCard } from './AttemptCard';
 import { useAsking } from './attempts';
@@ -35,6 +36,7 @@ export function AskTab({ session, plans }: { session: SessionListing; plans: Pla
         <KeepChoices />
       </div>
       <SendBar session={session.id} plans={plans} record={record} isAsking={isAsking} />
+      {session.scripted && <ScriptedWarning />}
       <div className="ask-answers">
         <article className="ask-card" aria-label="Recorded answer">
           <header>

@@ -9,6 +9,7 @@ import { report } from '../../state/link';
 import { previewBudget } from '../../state/preview';
 import { CostAdvice } from './CostAdvice';
 import { CostChart } from './CostChart';
+import { NoPrice } from './NoPrice';
 import { useCosts } from './useCosts';
 
 interface CostTabProps {
@@ -19,8 +20,7 @@ interface CostTabProps {
 export function CostTab({ session, plans }: CostTabProps): ReactNode {
   const { conversation, model } = plans;
   if (conversation.turns.length === 0) return <p className="empty">Costs appear after the first request.</p>;
-  if (!model.price)
-    return <p className="empty">No price is known for {model.id}. Enter one in Settings to compare costs.</p>;
+  if (!model.price) return <NoPrice model={model.id} />;
   return <PricedCosts key={session.id} session={session} plans={plans} />;
 }
 

@@ -4,15 +4,17 @@ import type { Params } from '#shared/contract';
 import type { Forecast } from '#shared/forecast';
 import { formatBytes, formatCount } from '#shared/format';
 import { Problem } from '../../ui/Problem';
+import { ScriptedWarning } from './ScriptedWarning';
 import { useBodyActions } from './useBodyActions';
 
 interface BodyBarProps {
   row: Forecast;
   request: Params<'offerBody'>;
+  scripted: boolean;
 }
 
 /** Says which body is shown and what it weighs, and hands it out. */
-export function BodyBar({ row, request }: BodyBarProps): ReactNode {
+export function BodyBar({ row, request, scripted }: BodyBarProps): ReactNode {
   const { copy, save, count, busy, copied, counted, warnings, problem } = useBodyActions(request);
   const { turn, budget, bytes, inputTokens } = row;
   const basis = request.budget ? 'what if' : turn.request ? 'as sent' : 'planned';
@@ -47,6 +49,7 @@ export function BodyBar({ row, request }: BodyBarProps): ReactNode {
           <strong>{formatCount(counted)} counted</strong>
         )}
       </p>
+      {scripted && counted === undefined && <ScriptedWarning />}
       <Problem text={problem} />
       {warnings?.[0] && <p className="note tone-warning">{warnings.join('\n')}</p>}
     </div>

@@ -11,10 +11,23 @@ import { useAtRest } from './useAtRest';
 export function RequestTab({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
   const rested = useAtRest(plans);
   const isSameSession = rested.conversation === plans.conversation;
-  return <Request key={session.id} session={session.id} plans={isSameSession ? rested : plans} />;
+  return (
+    <Request
+      key={session.id}
+      session={session.id}
+      scripted={session.scripted}
+      plans={isSameSession ? rested : plans}
+    />
+  );
 }
 
-const Request = memo(({ session, plans }: { session: string; plans: Plans }): ReactNode => {
+interface RequestProps {
+  session: string;
+  scripted: boolean;
+  plans: Plans;
+}
+
+const Request = memo(({ session, scripted, plans }: RequestProps): ReactNode => {
   const { shown, asSent, whatIf } = plans;
   const turn = useSelection((selection) => selection.turn) ?? shown.length;
   const row = shown[turn - 1];
@@ -26,7 +39,7 @@ const Request = memo(({ session, plans }: { session: string; plans: Plans }): Re
   return (
     <div className="request">
       {/* A count belongs to one body, so another body starts afresh. */}
-      <BodyBar key={JSON.stringify([request, row.bytes])} row={row} request={request} />
+      <BodyBar key={JSON.stringify([request, row.bytes])} row={row} request={request} scripted={scripted} />
       <BodyText plan={row} previous={previous} />
     </div>
   );

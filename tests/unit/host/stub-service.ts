@@ -26,6 +26,7 @@ export function stubService() {
       const mediaType = { [IMAGE]: 'image/png', [DOCUMENT]: 'text/html' }[id];
       return session === 'one' && mediaType ? { data: Buffer.from(variant), mediaType } : undefined;
     },
+    takeBody: () => undefined,
     async openViewer(session) {
       if (session !== 'one') throw new Error('No desktop.');
       const desktop = new PassThrough();
