@@ -51,9 +51,9 @@ class Chooser {
     const { conversation, turn, budget } = this;
     const available = turn.extent.images - this.holes.length;
     const wanted = afterElision(available, ceilingOf(budget), budget);
-    const fitting = wanted > 0 && this.limitOn(wanted) ? this.mostFitting(wanted, before?.ceiling) : wanted;
-    const limitedBy = fitting < wanted ? this.limitOn(fitting + 1) : undefined;
-    const ceiling = limitedBy ? fitting : ceilingOf(budget);
+    const cut = this.cutTo(wanted, before?.ceiling);
+    const limitedBy = cut?.limitedBy;
+    const ceiling = cut?.fitting ?? ceilingOf(budget);
     const count = afterElision(available, ceiling, budget);
 
     const expectedImages = budget.diff ? 2 : 1;
@@ -62,9 +62,13 @@ class Chooser {
     return { conversation, turn, budget, sent: this.newest(count), limitedBy, ceiling, elidesNext };
   }
 
-  private mostFitting(wanted: number, guess = Infinity): number {
-    if (guess < wanted && !this.limitOn(guess) && this.limitOn(guess + 1)) return guess;
-    return firstFailing(wanted, (count) => !this.limitOn(count + 1));
+  /** How many images fit, and under which limit, if that is fewer than `wanted`. */
+  private cutTo(wanted: number, guess = Infinity): { fitting: number; limitedBy?: LimitName } | undefined {
+    const limitedBy = guess < wanted ? this.limitOn(guess + 1) : undefined;
+    if (limitedBy && !this.limitOn(guess)) return { fitting: guess, limitedBy };
+    if (wanted === 0 || !this.limitOn(wanted)) return undefined;
+    const fitting = firstFailing(wanted, (count) => !this.limitOn(count + 1));
+    return { fitting, limitedBy: this.limitOn(fitting + 1) };
   }
 
   private limitOn(count: number): LimitName | undefined {

@@ -65,6 +65,32 @@ describeLive('the window, with a real desktop', () => {
     }
   });
 
+  it('applies an option as one event, unless exploring, and shows what the API cleared', async () => {
+    const looks = Array.from({ length: 5 }, () => ({ calls: [screenshot] }));
+    const { page, home } = await startSession([...looks, { text: 'Seen.' }, { text: 'Seen again.' }]);
+    await status(page, 'Finished').waitFor();
+    const budgets = async () => (await logIn(home)).filter(({ type }) => type === 'budget').slice(1);
+
+    await button(page, 'Options').click();
+    await page.getByRole('radio', { name: 'JPEG' }).check();
+    await page.getByLabel('Quality').fill('');
+    await page.getByLabel('Quality').pressSequentially('55');
+    await page.getByLabel('Quality').press('Enter');
+    await expect.poll(budgets).toMatchObject([{ budget: { format: 'jpeg' } }, { budget: { quality: 55 } }]);
+
+    await page.getByRole('switch', { name: 'Explore without applying' }).check();
+    await page.getByRole('switch', { name: 'Let the API clear' }).check();
+    await page.getByText('Options not applied').waitFor();
+    expect(await budgets()).toHaveLength(2);
+    await button(page, 'Apply').click();
+    await page.getByText('The next request uses').waitFor();
+
+    await page.getByRole('textbox', { name: 'Message' }).fill('Again');
+    await button(page, 'Send').click();
+    await page.getByRole('radio', { name: 'As sent' }).check();
+    await row(page, 7).getByText('API cleared 2').waitFor();
+  });
+
   it('reattaches after a reload, explores without applying, stops, continues and closes', async () => {
     const { page, api } = await startSession([
       { calls: [screenshot, screenshot] },

@@ -11,7 +11,6 @@ import { ImageStore } from '../../electron/store/images';
 const SIZE = { width: 64, height: 40 };
 const USAGE = { input: 900, cacheRead: 0, cacheWrite: 0, output: 20 };
 const REQUEST_SHAPE = {
-  model: DEFAULT_MODEL,
   maxTokens: 1000,
   betas: [],
   options: {},
@@ -24,7 +23,12 @@ const WORDING = { system: 'Work.', noImagesNote: 'No images.', placeholder: '[el
  * Writes a closed session without Docker. Each turn clicks and gets one screenshot, and `words` stands
  * wherever a log can hold text. Gives the paths of the screenshots.
  */
-export async function writeTurns(home: string, turns: number, words = 'Look around'): Promise<string[]> {
+export async function writeTurns(
+  home: string,
+  turns: number,
+  words = 'Look around',
+  model = DEFAULT_MODEL,
+): Promise<string[]> {
   const folder = join(home, 'sessions', 'written');
   const store = new ImageStore(folder);
   const conversation = new Conversation();
@@ -37,14 +41,10 @@ export async function writeTurns(home: string, turns: number, words = 'Look arou
 
   const sandbox = { size: SIZE, network: false };
   log({ type: 'session', format: FORMAT_VERSION, id: 'written', task: words, sandbox });
-  log({ type: 'setup', ...REQUEST_SHAPE, ...WORDING });
+  log({ type: 'setup', ...REQUEST_SHAPE, ...WORDING, model });
   log({ type: 'message', from: 'user', parts: [text(words)] });
   for (let turn = 1; turn <= turns; turn++) {
-    const { budget, sent, marks, bytes } = planAsSent(
-      conversation,
-      conversation.next,
-      findModel(DEFAULT_MODEL),
-    );
+    const { budget, sent, marks, bytes } = planAsSent(conversation, conversation.next, findModel(model));
     const id = `call-${turn}`;
     const input = { action: 'left_click', coordinate: [16, 30], text: words };
     log({ type: 'request', budget, sent, marks, bytes, hash: '' });

@@ -1,0 +1,106 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { serveApp } from '../support/app';
+import { button, dragOver, openWindow, row, sentIn } from '../support/browser';
+import { requires } from '../support/requires';
+import { writeTurns } from './written-session';
+
+const describeChromium = await requires('chromium');
+
+async function openWritten(turns: number, model?: string) {
+  const { url, home } = await serveApp({ prepare: (home) => writeTurns(home, turns, 'Look', model) });
+  const page = await openWindow(url);
+  await row(page, turns).waitFor();
+  return { page, home };
+}
+
+describeChromium('the context panel', () => {
+  it('previews batches and clearing, refuses a batch above N, and says what is in use', async () => {
+    const { page } = await openWritten(5);
+    expect(await row(page, 5).innerText()).toContain('3 dropped');
+    await button(page, 'Options').click();
+    const batch = page.getByLabel('Elide in batches of');
+    await batch.fill('4');
+    expect(await batch.getAttribute('aria-invalid')).toBe('true');
+    expect(await sentIn(row(page, 5))).toHaveLength(3);
+    await batch.fill('3');
+    expect(await sentIn(row(page, 5))).toHaveLength(1);
+    await page.keyboard.press('Escape');
+    expect(await page.locator('.options-in-use').innerText()).toContain('Between 1 and 3 images');
+
+    await button(page, 'Options').click();
+    await page.getByRole('switch', { name: 'Let the API clear' }).check();
+    expect(await row(page, 5).locator('.tile.cleared').count()).toBe(1);
+    expect(await row(page, 5).innerText()).toMatch(/kept\s+Approximate/);
+  });
+
+  it('gives a diff a tile of its own, and weighs a format', async () => {
+    const page = await openWindow((await serveApp()).url);
+    await page.getByRole('slider').press('ArrowLeft');
+    await button(page, 'Options').click();
+    await page.getByRole('switch', { name: 'Send what changed' }).check();
+    const sent = page.getByRole('option', { selected: true }).locator('.tile.sent');
+    expect(await sent.evaluateAll((tiles) => tiles.map((tile) => tile.matches('.diff')))).toEqual([
+      true,
+      false,
+    ]);
+
+    const asPng = await page.getByText('The latest would weigh').innerText();
+    await page.getByRole('radio', { name: 'JPEG' }).check();
+    await expect.poll(() => page.getByText('The latest would weigh').innerText()).not.toBe(asPng);
+  });
+
+  it('shows no cost until a price is entered', async () => {
+    const { page, home } = await openWritten(2, 'claude-unpriced');
+    expect(await page.getByRole('region', { name: 'Context' }).innerText()).not.toContain('$');
+    await button(page, 'Enter the price').first().click();
+    await page.getByLabel('Input', { exact: true }).fill('10');
+    await page.getByLabel('Cache read').fill('1');
+    await page.getByLabel('Output', { exact: true }).fill('50');
+    await button(page, 'Save').click();
+
+    await row(page, 2).getByText('$0.0100').waitFor();
+    await page.locator('.totals').getByText('$0.0200').waitFor();
+    const { models } = JSON.parse(await readFile(join(home, 'settings.json'), 'utf8'));
+    expect(models).toEqual({ 'claude-unpriced': { price: { input: 10, cacheRead: 1, output: 50 } } });
+  });
+
+  it('opens a tile large by mouse or keys, steps, zooms and compares', async () => {
+    const { page } = await openWritten(4);
+    await row(page, 4).locator('[data-image="2"]').click();
+    await page.getByRole('radio', { name: 'What changed' }).check();
+    expect(await page.locator('.viewer-veil img').first().getAttribute('alt')).toContain('Number 1');
+    await button(page, 'Close').click();
+    await page.locator('.viewer').waitFor({ state: 'detached' });
+
+    await page.getByRole('listbox').press('Enter');
+    await page.getByRole('dialog', { name: 'Image 3 of 4' }).waitFor();
+    await page.keyboard.press('ArrowLeft');
+    const picture = page.getByRole('dialog', { name: 'Image 2 of 4' }).locator('.viewer-picture');
+    const fitted = await picture.boundingBox();
+    await page.keyboard.press('+');
+    expect((await picture.boundingBox()).width).toBeCloseTo(2 * fitted.width, -2);
+    await page.keyboard.press('Escape');
+    expect(await page.locator(':focus').getAttribute('role')).toBe('listbox');
+  });
+
+  it('walks the tabs by keys and remembers the open one', async () => {
+    const { page } = await openWritten(2);
+    await page.getByRole('tab', { name: 'Cost by N' }).press('ArrowRight');
+    await page.reload();
+    await page.getByRole('tabpanel', { name: 'Map' }).waitFor();
+    await button(page, 'Enlarge').click();
+    expect(await page.locator('.transcript').isVisible()).toBe(false);
+    expect(await row(page, 2).isVisible()).toBe(true);
+  });
+
+  it('brings the rows of a long session to where the slider comes to rest', async () => {
+    const { page } = await openWritten(320);
+    await dragOver(page, '10', '0', '5', '2');
+    await expect.poll(() => sentIn(row(page, 320))).toHaveLength(2);
+    await page.mouse.up();
+    await page.getByRole('radio', { name: 'As sent' }).check();
+    expect(await sentIn(row(page, 320))).toHaveLength(3);
+  });
+});
