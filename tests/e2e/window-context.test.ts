@@ -75,9 +75,9 @@ describeChromium('the context panel', () => {
     await page.locator('.viewer').waitFor({ state: 'detached' });
 
     await page.getByRole('listbox').press('Enter');
-    await page.getByRole('dialog', { name: 'Image 3 of 4' }).waitFor();
+    await page.getByRole('dialog', { name: 'Image 3 of 3' }).waitFor();
     await page.keyboard.press('ArrowLeft');
-    const picture = page.getByRole('dialog', { name: 'Image 2 of 4' }).locator('.viewer-picture');
+    const picture = page.getByRole('dialog', { name: 'Image 2 of 3' }).locator('.viewer-picture');
     const fitted = await picture.boundingBox();
     await page.keyboard.press('+');
     expect((await picture.boundingBox()).width).toBeCloseTo(2 * fitted.width, -2);
