@@ -9,6 +9,8 @@ const LIFETIME_MS = 5 * 60_000;
 interface CacheEntry {
   writer: TurnPlan;
   usedAt: number;
+  /** An earlier entry at the same place. */
+  older: CacheEntry | undefined;
 }
 
 /** A request's prompt as the API sees it. Places in it are counted in blocks, and 0 is the system prompt's end. */
@@ -21,7 +23,8 @@ export interface Prompt {
 
 /** Predicts the API's prompt cache from its documented rules. */
 export class CacheModel {
-  private readonly entries = new Map<number, CacheEntry[]>();
+  /** The newest entry at each place. */
+  private readonly entries: (CacheEntry | undefined)[] = [];
 
   constructor(private readonly minimumTokens: number) {}
 
@@ -48,7 +51,7 @@ export class CacheModel {
   private remember({ plan, at }: Prompt, found: CacheEntry[], fresh: number[]): void {
     for (const entry of found) entry.usedAt = at;
     for (const place of fresh) {
-      this.entries.set(place, [...(this.entries.get(place) ?? []), { writer: plan, usedAt: at }]);
+      this.entries[place] = { writer: plan, usedAt: at, older: this.entries[place] };
     }
   }
 
@@ -63,10 +66,10 @@ export class CacheModel {
       if (type !== following || !type.startsWith('tool_')) positions++;
       if (positions > LOOK_BACK) return undefined;
       following = type;
-      const entry = this.entries
-        .get(place)
-        ?.findLast(({ writer, usedAt }) => at - usedAt < LIFETIME_MS && sharedPrompt(writer, plan) >= place);
-      if (entry) return { place, entry };
+      for (let entry = this.entries[place]; entry; entry = entry.older) {
+        if (at - entry.usedAt < LIFETIME_MS && sharedPrompt(entry.writer, plan) >= place)
+          return { place, entry };
+      }
     }
     return undefined;
   }

@@ -144,8 +144,15 @@ export type Activity =
 
 export type Push =
   | { type: 'sessions'; sessions: SessionListing[] }
-  /** `from` is the first event's place in the log; 0 starts afresh. `problems` names lines that were skipped. */
-  | { type: 'events'; session: string; from: number; events: SessionEvent[]; problems: string[] }
+  /** `from` is the first event's place in the log; 0 starts afresh. `more` follows at once. `problems` names skipped lines. */
+  | {
+      type: 'events';
+      session: string;
+      from: number;
+      more: boolean;
+      events: SessionEvent[];
+      problems: string[];
+    }
   | { type: 'activity'; session: string; activity: Activity | null };
 
 export type Handlers = { [M in Method]: (params: Params<M>) => Promise<Results[M]> };

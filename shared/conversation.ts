@@ -40,6 +40,8 @@ export interface Loss {
   reason: string;
 }
 
+const NO_HOLES: readonly number[] = [];
+
 /** The log folded into turns. It holds references to images, never their pixels. */
 export class Conversation {
   readonly events: SessionEvent[] = [];
@@ -106,7 +108,8 @@ export class Conversation {
   }
 
   /** The ascending numbers of the images that this turn could not have sent. */
-  holesAt({ number, extent }: Turn): number[] {
+  holesAt({ number, extent }: Turn): readonly number[] {
+    if (this.lostNumbers.length === 0) return NO_HOLES;
     return this.lostNumbers
       .filter((lost) => lost.since <= number && lost.number <= extent.images)
       .map((lost) => lost.number);

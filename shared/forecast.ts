@@ -28,6 +28,29 @@ export interface Forecast extends TurnPlan {
  */
 export type Anchors = number[];
 
+const NO_USAGE: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+
+/** Spelled out, because spreading the plan takes longer than the whole simulation. */
+function blankForecast(plan: TurnPlan): Forecast {
+  const { conversation, turn, budget, sent, marks, limitedBy, bytes, imageTokens, basis } = plan;
+  return {
+    conversation,
+    turn,
+    budget,
+    sent,
+    marks,
+    limitedBy,
+    bytes,
+    imageTokens,
+    basis,
+    inputTokens: 0,
+    usage: NO_USAGE,
+    cost: null,
+    reasoning: { kept: 0, dropped: 0 },
+    editedAt: undefined,
+  };
+}
+
 class SimulatedPrompt implements Prompt {
   constructor(
     readonly plan: TurnPlan,
@@ -67,46 +90,30 @@ export class Simulation {
   }
 
   play(plan: TurnPlan): Forecast {
-    const { model, previous, reasoning } = this;
-    const { extent, reply, failure } = plan.turn;
-    if (previous)
-      reasoning.advance(previous, plan, model.bindsThinking ? sharedBlocks(previous, plan) : Infinity);
-    this.previous = plan;
+    const { model, anchors, previous, reasoning } = this;
+    const { extent, request, reply, failure } = plan.turn;
+    // The models remember the row and not the plan, so that a turn is held in memory once.
+    const row = blankForecast(plan);
+    this.previous = row;
+    if (previous) {
+      reasoning.advance(previous, row, model.bindsThinking ? sharedBlocks(previous, row) : Infinity);
+      const shared = sharedPrompt(previous, row);
+      if (shared < previous.turn.extent.blocks) row.editedAt = Math.max(0, shared);
+    }
+    row.reasoning.kept = reasoning.keptWithin(extent.blocks).blocks;
+    row.reasoning.dropped = extent.thoughts - row.reasoning.kept;
 
-    const prompt = new SimulatedPrompt(
-      plan,
-      plan.turn.request?.at ?? this.now,
-      model,
-      this.anchors,
-      reasoning,
-    );
+    const prompt = new SimulatedPrompt(row, request?.at ?? this.now, model, anchors, reasoning);
     const { read, written } = this.cache.use(prompt, failure === undefined);
-    const inputTokens = Math.max(read + written, prompt.tokensWithin(extent.blocks));
-    const usage = {
-      input: inputTokens - read - written,
+    row.inputTokens = Math.max(read + written, prompt.tokensWithin(extent.blocks));
+    row.usage = {
+      input: row.inputTokens - read - written,
       cacheRead: read,
       cacheWrite: written,
       output: reply?.usage.output ?? 0,
     };
-    const kept = reasoning.keptWithin(extent.blocks).blocks;
-    const shared = previous ? sharedPrompt(previous, plan) : 0;
-    return {
-      // Spelled out, because spreading the plan takes longer than the whole simulation.
-      conversation: plan.conversation,
-      turn: plan.turn,
-      budget: plan.budget,
-      sent: plan.sent,
-      marks: plan.marks,
-      limitedBy: plan.limitedBy,
-      bytes: plan.bytes,
-      imageTokens: plan.imageTokens,
-      basis: plan.basis,
-      inputTokens,
-      usage,
-      cost: model.price && (failure === undefined ? costOf(usage, model.price) : 0),
-      reasoning: { kept, dropped: extent.thoughts - kept },
-      editedAt: previous && shared < previous.turn.extent.blocks ? Math.max(0, shared) : undefined,
-    };
+    row.cost = model.price && (failure === undefined ? costOf(row.usage, model.price) : 0);
+    return row;
   }
 }
 

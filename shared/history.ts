@@ -107,6 +107,7 @@ export class History {
   }
 
   truncate(blocks: number): void {
+    if (blocks === this.entries.length) return;
     this.entries.length = blocks;
     this.resultBlocks.length = this.extent.results;
     this.images.length = this.extent.images;

@@ -40,5 +40,5 @@ export function placeMarks(current: Outlook, previous: Outlook | undefined): num
   if (previous) marks.push(frontier(previous));
   if (!current.elidesNext) marks.push(tail(current));
   else if (previous && !previous.elidesNext && marks[0] === marks[1]) marks.push(tail(previous));
-  return marks.filter((mark, index) => mark >= 0 && marks.indexOf(mark) === index).sort((a, b) => a - b);
+  return marks.filter((mark, index) => mark >= 0 && marks.indexOf(mark) === index).toSorted((a, b) => a - b);
 }

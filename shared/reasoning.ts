@@ -13,6 +13,8 @@ interface Thought extends Thinking {
   request: TurnPlan;
   /** The index of the reply's first block. */
   at: number;
+  /** The thought before it whose request had the same oldest image. */
+  earlier: Thought | undefined;
 }
 
 const NONE: Thinking = { blocks: 0, tokens: 0 };
@@ -22,7 +24,7 @@ export class Reasoning {
   /** In order, each with the running total up to itself. */
   private readonly kept: { thought: Thought; total: Thinking }[] = [];
   /** A thought can only hold again under a request whose oldest image is the same as its own. */
-  private readonly byOldestImage = new Map<number, Thought[]>();
+  private readonly byOldestImage: (Thought | undefined)[] = [];
 
   /** `shared` is how many blocks `plan` leaves as `previous` had them. */
   advance(previous: TurnPlan, plan: TurnPlan, shared: number): void {
@@ -30,12 +32,9 @@ export class Reasoning {
     if (shared >= previous.turn.extent.blocks) return;
     while ((this.kept.at(-1)?.thought.at ?? -Infinity) > shared) this.kept.pop();
     // The edit may have undone an earlier one, as when N is raised again.
-    for (const image of new Set([0, oldest(plan.sent) ?? 0])) {
-      const thoughts = this.byOldestImage.get(image) ?? [];
-      for (const thought of thoughts.slice(thoughts.findLastIndex(({ at }) => at <= shared) + 1)) {
-        if (sharedBlocks(thought.request, plan) >= thought.at) this.keep(thought);
-      }
-    }
+    this.revive(this.byOldestImage[0], plan, shared);
+    const image = oldest(plan.sent);
+    if (image) this.revive(this.byOldestImage[image], plan, shared);
   }
 
   /** The thinking that is kept within the first `blocks` blocks. */
@@ -59,15 +58,25 @@ export class Reasoning {
   private noteReply(request: TurnPlan, following: TurnPlan): void {
     const [before, after] = [request.turn.extent, following.turn.extent];
     if (after.thoughts === before.thoughts) return;
+    const image = oldest(request.sent) ?? 0;
     const thought: Thought = {
       request,
       at: before.blocks,
       blocks: after.thoughts - before.thoughts,
       tokens: after.thoughtTokens - before.thoughtTokens,
+      earlier: this.byOldestImage[image],
     };
-    const image = oldest(request.sent) ?? 0;
-    if (!this.byOldestImage.get(image)?.push(thought)) this.byOldestImage.set(image, [thought]);
+    this.byOldestImage[image] = thought;
     this.keep(thought);
+  }
+
+  /** Keeps again whichever of `latest` and those before it lie past the edit and hold under `plan`. */
+  private revive(latest: Thought | undefined, plan: TurnPlan, shared: number): void {
+    const holding: Thought[] = [];
+    for (let thought = latest; thought && thought.at > shared; thought = thought.earlier) {
+      if (sharedBlocks(thought.request, plan) >= thought.at) holding.push(thought);
+    }
+    for (const thought of holding.reverse()) this.keep(thought);
   }
 
   private keep(thought: Thought): void {

@@ -26,11 +26,14 @@ function fieldLength(field: object): number {
 const MARK_BYTES = fieldLength(CACHE_MARK);
 
 /** All that a request holds up to `extent`, but for its images and marks. */
-function textWithin({ turn, budget, sent }: Candidate, extent: Extent, unit: keyof Weight): number {
+function textWithin({ turn, budget, sent }: Candidate, extent: Extent): Weight {
   const { bare, noImagesNote, placeholder } = turn.envelope;
-  const note = budget.keep === 0 && extent.blocks > 0 ? noImagesNote[unit] : 0;
+  const notes = budget.keep === 0 && extent.blocks > 0 ? 1 : 0;
   const elided = extent.images - countOf(sent, extent.images);
-  return bare[unit] + note + extent[unit] + elided * placeholder[unit];
+  return {
+    bytes: bare.bytes + notes * noImagesNote.bytes + extent.bytes + elided * placeholder.bytes,
+    tokens: bare.tokens + notes * noImagesNote.tokens + extent.tokens + elided * placeholder.tokens,
+  };
 }
 
 /** The exact length of the body. */
@@ -39,7 +42,7 @@ export function bodyLength(candidate: Candidate, marks: number): number {
   const kept = resultsKept(budget);
   const images = sumOver(sent, conversation.history.imageTotals.bytes);
   const clearing = kept ? fieldLength(clearingField(kept)) : 0;
-  return textWithin(candidate, turn.extent, 'bytes') + images + marks * MARK_BYTES + clearing;
+  return textWithin(candidate, turn.extent).bytes + images + marks * MARK_BYTES + clearing;
 }
 
 /** The prefix in which the API is expected to clear every tool result, if it clears any. */
@@ -59,7 +62,7 @@ export function tokensWithin(candidate: Candidate, extent: Extent, model: Model)
   const cleared = clearedPrefix(candidate);
   const gone = cleared && cleared.blocks > extent.blocks ? extent : cleared;
   const saved = gone ? gone.resultTokens - gone.results * CLEARED_RESULT_TOKENS : 0;
-  return textWithin(candidate, extent, 'tokens') + imageTokensWithin(candidate, extent, model) - saved;
+  return textWithin(candidate, extent).tokens + imageTokensWithin(candidate, extent, model) - saved;
 }
 
 export function loadOf(candidate: Candidate, model: Model): Load {

@@ -29,7 +29,8 @@ export const CACHE_MARK = { cache_control: { type: 'ephemeral' } } as const;
 const encoder = new TextEncoder();
 
 export function utf8Length(text: string): number {
-  return encoder.encode(text).length;
+  // Nearly all text is ASCII, and encoding it only to count it is most of the time a long log takes to open.
+  return /[^\0-\x7f]/.test(text) ? encoder.encode(text).length : text.length;
 }
 
 export function jsonLength(value: unknown): number {

@@ -28,6 +28,7 @@ export default defineConfig({
           // Containers and browsers that share two cores time each other out.
           fileParallelism: false,
           sequence: { groupOrder: 1 },
+          expect: { poll: { timeout: 20_000 } },
           testTimeout: 180_000,
           hookTimeout: 180_000,
         },

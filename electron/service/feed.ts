@@ -1,6 +1,6 @@
 import { watch } from 'node:fs';
 import type { Push } from '#shared/contract';
-import { LogReader } from '../store/log-reader';
+import { type LogChunk, LogReader } from '../store/log-reader';
 import { coalesce } from './coalesce';
 import type { Sessions } from './sessions';
 
@@ -19,10 +19,19 @@ export async function feedEvents(
   const reader = new LogReader(folder);
   let from = 0;
   const pump = coalesce(async () => {
-    const { events, problems } = await reader.read();
-    if (signal.aborted || events.length + problems.length === 0) return;
-    push({ type: 'events', session, from, events, problems });
-    from += events.length;
+    // Held back by one, so that the last can say that it is the last.
+    let held: LogChunk | undefined;
+    const flush = (more: boolean): void => {
+      if (!held || signal.aborted) return;
+      push({ type: 'events', session, from, more, ...held });
+      from += held.events.length;
+    };
+    for await (const chunk of reader.chunks()) {
+      if (chunk.events.length + chunk.problems.length === 0) continue;
+      flush(true);
+      held = chunk;
+    }
+    flush(false);
   });
   // A log that was deleted has nothing more to tell.
   const ignore = (): void => {};

@@ -7,6 +7,7 @@ import { type EventOf, FORMAT_VERSION, SessionEvent } from '#shared/events';
 import { parseJson } from './json';
 
 const NEWLINE = 0x0a;
+const PIECE_BYTES = 256 * 1024;
 const AnyHeader = z.object({ type: z.literal('session'), format: z.number() });
 
 export interface LogChunk {
@@ -39,18 +40,26 @@ export class LogReader {
   }
 
   async read(): Promise<LogChunk> {
-    const chunk: LogChunk = { events: [], problems: [] };
+    const chunks: LogChunk[] = [];
+    for await (const chunk of this.chunks()) chunks.push(chunk);
+    return {
+      events: chunks.flatMap(({ events }) => events),
+      problems: chunks.flatMap(({ problems }) => problems),
+    };
+  }
+
+  /** The same a piece at a time, so that the reader of a long log can start on it early. */
+  async *chunks(): AsyncGenerator<LogChunk> {
     const { size } = await stat(this.path).catch((error: unknown) => {
       throw new InputError(`Cannot read the session's log: ${messageOf(error)}`);
     });
-    if (size > this.offset) await this.readInto(chunk);
-    if (!this.firstEvent) throw this.notALog();
-    return chunk;
-  }
-
-  private async readInto(chunk: LogChunk): Promise<void> {
-    let rest = Buffer.alloc(0);
-    for await (const bytes of createReadStream(this.path, { start: this.offset, highWaterMark: 1 << 20 })) {
+    const pieces =
+      size > this.offset
+        ? createReadStream(this.path, { start: this.offset, highWaterMark: PIECE_BYTES })
+        : [];
+    let rest: Buffer = Buffer.alloc(0);
+    for await (const bytes of pieces) {
+      const chunk: LogChunk = { events: [], problems: [] };
       rest = Buffer.concat([rest, bytes]);
       for (let end = rest.indexOf(NEWLINE); end >= 0; end = rest.indexOf(NEWLINE)) {
         this.takeLine(this.decoder.decode(rest.subarray(0, end)), chunk);
@@ -58,12 +67,20 @@ export class LogReader {
         this.offset += end + 1;
         rest = rest.subarray(end + 1);
       }
+      yield chunk;
     }
-    // An editor may have dropped the last newline. Half an event is never valid JSON.
-    const last = this.decoder.decode(rest);
-    if (parseJson(last) === undefined) return;
-    this.takeLine(last, chunk);
-    this.offset += rest.length;
+    yield this.takeUnterminated(rest);
+    if (!this.firstEvent) throw this.notALog();
+  }
+
+  /** An editor may have dropped the last newline. Half an event is never valid JSON. */
+  private takeUnterminated(bytes: Buffer): LogChunk {
+    const chunk: LogChunk = { events: [], problems: [] };
+    const line = this.decoder.decode(bytes);
+    if (parseJson(line) === undefined) return chunk;
+    this.takeLine(line, chunk);
+    this.offset += bytes.length;
+    return chunk;
   }
 
   private takeLine(line: string, { events, problems }: LogChunk): void {

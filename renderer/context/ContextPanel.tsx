@@ -3,6 +3,7 @@ import { type ReactNode, useDeferredValue } from 'react';
 import type { SessionListing } from '#shared/contract';
 import { Insights } from '../insights/Insights';
 import { isLive } from '../state/commands';
+import { useAtRest } from '../ui/useAtRest';
 import { BudgetControl } from './BudgetControl';
 import { ModeBar } from './ModeBar';
 import { OptionsInUse } from './options/OptionsInUse';
@@ -13,6 +14,8 @@ import { usePlans } from './usePlans';
 export function ContextPanel({ session }: { session: SessionListing }): ReactNode {
   const plans = usePlans(isLive(session));
   const unhurried = useDeferredValue(plans);
+  // The rows come first, since a tab may start heavy work of its own.
+  const isSettled = useAtRest(true, false);
   return (
     <section className={plans.whatIf ? 'context what-if' : 'context'} aria-label="Context">
       <div className="context-controls">
@@ -22,7 +25,7 @@ export function ContextPanel({ session }: { session: SessionListing }): ReactNod
       </div>
       <ModeBar plans={plans} />
       <Rows session={session} plans={plans} />
-      <Insights session={session} plans={unhurried} />
+      {isSettled ? <Insights session={session} plans={unhurried} /> : <div className="insights" />}
     </section>
   );
 }

@@ -8,8 +8,8 @@ import { useSubmit } from '../ui/useSubmit';
 
 const RATES = [
   ['input', 'Input'],
-  ['cacheRead', 'Cache read'],
   ['output', 'Output'],
+  ['cacheRead', 'Cache read'],
 ] as const;
 
 interface PriceDialogProps {
@@ -31,6 +31,8 @@ export function PriceDialog({ model, onClose }: PriceDialogProps): ReactNode {
       cacheRead: Number(typed.cacheRead),
       output: Number(typed.output),
     };
+    if (rates.cacheRead > rates.input)
+      throw new Error('A cache read costs less than plain input. Check the two.');
     await saveSettings({
       models: { ...models, [model]: { ...models[model], price: { ...known, ...rates } } },
     });

@@ -3,6 +3,8 @@ import { formatBytes } from '#shared/format';
 import { formatSize } from '#shared/geometry';
 import type { ImageEntry } from '#shared/history';
 import { imageUrl } from '../host';
+import { usePreview } from '../state/preview';
+import { useAtRest } from '../ui/useAtRest';
 import { FATES, type Fate } from './fates';
 
 interface TileProps {
@@ -11,9 +13,13 @@ interface TileProps {
   fate: Fate;
 }
 
+const loaded = new Set<string>();
+
 export const Tile = memo(function Tile({ session, entry: { number, image }, fate }: TileProps): ReactNode {
   const [unloadable, setUnloadable] = useState(false);
   const { kind, ref } = image;
+  // A drag sweeps past hundreds of tiles, and each new thumbnail is work for the main process.
+  const isDue = useAtRest(true, !usePreview.getState().held || loaded.has(ref.id));
   const file = unloadable
     ? 'Its file is missing or unreadable'
     : `${formatSize(ref)} ${kind}, ${formatBytes(ref.bytes)}`;
@@ -27,12 +33,15 @@ export const Tile = memo(function Tile({ session, entry: { number, image }, fate
       {unloadable || fate === 'lost' ? (
         <span className="tile-missing">{fate === 'lost' ? 'lost' : 'missing'}</span>
       ) : (
-        <img
-          src={imageUrl(session, ref.id, 'thumbnail')}
-          alt=""
-          decoding="async"
-          onError={() => setUnloadable(true)}
-        />
+        isDue && (
+          <img
+            src={imageUrl(session, ref.id, 'thumbnail')}
+            alt=""
+            decoding="async"
+            onLoad={() => loaded.add(ref.id)}
+            onError={() => setUnloadable(true)}
+          />
+        )
       )}
       {kind !== 'screenshot' && <span className="tile-kind">{kind}</span>}
       <span className="tile-number">{number}</span>

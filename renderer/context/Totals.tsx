@@ -1,4 +1,5 @@
 import { memo, type ReactNode, useState } from 'react';
+import { resultsKept } from '#shared/budget';
 import type { SessionListing } from '#shared/contract';
 import type { Forecast } from '#shared/forecast';
 import { formatBytes, formatCount, formatDollars, formatTokens, plural } from '#shared/format';
@@ -35,7 +36,8 @@ export const Totals = memo(function Totals({ session, plans }: TotalsProps): Rea
         name="Est. input tokens"
         value={
           <>
-            ≈ {formatTokens(inputTokens)} <ErrorMargin share={estimateError} />
+            ≈ {formatTokens(inputTokens)}{' '}
+            <ErrorMargin share={resultsKept(plan.budget) ? undefined : estimateError} />
           </>
         }
       >

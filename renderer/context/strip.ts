@@ -2,7 +2,7 @@ import { countOf, oldest, type Selection } from '#shared/selection';
 
 /** A fold is as wide as this many tiles. */
 export const FOLD_SLOTS = 2;
-/** Room for two folds, each with a tile after it. */
+/** Room for two folds and a tile or two. */
 export const MIN_SLOTS = 2 * (FOLD_SLOTS + 1);
 
 export type StripItem =
@@ -19,11 +19,11 @@ function fit(first: number, last: number, slots: number, sent: Selection): Strip
 
 /**
  * Fits a turn's images, oldest first, into a row. The oldest elided ones fold first, then the oldest sent
- * ones, so the edge between the two always shows.
+ * ones: what is sent matters most.
  */
 export function layOutStrip(sent: Selection, total: number, room: number): StripItem[] {
   const slots = Math.max(room, MIN_SLOTS);
   const elided = (oldest(sent) ?? total + 1) - 1;
-  const sentSlots = Math.min(total - elided, slots - Math.min(elided, FOLD_SLOTS + 1));
+  const sentSlots = Math.min(total - elided, slots - Math.min(elided, FOLD_SLOTS));
   return [...fit(1, elided, slots - sentSlots, sent), ...fit(elided + 1, total, sentSlots, sent)];
 }

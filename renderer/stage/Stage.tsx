@@ -1,16 +1,20 @@
 import './stage.css';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import type { SessionListing } from '#shared/contract';
 import { useLog } from '../state/log';
 import { useSelection } from '../state/selection';
-import { LiveDesktop } from './LiveDesktop';
 import { Preparing } from './Preparing';
 import { TurnView } from './TurnView';
+
+// noVNC is a third of the app's code, and a recording has no use for it.
+const LiveDesktop = lazy(async () => ({ default: (await import('./LiveDesktop')).LiveDesktop }));
 
 export function Stage({ session }: { session: SessionListing }): ReactNode {
   return (
     <section className={session.takenOver ? 'stage taken-over' : 'stage'} aria-label="Desktop">
-      <Scene session={session} />
+      <Suspense>
+        <Scene session={session} />
+      </Suspense>
     </section>
   );
 }

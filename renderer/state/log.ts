@@ -24,17 +24,27 @@ function emptyLog(session?: string): LogState {
 
 export const useLog = create<LogState>(() => emptyLog());
 
+/** A log that arrives in several pushes. It is folded as they come, and drawn once. */
+let arriving: LogState | undefined;
+
 export function resetLog(session: string): void {
+  arriving = undefined;
   useLog.setState(emptyLog(session), true);
 }
 
-export function takeEvents({ session, from, events, problems }: Extract<Push, { type: 'events' }>): void {
+export function takeEvents({
+  session,
+  from,
+  more,
+  events,
+  problems,
+}: Extract<Push, { type: 'events' }>): void {
   const current = useLog.getState();
   if (session !== current.session) return;
+  const log = from === 0 ? emptyLog(session) : { ...(arriving ?? current) };
   // The tail of an earlier visit to this session may arrive ahead of the fresh start.
-  if (from > 0 && current.version === 0) return;
+  if (from !== log.version) return;
 
-  const log = from === 0 ? { ...emptyLog(session), activity: current.activity } : { ...current };
   for (const event of events) {
     log.conversation.apply(event);
     if (event.type === 'setup') log.setup = event;
@@ -42,7 +52,8 @@ export function takeEvents({ session, from, events, problems }: Extract<Push, { 
   }
   log.version += events.length;
   if (problems.length > 0) log.problems = [...new Set([...log.problems, ...problems])];
-  useLog.setState(log, true);
+  arriving = more ? log : undefined;
+  if (!more) useLog.setState({ ...log, activity: current.activity }, true);
 }
 
 export function takeActivity({ session, activity }: Extract<Push, { type: 'activity' }>): void {

@@ -32,6 +32,7 @@ export function useTurnList(count: number, itemHeight: number): TurnList {
     count,
     getScrollElement: () => scroller.current,
     estimateSize: () => itemHeight,
+    initialOffset: () => ((selected ?? count) - 1) * itemHeight,
     overscan: 3,
     anchorTo: 'end',
     followOnAppend: selected === null,

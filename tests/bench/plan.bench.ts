@@ -1,5 +1,6 @@
 import { type Budget, DEFAULT_BUDGET } from '#shared/budget';
 import type { Image } from '#shared/content';
+import { formatCount } from '#shared/format';
 import { Preview } from '#shared/preview';
 import { longSession, MODEL } from './long-session';
 import { formatMs, median, type Result } from './report';
@@ -30,20 +31,22 @@ function timePlanning(preview: Preview, budget: Budget, times: number): number {
   return (performance.now() - startedAt) / times;
 }
 
+function compare(short: Preview, long: Preview, name: string): Result {
+  const budget = { ...DEFAULT_BUDGET, ...BUDGETS[name] };
+  // The two take turns, so that a busy spell slows both.
+  const rounds = Array.from({ length: ROUNDS }, () => [
+    timePlanning(short, budget, 10),
+    timePlanning(long, budget, 1),
+  ]);
+  const [few, many] = [0, 1].map((size) => median(rounds.map((round) => round[size])));
+  return {
+    name: `${formatCount(long.asSent.length)} turns ÷ ${formatCount(short.asSent.length)}, ${name}`,
+    value: `${formatMs(many)} ÷ ${formatMs(few)} = ${(many / few).toFixed(1)}`,
+    target: { text: `at most ${MOST_GROWTH}`, met: many / few <= MOST_GROWTH },
+  };
+}
+
 export default async function plan(): Promise<Result[]> {
-  const [short, long] = [previewOf(TURNS / 10), previewOf(TURNS)];
-  return Object.entries(BUDGETS).map(([name, options]) => {
-    const budget = { ...DEFAULT_BUDGET, ...options };
-    // The two take turns, so that a busy spell slows both.
-    const rounds = Array.from({ length: ROUNDS }, () => [
-      timePlanning(short, budget, 30),
-      timePlanning(long, budget, 3),
-    ]);
-    const [few, many] = [0, 1].map((size) => median(rounds.map((round) => round[size])));
-    return {
-      name: `Planning 2,000 turns ÷ 200, ${name}`,
-      value: `${formatMs(many)} ÷ ${few.toFixed(2)} ms = ${(many / few).toFixed(1)}`,
-      target: { text: `at most ${MOST_GROWTH}`, met: many / few <= MOST_GROWTH },
-    };
-  });
+  const [short, middle, long] = [TURNS / 10, TURNS, TURNS * 10].map(previewOf);
+  return Object.keys(BUDGETS).flatMap((name) => [compare(short, middle, name), compare(middle, long, name)]);
 }

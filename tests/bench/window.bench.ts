@@ -58,6 +58,23 @@ async function open(browser: Browser, url: string): Promise<{ page: Page; ms: nu
   return { page, ms };
 }
 
+/** From a click in the session list, in a fresh page that shows the sample, until the last row has been painted. */
+async function openFromList(browser: Browser, url: string): Promise<number> {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  await page.addInitScript(() => sessionStorage.setItem('afterimage.session', 'sample'));
+  await page.goto(url);
+  await page.getByText('It breaks even').waitFor();
+  const ms = await page.getByRole('button', { name: /A long task/ }).evaluate(async (item, lastRow) => {
+    const startedAt = performance.now();
+    item.click();
+    while (!document.getElementById(lastRow)) await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+    return performance.now() - startedAt;
+  }, `row-${TURNS}`);
+  await page.close();
+  return ms;
+}
+
 /** The time between frames while the mouse sweeps the whole track, a move for each frame. */
 async function drag(page: Page): Promise<number[]> {
   const { x, y, width, height } = await page.getByRole('slider').boundingBox();
@@ -115,6 +132,7 @@ async function measure(browser: Browser, url: string): Promise<Result[]> {
     await page.close();
     return ms;
   });
+  const switches = await repeat(OPENINGS, () => openFromList(browser, url));
   const { page } = await open(browser, url);
   const frames = await drag(page);
   const smooth = frames.filter((ms) => ms < TARGETS.frameMs).length / frames.length;
@@ -123,8 +141,9 @@ async function measure(browser: Browser, url: string): Promise<Result[]> {
   await page.getByRole('radio', { name: 'As sent' }).check();
   const heap = await scroll(page);
   return [
-    duration('Opening 2,000 turns', median(openings), TARGETS.openMs),
-    duration('Opening them the first time', openings[0]),
+    duration('Opening 2,000 turns from the list', median(switches), TARGETS.openMs),
+    duration('Loading the app and opening them', median(openings), TARGETS.openMs),
+    duration('The same, the first time', openings[0]),
     {
       name: `Frames under ${TARGETS.frameMs} ms while dragging`,
       value: `${(100 * smooth).toFixed(1)}% of ${frames.length}, longest ${formatMs(Math.max(...frames))}`,

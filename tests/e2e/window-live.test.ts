@@ -116,6 +116,6 @@ describeLive('the window, with a real desktop', () => {
 
     await button(page, 'Close desktop').click();
     await page.getByText('Turn 3, as the model saw it').waitFor();
-    expect(await row(page, 'Next').count()).toBe(0);
+    await row(page, 'Next').waitFor({ state: 'detached' });
   });
 });

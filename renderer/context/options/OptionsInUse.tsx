@@ -7,7 +7,7 @@ export function OptionsInUse({ budget }: { budget: Budget }): ReactNode {
   if (budget.format === 'jpeg') sentences.push(`New screenshots are JPEG at quality ${budget.quality}.`);
   if (sentences.length === 0) return null;
   return (
-    <p className="options-in-use hint">
+    <p className="options-in-use hint truncated" title={sentences.join(' ')}>
       <strong>Options</strong> {sentences.join(' ')}
     </p>
   );

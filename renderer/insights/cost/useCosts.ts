@@ -5,6 +5,7 @@ import { type CostPoint, type Curve, costAt, rivalOf } from '#shared/cost-curve'
 import type { SessionEvent } from '#shared/events';
 import { sessionCost } from '#shared/preview';
 import type { Plans } from '../../context/usePlans';
+import { useAtRest } from '../../ui/useAtRest';
 import type { Answer, Question } from './messages';
 
 interface Answers {
@@ -65,10 +66,13 @@ export function useCosts({ conversation, model, whatIf, shown }: Plans, budget: 
   const cost = (whatIf ? sessionCost(shown) : curve && costAt(curve, keep)) ?? advised;
   const current = cost === undefined ? undefined : { keep, cost };
   const rival = curve && current ? rivalOf(curve, current) : 'all';
-  useEffect(
-    () => ask?.({ type: 'advice', budget: { ...options, keep }, rival }),
-    [ask, log, options, keep, rival],
+  const question = useAtRest(
+    useMemo(
+      (): Question => ({ type: 'advice', budget: { ...options, keep }, rival }),
+      [options, keep, rival],
+    ),
   );
+  useEffect(() => ask?.(question), [ask, log, question]);
 
   return { ...answers, current };
 }

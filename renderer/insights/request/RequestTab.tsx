@@ -3,9 +3,9 @@ import { memo, type ReactNode } from 'react';
 import type { Params, SessionListing } from '#shared/contract';
 import type { Plans } from '../../context/usePlans';
 import { useSelection } from '../../state/selection';
+import { useAtRest } from '../../ui/useAtRest';
 import { BodyBar } from './BodyBar';
 import { BodyText } from './BodyText';
-import { useAtRest } from './useAtRest';
 
 /** The selected turn's body. Building a long one takes more than a frame, so it waits for the slider to rest. */
 export function RequestTab({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
