@@ -3,6 +3,7 @@ import { Budget } from './budget';
 import { ImageRef } from './content';
 import { type Draft, type SessionEvent, SessionId } from './events';
 import type { ImageReport } from './image-check';
+import { Rules } from './rules';
 import { Settings } from './settings';
 import type { SessionSummary } from './summary';
 import { ClipboardText, FileName, type SandboxFile, SandboxPath } from './transfer';
@@ -50,6 +51,19 @@ export const PARAMS = {
   /** Sends a turn once more. Nothing is executed, and nothing is logged. */
   askAgain: aboutTurn.extend({ budget: Budget }),
   stopAsking: aboutTurn,
+  /** A pause holds before the next request or action, and `resume` ends it. A step allows one turn. */
+  pause: aboutSession,
+  step: aboutSession,
+  approve: aboutSession.extend({ call: z.string(), allowed: z.boolean() }),
+  applyRules: aboutSession.extend({ rules: Rules.partial() }),
+  /** Continues from a summary, for when the context window is full. */
+  summarise: aboutSession,
+  rename: aboutSession.extend({
+    title: z.string().trim().min(1, 'The name is empty.').max(200, 'The name is over 200 characters.'),
+  }),
+  /** Deletes a session for good, with its child agents. */
+  delete: aboutSession,
+  measureSession: aboutSession,
   stop: aboutSession,
   /** Stops the session and removes its desktop. */
   close: aboutSession,
@@ -117,6 +131,15 @@ export interface Results {
   /** Null when it was stopped. */
   askAgain: (Warned & { answer: Answer }) | null;
   stopAsking: undefined;
+  pause: undefined;
+  step: undefined;
+  approve: undefined;
+  applyRules: undefined;
+  summarise: undefined;
+  rename: undefined;
+  delete: undefined;
+  /** Its size on disk, in bytes. */
+  measureSession: number;
   stop: undefined;
   close: undefined;
   takeOver: undefined;
@@ -139,6 +162,8 @@ export type Activity =
   | { kind: 'building'; step: number; steps: number; line: string }
   | { kind: 'checking' }
   | { kind: 'starting' }
+  | { kind: 'judging' }
+  | { kind: 'summarising' }
   | { kind: 'replying'; thinking: string; text: string }
   | { kind: 'retrying'; reason: string; until: number };
 

@@ -4,6 +4,7 @@ import { type Envelope, weighSetup } from './envelope';
 import { InputError } from './errors';
 import type { EventOf, SessionEvent } from './events';
 import { type Extent, History } from './history';
+import { DEFAULT_RULES, type Rules } from './rules';
 import { isSendable, isThinking, toolResult } from './wire';
 
 export interface Step {
@@ -13,7 +14,9 @@ export interface Step {
 }
 
 /** Something that the person at the window should know. The model never sees it. */
-export type Remark = EventOf<'notice' | 'image_checked' | 'image_lost' | 'run_ended'>;
+export type Remark = EventOf<
+  'notice' | 'image_checked' | 'image_lost' | 'run_ended' | 'verdict' | 'agent_spawned'
+>;
 
 /** One request to the model, and what came of it. */
 export interface Turn {
@@ -51,6 +54,9 @@ export class Conversation {
   readonly prologue: Remark[] = [];
   /** The budget that the next request will use. */
   budget: Budget = DEFAULT_BUDGET;
+  rules: Rules = DEFAULT_RULES;
+  /** The ids of the child agents that it has started. */
+  readonly children: string[] = [];
   /** The container that the session last used. */
   container?: string;
   /** Whether a person has used this desktop since the last request. */
@@ -166,6 +172,14 @@ export class Conversation {
       case 'taken_over':
         this.wasTakenOver = true;
         break;
+      case 'rules':
+        this.rules = { ...this.rules, ...event.rules };
+        break;
+      case 'agent_spawned':
+        this.children.push(event.agent);
+        this.remark(event);
+        break;
+      case 'verdict':
       case 'notice':
       case 'image_checked':
       case 'run_ended':

@@ -4,6 +4,7 @@ import { ImageId, Part, ReplyBlock } from './content';
 import { Size } from './geometry';
 import { ImageReport, Requirements } from './image-check';
 import { LimitName } from './limits';
+import { Rules } from './rules';
 import { Selection } from './selection';
 
 export const FORMAT_VERSION = 1;
@@ -35,6 +36,8 @@ const Header = event('session', {
   sandbox: SandboxOptions,
   /** A script played the model, so the usage figures are simulated. */
   scripted: z.boolean().optional(),
+  /** Set on a child agent. A child of the user's own session has depth 1. */
+  parent: z.object({ session: SessionId, depth: z.int().positive() }).optional(),
 });
 
 /** All of a request but its messages, in full, so that any release can rebuild the same body. */
@@ -55,7 +58,7 @@ const Setup = event('setup', {
 
 const Message = event('message', {
   /** `app` is Afterimage telling the model something, such as that the desktop is new. */
-  from: z.enum(['user', 'app']),
+  from: z.enum(['user', 'app', 'agent']),
   parts: z.array(Part),
   /** Names a message that came through the inbox, so that it is taken once. */
   letter: z.string().optional(),
@@ -99,13 +102,28 @@ const Result = event('result', { call: z.string(), parts: z.array(Part), isError
 
 const Notice = event('notice', { level: z.enum(['info', 'warning', 'error']), text: z.string() });
 
-export const Outcome = z.enum(['finished', 'stopped', 'limit', 'refused', 'failed', 'interrupted']);
+export const Outcome = z.enum([
+  'finished',
+  'stopped',
+  'limit',
+  'context_full',
+  'refused',
+  'failed',
+  'interrupted',
+]);
 export type Outcome = z.infer<typeof Outcome>;
+
+export const Verdict = z.object({ result: z.enum(['pass', 'fail', 'error']), reason: z.string() });
+export type Verdict = z.infer<typeof Verdict>;
 
 export const SessionEvent = z.discriminatedUnion('type', [
   Header,
   Setup,
-  event('budget', { budget: LoggedBudget }),
+  /** With a `reason`, it is the app's doing: a step down after a rejection, or the way back. */
+  event('budget', { budget: LoggedBudget, reason: z.string().optional() }),
+  /** What is left out stays as it was. */
+  event('rules', { rules: Rules.partial() }),
+  event('renamed', { title: z.string() }),
   Message,
   Request,
   Reply,
@@ -124,6 +142,15 @@ export const SessionEvent = z.discriminatedUnion('type', [
   /** The person at the window has the mouse and keyboard, and then gives them up. */
   event('taken_over', {}),
   event('handed_back', {}),
+  event('paused', {}),
+  event('resumed', {}),
+  /** The call waits for the person at the window, until its `action` or its `result`. */
+  event('approval_asked', { call: z.string() }),
+  event('agent_spawned', { agent: SessionId }),
+  event('verdict', { verdict: Verdict, usage: Usage.optional() }),
+  /** The user has asked to go on from a summary, and then the summary that later requests start from. */
+  event('summary_requested', {}),
+  event('summarised', { text: z.string(), usage: Usage.optional() }),
 ]);
 export type SessionEvent = z.infer<typeof SessionEvent>;
 

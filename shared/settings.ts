@@ -4,6 +4,7 @@ import { InputError } from './errors';
 import type { Size } from './geometry';
 import { Requirements } from './image-check';
 import { DEFAULT_MODEL, Effort, ModelOverrides } from './models';
+import { DEFAULT_RULES, Rules } from './rules';
 
 export const SCREEN_LIMITS = {
   min: { width: 640, height: 480 },
@@ -19,7 +20,7 @@ const ScreenSize = z.object({
   height: z.int().min(min.height).max(max.height),
 });
 
-export const Settings = Budget.extend({
+export const Settings = Budget.extend(Rules.shape).extend({
   model: z.string().trim().min(1),
   /** Null leaves it to the model. */
   effort: Effort.nullable(),
@@ -27,8 +28,6 @@ export const Settings = Budget.extend({
   /** Added to our own system prompt. */
   systemPrompt: z.string(),
   network: z.boolean(),
-  /** The most requests that one task or follow-up may take. */
-  maxTurns: z.int().positive(),
   models: ModelOverrides,
   /** Empty for the image that we build. */
   image: z.string().trim(),
@@ -45,7 +44,7 @@ export const DEFAULT_SETTINGS: Settings = {
   systemPrompt: '',
   ...DEFAULT_BUDGET,
   network: true,
-  maxTurns: 100,
+  ...DEFAULT_RULES,
   models: {},
   image: '',
   requires: { programs: [], modules: [], files: [] },

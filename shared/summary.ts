@@ -1,5 +1,5 @@
 import { costOf } from './cost';
-import type { EventOf, Outcome, SandboxOptions, SessionEvent } from './events';
+import type { EventOf, Outcome, SandboxOptions, SessionEvent, Usage, Verdict } from './events';
 import { findModel, type ModelOverrides } from './models';
 
 /** An idle session's model has finished, but its desktop is still there. */
@@ -8,6 +8,10 @@ export type SessionState = 'running' | 'idle' | 'closed';
 export interface SessionSummary {
   id: string;
   task: string;
+  /** The task, until the session is renamed. */
+  title: string;
+  /** The session that started this one as a child agent. */
+  parent?: string;
   model: string;
   sandbox: SandboxOptions;
   scripted: boolean;
@@ -17,14 +21,44 @@ export interface SessionSummary {
   outcome?: Outcome;
   /** Whether the person at the window has the desktop. */
   takenOver: boolean;
+  paused: boolean;
+  /** The call that waits for approval. */
+  awaiting?: string;
+  /** The judge's latest, in the last run. */
+  verdict?: Verdict;
+  /** The id of the latest screenshot. */
+  screenshot?: string;
   turns: number;
   /** In dollars, from reported usage. Null when the model has no known price. */
   cost: number | null;
 }
 
-export function startSummary({ id, task, sandbox, scripted, at }: EventOf<'session'>): SessionSummary {
-  const header = { id, task, sandbox, scripted: scripted ?? false, createdAt: at };
-  return { ...header, model: '', state: 'closed', takenOver: false, turns: 0, cost: 0 };
+export function startSummary({
+  id,
+  task,
+  sandbox,
+  scripted,
+  parent,
+  at,
+}: EventOf<'session'>): SessionSummary {
+  const header = {
+    id,
+    task,
+    title: task,
+    parent: parent?.session,
+    sandbox,
+    scripted: scripted ?? false,
+    createdAt: at,
+  };
+  return { ...header, model: '', state: 'closed', takenOver: false, paused: false, turns: 0, cost: 0 };
+}
+
+const UNATTENDED = { takenOver: false, paused: false, awaiting: undefined } as const;
+
+function billed(summary: SessionSummary, usage: Usage | undefined, models: ModelOverrides): SessionSummary {
+  if (!usage) return summary;
+  const { price } = findModel(summary.model, models);
+  return { ...summary, cost: price && summary.cost !== null ? summary.cost + costOf(usage, price) : null };
 }
 
 export function advanceSummary(
@@ -37,15 +71,32 @@ export function advanceSummary(
       return { ...summary, model: event.model };
     case 'request':
       return { ...summary, turns: summary.turns + 1 };
-    case 'reply': {
-      const { price } = findModel(summary.model, models);
-      const cost = price && summary.cost !== null ? summary.cost + costOf(event.usage, price) : null;
-      return { ...summary, cost };
+    case 'reply':
+    case 'summarised':
+      return billed(summary, event.usage, models);
+    case 'verdict':
+      return { ...billed(summary, event.usage, models), verdict: event.verdict };
+    case 'renamed':
+      return { ...summary, title: event.title };
+    case 'paused':
+    case 'resumed':
+      return { ...summary, paused: event.type === 'paused' };
+    case 'approval_asked':
+      return { ...summary, awaiting: event.call };
+    case 'action':
+      return { ...summary, awaiting: undefined };
+    case 'result': {
+      const image = event.parts.findLast((part) => part.type === 'image');
+      return {
+        ...summary,
+        awaiting: undefined,
+        screenshot: image?.kind === 'screenshot' ? image.ref.id : summary.screenshot,
+      };
     }
     case 'run_started':
-      return { ...summary, state: 'running', outcome: undefined, takenOver: false };
+      return { ...summary, state: 'running', outcome: undefined, verdict: undefined, ...UNATTENDED };
     case 'run_ended':
-      return { ...summary, state: 'idle', outcome: event.outcome };
+      return { ...summary, state: 'idle', paused: false, outcome: event.outcome };
     case 'taken_over':
     case 'handed_back':
       return { ...summary, takenOver: event.type === 'taken_over' };
@@ -56,5 +107,5 @@ export function advanceSummary(
 
 /** A session that no process holds is closed, whatever its log last said. */
 export function withoutOwner(summary: SessionSummary): SessionSummary {
-  return { ...summary, state: 'closed', takenOver: false, outcome: summary.outcome ?? 'interrupted' };
+  return { ...summary, state: 'closed', ...UNATTENDED, outcome: summary.outcome ?? 'interrupted' };
 }

@@ -2,9 +2,9 @@ import { isComputerCall } from '#shared/actions';
 import { type Part, type ToolCall, text } from '#shared/content';
 import type { Journal } from '../store/journal';
 import { toParts } from './pictures';
-import { INTERRUPTED, SKIPPED_AFTER_FAILURE, SKIPPED_AFTER_STOP } from './prompts';
+import { DECLINED, INTERRUPTED, SKIPPED_AFTER_FAILURE, SKIPPED_AFTER_STOP } from './prompts';
 import { type Run, toolContext } from './run';
-import { TOOLS } from './tools';
+import { toolsFor } from './tools';
 import { lastUnseenInput, takeScreenshot } from './tools/computer';
 import { type ToolContext, ToolError } from './tools/tool';
 
@@ -18,7 +18,7 @@ async function perform(
   context: ToolContext,
   thenLook: boolean,
 ): Promise<Part[]> {
-  const tool = TOOLS.find((each) => each.answers(call));
+  const tool = toolsFor({ agents: true }).find((each) => each.answers(call));
   if (!tool)
     throw new ToolError(`There is no tool named "${call.name}". Use one of the tools that you were given.`);
   const outputs = [await tool.run(call, context)];
@@ -28,7 +28,7 @@ async function perform(
 
 /** Runs the last reply's calls in order. After a computer action fails, the rest are skipped. */
 export async function runBatch(run: Run): Promise<void> {
-  const { journal, signal } = run;
+  const { journal, gate, allowance, signal } = run;
   const context = toolContext(run);
   const calls = journal.conversation.openSteps.map(({ call }) => call);
   // Saves the model a turn spent asking what its actions did.
@@ -38,6 +38,11 @@ export async function runBatch(run: Run): Promise<void> {
     signal.throwIfAborted();
     if (halted) {
       answerWithError(journal, call, SKIPPED_AFTER_FAILURE);
+      continue;
+    }
+    if (!(await allowance.excusing(gate.beforeAction(call, signal)))) {
+      answerWithError(journal, call, DECLINED);
+      halted = true;
       continue;
     }
     journal.append({ type: 'action', call: call.id });

@@ -1,18 +1,19 @@
-import { plural } from '#shared/format';
 import { runBatch } from './batch';
 import { brief } from './briefing';
+import { judge } from './judge';
 import type { Ending, Run } from './run';
 import { afterStop } from './stop-reasons';
 import { takeTurn } from './turn';
 
 /** Takes one turn and acts on it. Undefined means that there is more to do. */
 async function step(run: Run): Promise<Ending | undefined> {
-  const { journal, model } = run;
+  const { journal, model, allowance } = run;
   const { conversation } = journal;
   const { explanation, ...reply } = await takeTurn(run);
   const { setup } = conversation.next.envelope;
   const next = afterStop({ ...reply, explanation }, setup.maxTokens, model.maxOutputTokens);
   journal.append({ type: 'reply', ...reply, discarded: next.action.startsWith('discard') || undefined });
+  allowance.spend(reply.usage, model);
 
   switch (next.action) {
     case 'discard_and_end':
@@ -30,19 +31,44 @@ async function step(run: Run): Promise<Ending | undefined> {
   }
 }
 
-/** Runs turns until the model finishes, fails or reaches the cap. Stop makes it throw. */
+function hasUnreadMessage({ journal }: Run): boolean {
+  return journal.conversation.next.messages.length > 0;
+}
+
+async function judged(run: Run, ending: Ending): Promise<Ending> {
+  return run.journal.conversation.rules.judge ? { ...ending, verdict: await judge(run) } : ending;
+}
+
+/** The model has said its last word, but its children may have more for it. */
+async function conclude(run: Run): Promise<Ending | undefined> {
+  await run.family?.wait(Infinity, run.signal);
+  return hasUnreadMessage(run) ? undefined : judged(run, { outcome: 'finished' });
+}
+
+async function passesEarly(run: Run, turns: number): Promise<Ending | undefined> {
+  const { judgeEvery } = run.journal.conversation.rules;
+  if (judgeEvery === 0 || turns % judgeEvery !== 0) return undefined;
+  const ending = await judged(run, { outcome: 'finished', reason: 'The judge found the condition met.' });
+  return ending.verdict?.result === 'pass' ? ending : undefined;
+}
+
+/** Runs turns until the model finishes, fails or reaches a limit. Stop makes it throw. */
 export async function runAgent(run: Run): Promise<Ending> {
-  const { journal, maxTurns, signal } = run;
-  const { conversation } = journal;
+  const { allowance, gate, signal } = run;
   await brief(run);
-  for (let turns = 0; turns < maxTurns; turns++) {
-    signal.throwIfAborted();
+  for (let turns = 1; ; turns++) {
+    await allowance.excusing(gate.beforeTurn(signal));
+    const limit = allowance.claimTurn();
+    if (limit)
+      return judged(run, {
+        outcome: 'limit',
+        reason: `Reached the limit of ${limit}. Continue to allow as much again.`,
+      });
+
     const ending = await step(run);
-    const hasUnreadMessage = conversation.next.messages.length > 0;
-    if (ending && !(ending.outcome === 'finished' && hasUnreadMessage)) return ending;
+    if (ending && ending.outcome !== 'finished') return ending;
+    const finish = await (ending ? conclude(run) : passesEarly(run, turns));
+    // A message may have come while the judge was out.
+    if (finish && !hasUnreadMessage(run)) return finish;
   }
-  return {
-    outcome: 'limit',
-    reason: `Reached the cap of ${plural(maxTurns, 'turn')}. Continue to allow as many again.`,
-  };
 }

@@ -19,11 +19,20 @@ export function fileDroppedNote(path: string): string {
   return `The user put a file at ${JSON.stringify(path)}.`;
 }
 
+export function childNote(context: string | undefined, borrowsDesktop: boolean): string {
+  const desktop = borrowsDesktop
+    ? "You work on your parent's desktop while it waits."
+    : 'You have a new desktop of your own.';
+  const role = `You are a child agent. ${desktop} Your last words go to your parent as your report.`;
+  return context ? `${role}\n\nYour parent's conversation so far, without its images:\n${context}` : role;
+}
+
 export const CONTINUE_NOTE = 'Continue with the task.';
 
 /** The API's documentation asks for exactly these words. */
 export const SKIPPED_AFTER_FAILURE = 'Not executed: an earlier computer action in this turn failed.';
 export const SKIPPED_AFTER_STOP = 'Not executed: the run ended first.';
+export const DECLINED = 'Not executed: the user declined this action. Find another way, or ask.';
 export const INTERRUPTED = 'Interrupted: this may have taken effect in part. Check before you repeat it.';
 
 export function systemPrompt({ network, systemPrompt: extra }: Settings, view: Size): string {

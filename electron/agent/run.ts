@@ -1,9 +1,12 @@
 import type { Activity } from '#shared/contract';
-import type { Outcome } from '#shared/events';
+import type { Outcome, Verdict } from '#shared/events';
 import type { Model } from '#shared/models';
 import type { Sandbox } from '../sandbox/sandbox';
 import type { Journal } from '../store/journal';
+import type { Allowance } from './allowance';
 import type { Claude } from './claude';
+import type { Family } from './family';
+import type { Gate } from './gate';
 import type { ToolContext } from './tools/tool';
 
 /** All that one run, from a task or a follow-up to the model's last word, works with. */
@@ -12,7 +15,10 @@ export interface Run {
   claude: Claude;
   sandbox: Sandbox;
   model: Model;
-  maxTurns: number;
+  allowance: Allowance;
+  gate: Gate;
+  /** Absent while child agents are off. */
+  family?: Family;
   /** Aborted by Stop. */
   signal: AbortSignal;
   onActivity(activity: Activity | null): void;
@@ -21,8 +27,16 @@ export interface Run {
 export interface Ending {
   outcome: Outcome;
   reason?: string;
+  verdict?: Verdict;
 }
 
-export function toolContext({ journal, sandbox, signal }: Run): ToolContext {
-  return { sandbox, signal, view: journal.conversation.next.envelope.setup.view };
+/** Ends a run from within a turn, with an outcome of its own. */
+export class Halt extends Error {
+  constructor(readonly ending: Ending) {
+    super(ending.reason);
+  }
+}
+
+export function toolContext({ journal, sandbox, family, signal }: Run): ToolContext {
+  return { sandbox, family, signal, view: journal.conversation.next.envelope.setup.view };
 }

@@ -4,7 +4,7 @@ import { type Effort, findModel, type Model } from '#shared/models';
 import type { Settings } from '#shared/settings';
 import { fitToTier } from '#shared/vision';
 import { NO_IMAGES_NOTE, PLACEHOLDER, systemPrompt } from './prompts';
-import { TOOLS } from './tools';
+import { toolsFor } from './tools';
 
 const MAX_TOKENS = 16_000;
 const THINKING_BUDGET = 4000;
@@ -31,7 +31,7 @@ function outputConfigFor(model: Model, effort: Effort | null): Record<string, un
 export function createSetup(settings: Settings): Draft<'setup'> {
   const model = findModel(settings.model, settings.models);
   const view = fitToTier(settings.size, model.imageTier);
-  const tools = TOOLS.map((tool) => tool.declare(model, view));
+  const tools = toolsFor(settings).map((tool) => tool.declare(model, view));
   return {
     type: 'setup',
     model: model.id,

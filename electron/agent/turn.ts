@@ -8,7 +8,7 @@ import type { Answer, ApiRequest } from './claude';
 import { loadRequest } from './request';
 import type { Run } from './run';
 
-type Asker = Omit<Run, 'sandbox' | 'maxTurns'>;
+type Asker = Pick<Run, 'journal' | 'claude' | 'model' | 'signal' | 'onActivity'>;
 
 const MAX_ATTEMPTS = 8;
 

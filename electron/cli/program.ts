@@ -7,6 +7,7 @@ import { addRequest } from './commands/request';
 import { addRun } from './commands/run';
 import { addSandbox } from './commands/sandbox';
 import { addServe, openApp } from './commands/serve';
+import { addSteering } from './commands/steer';
 
 export function createProgram(): Command {
   const program = new Command('afterimage')
@@ -16,7 +17,8 @@ export function createProgram(): Command {
     .version(version)
     .showHelpAfterError('Add --help for usage.')
     .exitOverride();
-  for (const add of [addRun, addPlan, addRequest, addServe, addList, addSandbox, addDoctor]) add(program);
+  for (const add of [addRun, addSteering, addPlan, addRequest, addServe, addList, addSandbox, addDoctor])
+    add(program);
   return program
     .helpCommand(true)
     .allowExcessArguments()

@@ -28,7 +28,11 @@ function describeEvent(event: SessionEvent, { turns, history }: Conversation): s
         event.isError && part.type === 'text' ? `  ! ${oneLine(part.text)}` : [],
       );
     case 'budget':
-      return [`N is now ${formatKeep(event.budget.keep)}.`];
+      return [`N is now ${formatKeep(event.budget.keep)}. ${event.reason ?? ''}`.trim()];
+    case 'verdict':
+      return [`Judge: ${event.verdict.result}. ${oneLine(event.verdict.reason)}`];
+    case 'agent_spawned':
+      return [`  Started agent ${event.agent}.`];
     case 'image_lost':
       return [`warning: image ${event.id.slice(0, 12)} is left out: ${event.reason}.`];
     case 'image_checked':

@@ -1,10 +1,12 @@
 import type { Connection, Handlers, Push } from '#shared/contract';
+import { sizeOf } from '../store/files';
 import { loadSettings, saveSettings } from '../store/settings';
 import { coalesce } from './coalesce';
 import { checkDocker } from './desktops';
 import { feedActivity, feedEvents } from './feed';
 import { fileHandlers } from './file-handlers';
 import { measureFormat } from './format-preview';
+import { deleteSession } from './removal';
 import { requestHandlers } from './request-handlers';
 import { checkImage } from './sandbox-image';
 import type { Service } from './service';
@@ -73,6 +75,17 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
     resume: ({ session }) => command(session, { type: 'resume' }),
     applyBudget: ({ session, budget }) => command(session, { type: 'budget', budget }),
     measureFormat: async (params) => measureFormat(library.folderOf(params.session), params),
+    pause: ({ session }) => command(session, { type: 'pause' }),
+    step: ({ session }) => command(session, { type: 'step' }),
+    approve: ({ session, ...answer }) => command(session, { type: 'approve', ...answer }),
+    applyRules: ({ session, rules }) => command(session, { type: 'rules', rules }),
+    summarise: ({ session }) => command(session, { type: 'summarise' }),
+    rename: ({ session, title }) => command(session, { type: 'rename', title }),
+    async delete({ session }) {
+      await deleteSession(service, session);
+      await pushList();
+    },
+    measureSession: async ({ session }) => sizeOf(library.folderOf(session)),
     stop: ({ session }) => command(session, { type: 'stop' }),
     takeOver: ({ session }) => command(session, { type: 'take_over' }),
     handBack: ({ session }) => command(session, { type: 'hand_back' }),

@@ -3,26 +3,34 @@ import { text } from '#shared/content';
 import type { Activity } from '#shared/contract';
 import { messageOf } from '#shared/errors';
 import { findModel } from '#shared/models';
-import { IDLE_MINUTES, type Settings } from '#shared/settings';
+import { IDLE_MINUTES } from '#shared/settings';
+import { Allowance } from '../agent/allowance';
 import { answerOpenCalls } from '../agent/batch';
+import { Gate } from '../agent/gate';
 import { runAgent } from '../agent/loop';
-import type { Ending } from '../agent/run';
+import { type Ending, Halt } from '../agent/run';
 import { ImageCheckFailed } from '../sandbox/check-failed';
 import { SandboxError } from '../sandbox/errors';
 import type { Sandbox } from '../sandbox/sandbox';
 import type { Home } from '../store/home';
 import { type Command, Inbox } from '../store/inbox';
 import type { Journal } from '../store/journal';
+import { loadSettings } from '../store/settings';
 import { coalesce } from './coalesce';
 import type { Keys } from './keys';
 import { SessionDesktop } from './session-desktop';
+import { SessionFamily } from './session-family';
+import type { Sessions } from './sessions';
 
 const INBOX_POLL_MS = 100;
 
 export interface Holder {
   home: Home;
   keys: Keys;
-  loadSettings(): Promise<Settings>;
+  sessions: Sessions;
+  /** Readies a new session's desktop before its first request. */
+  prepare?(sandbox: Sandbox, signal: AbortSignal): Promise<void>;
+  borrowed?: Sandbox;
   onActivity(): void;
   onClosed(): void;
 }
@@ -33,7 +41,12 @@ export class HeldSession {
   /** Set once the session takes no more commands. */
   closing?: Promise<void>;
 
+  readonly family: SessionFamily;
+
   private readonly desktop: SessionDesktop;
+  private gate: Gate;
+  /** The current run's, which its children share. */
+  private allowance?: Allowance;
   private stopper?: AbortController;
   private lastRun: Promise<Ending> = Promise.resolve({ outcome: 'finished' });
   /** Set while the person at the window has the desktop. */
@@ -49,6 +62,9 @@ export class HeldSession {
       this.handBack();
       this.closeIfUnused();
     });
+    if (holder.borrowed) this.desktop.borrow(holder.borrowed);
+    this.family = new SessionFamily(holder.sessions, this);
+    this.gate = new Gate(journal);
     this.inboxTimer = setInterval(() => this.readInbox().catch(console.error), INBOX_POLL_MS);
   }
 
@@ -64,6 +80,10 @@ export class HeldSession {
     return this.desktop.sandbox;
   }
 
+  get isRunning(): boolean {
+    return this.stopper !== undefined;
+  }
+
   /** Settles when the current run has ended. */
   get ending(): Promise<Ending> {
     return this.lastRun;
@@ -73,12 +93,34 @@ export class HeldSession {
     const { journal } = this;
     switch (command.type) {
       case 'send':
+      case 'tell':
         if (letter && journal.hasLetter(letter)) return;
-        journal.append({ type: 'message', from: 'user', parts: [text(command.text)], letter });
+        journal.append({
+          type: 'message',
+          from: command.from ?? 'user',
+          parts: [text(command.text)],
+          letter,
+        });
+        if (command.type === 'send') this.ensureRunning();
+        return;
+      case 'summarise':
+        journal.append({ type: 'summary_requested' });
         this.ensureRunning();
         return;
       case 'resume':
-        this.ensureRunning();
+      case 'pause':
+      case 'step':
+        this.pace(command.type);
+        return;
+      case 'approve':
+        this.gate.answer(command.call, command.allowed);
+        return;
+      case 'rules':
+        journal.append(command);
+        this.gate.notify();
+        return;
+      case 'rename':
+        journal.append({ type: 'renamed', title: command.title });
         return;
       case 'budget':
         if (!sameBudget(command.budget, journal.conversation.budget)) journal.append(command);
@@ -114,11 +156,19 @@ export class HeldSession {
     await this.lastRun;
     clearTimeout(this.idleTimer);
     try {
+      await Promise.allSettled(this.family.children.map((child) => child.close()));
       await (keepSandbox ? this.desktop.keep() : this.desktop.remove());
     } finally {
       await this.journal.close();
       this.holder.onClosed();
     }
+  }
+
+  /** Running children pause and go on with their parent. */
+  private pace(order: 'resume' | 'pause' | 'step'): void {
+    if (order !== 'pause') this.ensureRunning();
+    if (this.isRunning) this.gate[order]();
+    for (const child of this.family.children) if (child.isRunning) child.pace(order);
   }
 
   private takeOver(): void {
@@ -145,11 +195,13 @@ export class HeldSession {
     }
     if (this.stopper && !this.stopper.signal.aborted) return;
     const stopper = new AbortController();
+    const gate = new Gate(this.journal);
     this.stopper = stopper;
+    this.gate = gate;
     // A run that was just stopped may still be winding up.
     this.lastRun = this.lastRun.then(async () => {
       clearTimeout(this.idleTimer);
-      const ending = await this.runAndLog(stopper.signal).catch((error: unknown): Ending => {
+      const ending = await this.runAndLog(gate, stopper.signal).catch((error: unknown): Ending => {
         return { outcome: 'failed', reason: `The session's log cannot be written: ${messageOf(error)}` };
       });
       if (this.stopper === stopper) this.becomeIdle();
@@ -164,28 +216,48 @@ export class HeldSession {
     this.closeIfUnused();
   }
 
-  private async runAndLog(signal: AbortSignal): Promise<Ending> {
-    this.journal.append({ type: 'run_started' });
-    answerOpenCalls(this.journal);
-    const ending = await this.run(signal).catch((error: unknown) => this.endingFor(error, signal));
+  private async runAndLog(gate: Gate, signal: AbortSignal): Promise<Ending> {
+    const { journal, family } = this;
+    journal.append({ type: 'run_started' });
+    answerOpenCalls(journal);
+    const ending = await this.run(gate, signal).catch((error: unknown) => this.endingFor(error, signal));
     this.report(null);
-    answerOpenCalls(this.journal);
-    this.journal.append({ type: 'run_ended', ...ending });
+    // Awaited only when there are any, so that no message can slip in between the last check and the end.
+    if (family.children.some((child) => child.isRunning)) await family.stopChildren();
+    this.allowance = undefined;
+    answerOpenCalls(journal);
+    journal.append({ type: 'run_ended', outcome: ending.outcome, reason: ending.reason });
+    family.report(ending).catch(console.error);
     return ending;
   }
 
-  private async run(signal: AbortSignal): Promise<Ending> {
+  private async run(gate: Gate, signal: AbortSignal): Promise<Ending> {
     const { journal, holder } = this;
+    const { conversation } = journal;
     const claude = holder.keys.claude();
-    const { maxTurns, models } = await holder.loadSettings();
-    const model = findModel(journal.conversation.next.envelope.setup.model, models);
+    const model = findModel(conversation.next.envelope.setup.model, (await loadSettings(holder.home)).models);
     const sandbox = await this.desktop.open(this.report, signal);
+    if (conversation.turns.length === 0) await holder.prepare?.(sandbox, signal);
     this.report(null);
-    return runAgent({ journal, claude, sandbox, model, maxTurns, signal, onActivity: this.report });
+    const allowance = this.family.parent?.allowance ?? new Allowance(() => conversation.rules);
+    const family = conversation.rules.agents ? this.family : undefined;
+    this.allowance = allowance;
+    return runAgent({
+      journal,
+      claude,
+      sandbox,
+      model,
+      allowance,
+      gate,
+      family,
+      signal,
+      onActivity: this.report,
+    });
   }
 
   private async endingFor(error: unknown, signal: AbortSignal): Promise<Ending> {
     if (signal.aborted) return { outcome: 'stopped', reason: this.takeover && 'You took over the desktop.' };
+    if (error instanceof Halt) return error.ending;
     if (error instanceof ImageCheckFailed)
       this.journal.append({ type: 'image_checked', report: error.report });
     // The desktop is beyond use, so continuing should get a new one.

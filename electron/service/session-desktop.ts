@@ -19,6 +19,8 @@ export class SessionDesktop {
   sandbox?: Sandbox;
   /** Whether the container is one that the user has asked to stay. */
   private kept = false;
+  /** Whether it is a parent's, which alone may let go of it. */
+  private borrowed = false;
   /** Settles once the last sandbox that was lost has been let go of. */
   private abandoning?: Promise<void>;
 
@@ -30,13 +32,19 @@ export class SessionDesktop {
   ) {}
 
   async open(onActivity: OnActivity, signal: AbortSignal): Promise<Sandbox> {
-    const held = this.sandbox;
+    const held = this.borrowed ? undefined : this.sandbox;
     if (held && !(await held.answers(signal))) this.lose(held);
     if (this.sandbox) return this.sandbox;
 
     await this.abandoning;
     const engine = await findEngine(this.home);
     return (await this.reattach(engine, signal)) ?? this.start(engine, onActivity, signal);
+  }
+
+  borrow(sandbox: Sandbox): void {
+    this.sandbox = sandbox;
+    this.borrowed = true;
+    this.journal.append({ type: 'desktop_opened', container: sandbox.id });
   }
 
   /** Leaves the container running for its user. */
@@ -89,8 +97,9 @@ export class SessionDesktop {
 
   /** From here on, the sandbox's end is no loss. */
   private async release(): Promise<Sandbox | undefined> {
-    const { sandbox } = this;
+    const sandbox = this.borrowed ? undefined : this.sandbox;
     this.sandbox = undefined;
+    this.borrowed = false;
     await this.abandoning;
     return sandbox;
   }

@@ -4,7 +4,9 @@ import { Budget } from '#shared/budget';
 import { text } from '#shared/content';
 import { SAMPLE_SESSION } from '#shared/contract';
 import { InputError } from '#shared/errors';
+import { Rules } from '#shared/rules';
 import type { Settings } from '#shared/settings';
+import { childNote } from '../agent/prompts';
 import { createSetup } from '../agent/setup';
 import type { Sandbox } from '../sandbox/sandbox';
 import type { Home } from '../store/home';
@@ -13,17 +15,33 @@ import { Journal } from '../store/journal';
 import { lockHolder } from '../store/lock';
 import { loadSettings } from '../store/settings';
 import { findEngine } from './desktops';
-import { HeldSession } from './held-session';
+import { HeldSession, type Holder } from './held-session';
 import type { Keys } from './keys';
 import type { Library } from './library';
 
 const DELIVERY_POLL_MS = 50;
 const DELIVERY_TIMEOUT_MS = 10_000;
 
+const STARTS_A_RUN: Command['type'][] = ['send', 'resume', 'step', 'summarise'];
+
+function refuseSample(id: string): void {
+  if (id === SAMPLE_SESSION)
+    throw new InputError('The sample is a recording. Start a new session to run a task.');
+}
+
 export interface NewSession {
   task: string;
   settings: Partial<Settings>;
   scripted?: boolean;
+  prepare?: Holder['prepare'];
+}
+
+interface NewChild {
+  task: string;
+  /** The parent's conversation, as text. */
+  context?: string;
+  depth: number;
+  borrowed?: Sandbox;
 }
 
 /** Starts sessions, and gets commands to them in whichever process they run. */
@@ -51,7 +69,7 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     return sandbox;
   }
 
-  async start({ task, settings: chosen, scripted }: NewSession): Promise<HeldSession> {
+  async start({ task, settings: chosen, scripted, prepare }: NewSession): Promise<HeldSession> {
     const settings = await loadSettings(this.home, chosen);
     const setup = createSetup(settings);
     // Both throw, which is better than leaving a session that never had a chance.
@@ -62,11 +80,64 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     const journal = await Journal.create(this.home.sessions, { task, sandbox, scripted }, [
       setup,
       { type: 'budget', budget: Budget.parse(settings) },
+      { type: 'rules', rules: Rules.parse(settings) },
       { type: 'message', from: 'user', parts: [text(task)] },
     ]);
-    const session = this.hold(journal.header.id, journal, chosen);
+    const session = this.hold(journal.header.id, journal, { prepare });
     session.handle({ type: 'resume' });
     return session;
+  }
+
+  /** A child has its parent's model, prompt, budget and desktop options, but not its judge. */
+  async startChild(
+    { journal: parent }: HeldSession,
+    { task, context, depth, borrowed }: NewChild,
+  ): Promise<HeldSession> {
+    const { id, sandbox, scripted } = parent.header;
+    const { next, budget, rules } = parent.conversation;
+    const journal = await Journal.create(
+      this.home.sessions,
+      { task, sandbox, scripted, parent: { session: id, depth } },
+      [
+        next.envelope.setup,
+        { type: 'budget', budget },
+        { type: 'rules', rules: { ...rules, judge: '' } },
+        { type: 'message', from: 'app', parts: [text(childNote(context, borrowed !== undefined))] },
+        { type: 'message', from: 'agent', parts: [text(task)] },
+      ],
+    );
+    parent.append({ type: 'agent_spawned', agent: journal.header.id });
+    const child = this.hold(journal.header.id, journal, { borrowed });
+    child.handle({ type: 'resume' });
+    return child;
+  }
+
+  /** Holds a session in order to run it here. */
+  async claim(id: string): Promise<HeldSession> {
+    refuseSample(id);
+    this.keys.claude();
+    const session = await this.acquire(id);
+    if (session) return session;
+    const holder = await lockHolder(this.library.folderOf(id));
+    throw new Error(`Process ${holder} is running this session. \`afterimage send\` can message it.`);
+  }
+
+  /** For a process that is about to exit, and so must not end up running the session itself. */
+  async sendToOtherProcess(id: string, words: string): Promise<void> {
+    if (!(await lockHolder(this.library.folderOf(id)))) {
+      throw new Error(`This session is not running. Continue it with: afterimage resume ${id} MESSAGE`);
+    }
+    await this.post(id, { type: 'send', text: words }, () => {
+      throw new Error(`The session ended first. The message waits for: afterimage resume ${id}`);
+    });
+  }
+
+  /** Adds a message and starts no run. A session that is held here has it before this returns. */
+  async tell(id: string, from: 'app' | 'agent', words: string): Promise<void> {
+    const command = { type: 'tell', from, text: words } as const;
+    const held = this.held.get(id);
+    if (held) held.handle(command);
+    else await this.command(id, command);
   }
 
   /** Resolves once the session has taken the command. */
@@ -87,12 +158,11 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
   }
 
   private async deliver(id: string, command: Command): Promise<void> {
-    if (id === SAMPLE_SESSION)
-      throw new InputError('The sample is a recording. Start a new session to run a task.');
+    refuseSample(id);
     const session = await this.acquire(id);
-    if (!session) return this.post(id, command);
+    if (!session) return this.post(id, command, async () => (await this.acquire(id))?.closeIfUnused());
     try {
-      if (command.type === 'send' || command.type === 'resume') this.keys.claude();
+      if (STARTS_A_RUN.includes(command.type)) this.keys.claude();
       session.handle(command);
     } finally {
       session.closeIfUnused();
@@ -112,7 +182,7 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     return session.closing ? this.acquire(id) : session;
   }
 
-  private async post(id: string, command: Command): Promise<void> {
+  private async post(id: string, command: Command, whenAbandoned: () => Promise<void>): Promise<void> {
     const folder = this.library.folderOf(id);
     const inbox = new Inbox(folder);
     const letter = await inbox.post(command);
@@ -125,15 +195,16 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
       }
       await sleep(DELIVERY_POLL_MS);
       // The holder may have gone without reading it.
-      (await this.acquire(id))?.closeIfUnused();
+      if (!(await lockHolder(folder)) && (await inbox.letters()).includes(letter)) await whenAbandoned();
     }
   }
 
-  private hold(id: string, journal: Journal, chosen?: Partial<Settings>): HeldSession {
+  private hold(id: string, journal: Journal, extras: Pick<Holder, 'prepare' | 'borrowed'> = {}): HeldSession {
     const session = new HeldSession(journal, {
       home: this.home,
       keys: this.keys,
-      loadSettings: () => loadSettings(this.home, chosen),
+      sessions: this,
+      ...extras,
       onActivity: () => this.emit('activity', id),
       onClosed: () => {
         this.held.delete(id);

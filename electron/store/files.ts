@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { mkdir, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { OWNER_ONLY } from './home';
 
 export function hasCode(error: unknown, code: string): boolean {
@@ -15,6 +15,16 @@ export function ifMissing(error: unknown): undefined {
 
 export async function namesIn(folder: string): Promise<string[]> {
   return ((await readdir(folder).catch(ifMissing)) ?? []).sort();
+}
+
+/** The bytes in all of a folder's files. */
+export async function sizeOf(folder: string): Promise<number> {
+  let bytes = 0;
+  for (const name of await readdir(folder, { recursive: true })) {
+    const entry = await stat(join(folder, name)).catch(ifMissing);
+    if (entry?.isFile()) bytes += entry.size;
+  }
+  return bytes;
 }
 
 /** Readers see the old file or the whole new one, whenever the writer dies. */

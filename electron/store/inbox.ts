@@ -3,14 +3,22 @@ import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { LoggedBudget } from '#shared/budget';
+import { Rules } from '#shared/rules';
 import { ifMissing, namesIn, writeAtomically } from './files';
 import { parseJson } from './json';
 
 /** What anyone can ask of the process that holds a session. */
 export const Command = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('send'), text: z.string() }),
+  z.object({ type: z.literal('send'), text: z.string(), from: z.literal('agent').optional() }),
+  /** Like `send`, but it starts no run. */
+  z.object({ type: z.literal('tell'), text: z.string(), from: z.enum(['app', 'agent']) }),
+  z.object({ type: z.literal('rules'), rules: Rules.partial() }),
+  z.object({ type: z.literal('rename'), title: z.string() }),
+  z.object({ type: z.literal('approve'), call: z.string(), allowed: z.boolean() }),
   z.object({ type: z.literal('budget'), budget: LoggedBudget }),
-  z.object({ type: z.enum(['resume', 'stop', 'close', 'take_over', 'hand_back']) }),
+  z.object({
+    type: z.enum(['resume', 'pause', 'step', 'summarise', 'stop', 'close', 'take_over', 'hand_back']),
+  }),
 ]);
 export type Command = z.infer<typeof Command>;
 

@@ -3,11 +3,13 @@ import type { Size } from '#shared/geometry';
 import type { Model } from '#shared/models';
 import type { Frame } from '../../sandbox/frame';
 import type { Sandbox } from '../../sandbox/sandbox';
+import type { Family } from '../family';
 
 export interface ToolContext {
   sandbox: Sandbox;
   /** The size of screenshots as the model gets them, and so the space its coordinates are in. */
   view: Size;
+  family?: Family;
   signal: AbortSignal;
 }
 

@@ -16,13 +16,26 @@ const COLUMNS: Column<SessionSummary>[] = [
   { title: 'Status', cell: (session) => (session.scripted ? 'scripted' : statusOf(session)) },
   { title: 'Turns', align: 'right', cell: ({ turns }) => String(turns) },
   { title: 'Cost', align: 'right', cell: ({ cost }) => (cost === null ? '' : formatDollars(cost)) },
-  { title: 'Task', cell: ({ task }) => oneLine(task, 60) },
+  { title: 'Task', cell: ({ title }) => oneLine(title, 60) },
 ];
 
 function toJson(summary: SessionSummary): object {
-  const { id, state, turns, cost, model, task, scripted, createdAt } = summary;
+  const { id, state, turns, cost, model, task, title, parent, verdict, scripted, createdAt } = summary;
   const created = new Date(createdAt).toISOString();
-  return { session: id, status: statusOf(summary), state, turns, cost, model, task, scripted, created };
+  return {
+    session: id,
+    status: statusOf(summary),
+    state,
+    turns,
+    cost,
+    model,
+    task,
+    title,
+    parent,
+    verdict,
+    scripted,
+    created,
+  };
 }
 
 async function list({ json }: { json?: boolean }): Promise<void> {

@@ -1,0 +1,37 @@
+import { costOf } from '#shared/cost';
+import type { Usage } from '#shared/events';
+import { formatDollars, plural } from '#shared/format';
+import type { Model } from '#shared/models';
+import type { Rules } from '#shared/rules';
+
+/** What one run may use up. Its child agents draw on the same one. */
+export class Allowance {
+  private turns = 0;
+  private dollars = 0;
+  private startedAt = Date.now();
+
+  /** The rules are asked for each time, since they can change mid-run. */
+  constructor(private readonly rules: () => Rules) {}
+
+  /** Takes a turn, or says which limit stands in the way. */
+  claimTurn(): string | undefined {
+    const { maxTurns, maxMinutes, maxCost } = this.rules();
+    if (this.turns >= maxTurns) return plural(maxTurns, 'turn');
+    if (this.dollars >= maxCost) return formatDollars(maxCost);
+    if (Date.now() - this.startedAt >= maxMinutes * 60_000) return plural(maxMinutes, 'minute');
+    this.turns++;
+    return undefined;
+  }
+
+  spend(usage: Usage, { price }: Model): void {
+    if (price) this.dollars += costOf(usage, price);
+  }
+
+  /** Time spent waiting for a person does not count. */
+  async excusing<Result>(wait: Promise<Result>): Promise<Result> {
+    const since = Date.now();
+    return wait.finally(() => {
+      this.startedAt += Date.now() - since;
+    });
+  }
+}

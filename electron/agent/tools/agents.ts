@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { MessageText } from '#shared/contract';
+import { AGENT_LIMITS } from '#shared/rules';
+import type { Family } from '../family';
+import { validInput } from './failures';
+import { type Tool, ToolError } from './tool';
+
+function agentTool<Input extends z.ZodObject>(
+  name: string,
+  description: string,
+  input: Input,
+  use: (family: Family, input: z.infer<Input>, signal: AbortSignal) => Promise<string>,
+): Tool {
+  const { $schema: _, ...input_schema } = z.toJSONSchema(input, { io: 'input' });
+  return {
+    declare: () => ({ definition: { name, description, input_schema } }),
+    answers: (call) => call.name === name,
+    async run(call, { family, signal }) {
+      if (!family) throw new ToolError('Child agents are off in this session. Do the work yourself.');
+      return { text: await use(family, validInput(input.safeParse(call.input)), signal) };
+    },
+  };
+}
+
+const spawnAgent = agentTool(
+  'spawn_agent',
+  `Starts a child agent on a task. Its last words reach you as a message when it ends. At most ${AGENT_LIMITS.atOnce} run at once, and they count towards your limits.`,
+  z.object({
+    task: MessageText,
+    inherit_context: z
+      .boolean()
+      .default(false)
+      .describe('Give it the text of this conversation. It never gets the images.'),
+    desktop: z
+      .enum(['own', 'borrow'])
+      .default('own')
+      .describe(
+        '"own" is a new, empty desktop. "borrow" is yours, and this call returns when the child has ended.',
+      ),
+  }),
+  (family, { task, inherit_context, desktop }, signal) =>
+    family.spawn({ task, inheritContext: inherit_context, borrowDesktop: desktop === 'borrow' }, signal),
+);
+
+const messageAgent = agentTool(
+  'message_agent',
+  'Sends a message to a child agent, or to your parent. It arrives at their next turn. A child that has ended starts again.',
+  z.object({ agent: z.string().describe('The id of a child, or "parent".'), message: MessageText }),
+  async (family, { agent, message }) => {
+    await family.message(agent, message);
+    return 'Sent.';
+  },
+);
+
+const waitForAgents = agentTool(
+  'wait_for_agents',
+  'Waits until all your child agents have ended, or a message arrives for you.',
+  z.object({ timeout_seconds: z.number().positive().max(3600).default(600) }),
+  (family, { timeout_seconds }, signal) => family.wait(timeout_seconds, signal),
+);
+
+export const AGENT_TOOLS: readonly Tool[] = [spawnAgent, messageAgent, waitForAgents];

@@ -1,0 +1,57 @@
+import type { Command } from 'commander';
+import { MessageText } from '#shared/contract';
+import { InputError } from '#shared/errors';
+import { Rules } from '#shared/rules';
+import { Service } from '../../service/service';
+import { type FollowOptions, follow } from '../follow';
+import { jsonOption } from '../options';
+import { print, printJson } from '../output';
+import { addRuleOptions, type RuleFlags } from '../rule-flags';
+import { interruption } from '../signals';
+
+export function checkMessage(text: string): string {
+  const problem = MessageText.safeParse(text).error?.issues[0];
+  if (problem) throw new InputError(problem.message);
+  return text;
+}
+
+interface ResumeOptions extends FollowOptions, RuleFlags {
+  fromSummary?: boolean;
+}
+
+async function resume(source: string, text: string | undefined, options: ResumeOptions): Promise<void> {
+  const interrupted = interruption();
+  const { library, sessions } = await Service.create();
+  const session = await sessions.claim(await library.resolve(source));
+  // Nobody is at a window to approve.
+  session.handle({ type: 'rules', rules: { ...Rules.partial().parse(options), approve: false } });
+  if (options.fromSummary) session.handle({ type: 'summarise' });
+  session.handle(text === undefined ? { type: 'resume' } : { type: 'send', text });
+  await follow(sessions, session, interrupted, options);
+}
+
+async function send(source: string, text: string, { json }: { json?: boolean }): Promise<void> {
+  const { library, sessions } = await Service.create();
+  const session = await library.resolve(source);
+  await sessions.sendToOtherProcess(session, text);
+  if (json) printJson({ session, delivered: true });
+  else print('Delivered. The model gets it at its next turn.');
+}
+
+export function addSteering(program: Command): void {
+  const resuming = program
+    .command('resume')
+    .description('continue a session that has stopped, finished or crashed')
+    .argument('<session>', 'its id or folder')
+    .argument('[message]', 'what to tell the model', checkMessage)
+    .option('--from-summary', 'go on from a summary, when the context window is full')
+    .option('--keep-sandbox', 'leave the container running at the end');
+  addRuleOptions(resuming).addOption(jsonOption()).action(resume);
+  program
+    .command('send')
+    .description('message a running session')
+    .argument('<session>', 'its id or folder')
+    .argument('<message>', 'what to tell the model', checkMessage)
+    .addOption(jsonOption())
+    .action(send);
+}

@@ -1,0 +1,40 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { InputError } from '#shared/errors';
+import { findContainers, removeContainer } from '../sandbox/container';
+import type { Home } from '../store/home';
+import { lockHolder, tryLock } from '../store/lock';
+import { findEngine } from './desktops';
+import type { Service } from './service';
+
+/** The sweep would spare these once their session's folder is gone. */
+async function removeLeftovers(home: Home, session: string): Promise<void> {
+  const engine = await findEngine(home);
+  for (const { id, ours, kept } of await findContainers(engine, session)) {
+    if (ours && !kept) await removeContainer(engine.docker.getContainer(id));
+  }
+}
+
+/** Deletes a stored session for good, with its child agents. */
+export async function deleteSession(service: Service, id: string): Promise<void> {
+  const { home, library, sessions } = service;
+  const folder = library.folderOf(id);
+  if (folder !== join(home.sessions, id)) {
+    throw new InputError(
+      `This session is not in the data folder, so Afterimage leaves it alone. It is in ${folder}.`,
+    );
+  }
+  await sessions.find(id)?.close();
+  const lock = await tryLock(folder);
+  if (!lock) throw new Error(`Process ${await lockHolder(folder)} is running this session. Stop it first.`);
+  try {
+    const children = (await service.listSessions()).filter(({ parent }) => parent === id);
+    for (const child of children) await deleteSession(service, child.id);
+    // Deleting must work without Docker. `doctor` lists a container that stays.
+    await removeLeftovers(home, id).catch(() => {});
+    await rm(folder, { recursive: true });
+    await rm(join(home.thumbnails, id), { recursive: true, force: true });
+  } finally {
+    await lock.release();
+  }
+}

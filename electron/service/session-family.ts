@@ -1,0 +1,129 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Conversation } from '#shared/conversation';
+import { digest } from '#shared/digest';
+import type { EventOf } from '#shared/events';
+import { AGENT_LIMITS } from '#shared/rules';
+import type { ChildRequest, Family } from '../agent/family';
+import { ToolError } from '../agent/tools/tool';
+import type { HeldSession } from './held-session';
+import type { Sessions } from './sessions';
+
+const INHERITED_LENGTH = 300_000;
+const POLL_MS = 25;
+
+function lastWords({ turns }: Conversation): string {
+  const content = turns.at(-1)?.reply?.content ?? [];
+  return content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+}
+
+/** The sessions around one that this process holds. A child is a session like any other, with a parent. */
+export class SessionFamily implements Family {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly self: HeldSession,
+  ) {}
+
+  get parent(): HeldSession | undefined {
+    const { parent } = this.self.journal.header;
+    return parent && this.sessions.find(parent.session);
+  }
+
+  get children(): HeldSession[] {
+    return this.self.journal.conversation.children.flatMap((id) => this.sessions.find(id) ?? []);
+  }
+
+  private get runningDescendants(): number {
+    return this.children.reduce(
+      (sum, child) => sum + Number(child.isRunning) + child.family.runningDescendants,
+      0,
+    );
+  }
+
+  private get root(): SessionFamily {
+    return this.parent?.family.root ?? this;
+  }
+
+  /** Counts children that are on their way, so that two agents cannot both take the last place. */
+  private starting = 0;
+
+  async spawn({ task, inheritContext, borrowDesktop }: ChildRequest, signal: AbortSignal): Promise<string> {
+    const { journal, sandbox } = this.self;
+    const depth = (journal.header.parent?.depth ?? 0) + 1;
+    if (depth > AGENT_LIMITS.depth || journal.conversation.children.length >= AGENT_LIMITS.perParent) {
+      throw new ToolError(
+        'You may start no more agents. Do the work yourself, or message one that you have.',
+      );
+    }
+    const context = inheritContext ? digest(journal.conversation, INHERITED_LENGTH) : undefined;
+    const child = await this.withPlace(() =>
+      this.sessions.startChild(this.self, {
+        task,
+        context,
+        depth,
+        borrowed: borrowDesktop ? sandbox : undefined,
+      }),
+    );
+    const { id } = child.journal.header;
+    if (!borrowDesktop) return `Started agent ${id}.`;
+    const stop = (): void => child.handle({ type: 'stop' });
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop);
+    await child.ending;
+    signal.removeEventListener('abort', stop);
+    await child.close();
+    signal.throwIfAborted();
+    return `Agent ${id} has ended, and the desktop is yours again. Take a screenshot before you act.`;
+  }
+
+  async message(to: string, text: string): Promise<void> {
+    const { header, conversation } = this.self.journal;
+    if (to === 'parent' && header.parent) {
+      return this.sessions.tell(header.parent.session, 'agent', `Message from agent ${header.id}:\n${text}`);
+    }
+    if (!conversation.children.includes(to)) {
+      const known = [...(header.parent ? ['parent'] : []), ...conversation.children];
+      throw new ToolError(`There is no agent "${to}". You can message: ${known.join(', ') || 'nobody yet'}.`);
+    }
+    const send = (): Promise<void> =>
+      this.sessions.command(to, { type: 'send', from: 'agent', text: `Message from your parent:\n${text}` });
+    return this.sessions.find(to)?.isRunning ? send() : this.withPlace(send);
+  }
+
+  async wait(seconds: number, signal: AbortSignal): Promise<string> {
+    const { conversation } = this.self.journal;
+    const deadline = Date.now() + seconds * 1000;
+    const running = (): string[] =>
+      this.children.filter((child) => child.isRunning).map(({ journal }) => journal.header.id);
+    const isAddressed = (): boolean => conversation.next.messages.some(({ from }) => from !== 'app');
+    while (running().length > 0 && !isAddressed() && Date.now() < deadline)
+      await sleep(POLL_MS, undefined, { signal });
+    return running().length > 0
+      ? `Still running: ${running().join(', ')}.`
+      : 'No child is running. One that has not reported was interrupted, and a message makes it go on.';
+  }
+
+  /** Tells the parent, if there is one, how a run ended. */
+  async report({ outcome, reason }: Pick<EventOf<'run_ended'>, 'outcome' | 'reason'>): Promise<void> {
+    const { header, conversation } = this.self.journal;
+    if (!header.parent) return;
+    const words = [`Agent ${header.id} has ended (${outcome}).`, reason, lastWords(conversation)];
+    await this.sessions.tell(header.parent.session, 'app', words.filter(Boolean).join('\n'));
+  }
+
+  /** No child outlives its parent's run, whose limits it draws on. */
+  async stopChildren(): Promise<void> {
+    for (const child of this.children) child.handle({ type: 'stop' });
+    await Promise.all(this.children.map((child) => child.ending));
+  }
+
+  private async withPlace<Result>(start: () => Promise<Result>): Promise<Result> {
+    const { root } = this;
+    if (root.runningDescendants + root.starting >= AGENT_LIMITS.atOnce) {
+      throw new ToolError(
+        `${AGENT_LIMITS.atOnce} agents are running, which is the limit. Wait for one to end.`,
+      );
+    }
+    root.starting++;
+    return start().finally(() => root.starting--);
+  }
+}
