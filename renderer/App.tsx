@@ -1,6 +1,7 @@
 import './app.css';
 import type { ReactNode } from 'react';
 import { Banners } from './Banners';
+import { MonitorPage } from './monitor/MonitorPage';
 import { SessionPage } from './SessionPage';
 import { NewSessionDialog } from './sessions/NewSessionDialog';
 import { Sidebar } from './sessions/Sidebar';
@@ -8,6 +9,7 @@ import { SettingsDialog } from './settings/SettingsDialog';
 import { SetupPage } from './setup/SetupPage';
 import { useApp } from './state/app';
 import { useLog } from './state/log';
+import { SweepsPage } from './sweeps/SweepsPage';
 import { Boundary } from './ui/Boundary';
 
 export function App(): ReactNode {
@@ -31,6 +33,8 @@ function Page(): ReactNode {
   const id = useLog((log) => log.session);
   const session = useApp((app) => app.sessions.find((listed) => listed.id === id));
   const page = useApp((app) => app.page);
+  if (page === 'monitor') return <MonitorPage />;
+  if (page === 'sweeps') return <SweepsPage />;
   if (page === 'setup' || !id) return <SetupPage />;
   if (!session) return <p className="empty">This session is not on disk.</p>;
   return (

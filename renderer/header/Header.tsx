@@ -1,21 +1,20 @@
 import './header.css';
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/contract';
-import type { Outcome } from '#shared/events';
 import { formatSize } from '#shared/geometry';
 import { IDLE_MINUTES } from '#shared/settings';
 import { statusOf } from '../sessions/status';
+import { VerdictBadge } from '../sessions/VerdictBadge';
 import { useApp } from '../state/app';
 import { report, service } from '../state/link';
 import { useLog } from '../state/log';
-import { selectTurn } from '../state/selection';
+import { Switch } from '../ui/Switch';
 import { useNow } from '../ui/useNow';
-
-/** The model had more to do. After any other outcome it takes a message to go on. */
-const RESUMABLE: (Outcome | undefined)[] = ['stopped', 'limit', 'failed', 'interrupted'];
+import { Actions } from './Actions';
+import { SessionMenu } from './SessionMenu';
 
 export function Header({ session }: { session: SessionListing }): ReactNode {
-  const { task, model, sandbox, scripted, state, readOnly } = session;
+  const { title, task, verdict, model, sandbox, scripted, state, readOnly } = session;
   // Without a link, a session that was live may be in any state, and no button would reach it.
   const lost = useApp((app) => app.link === 'lost');
   const { label, tone } =
@@ -24,7 +23,7 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
     <header className="header">
       <div className="header-title">
         <h1 className="truncated" title={task}>
-          {task}
+          {title}
         </h1>
         <p className="hint truncated">
           {model} · {formatSize(sandbox.size)} · network {sandbox.network ? 'on' : 'off'}
@@ -32,44 +31,29 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
         </p>
       </div>
       {scripted && <span className="badge tone-warning">Scripted model · simulated usage</span>}
+      {verdict && <VerdictBadge verdict={verdict} />}
       <span className={`badge tone-${tone}`} role="status">
         {label}
       </span>
-      {!readOnly && !lost && <Actions session={session} />}
+      {!readOnly && !lost && (
+        <>
+          {state !== 'closed' && <ApprovalSwitch session={session.id} />}
+          <Actions session={session} />
+          <SessionMenu session={session} />
+        </>
+      )}
     </header>
   );
 }
 
-type Order = 'stop' | 'resume' | 'close' | 'takeOver' | 'handBack';
-
-function give(order: Order, session: string): void {
-  if (order === 'takeOver') selectTurn(null);
-  report(service.call(order, { session }));
-}
-
-function Actions({
-  session: { id, state, outcome, hasDesktop, takenOver },
-}: {
-  session: SessionListing;
-}): ReactNode {
-  const action = (label: string, method: Order): ReactNode => (
-    <button
-      type="button"
-      className={method === 'handBack' ? 'button primary' : 'button'}
-      // The button changes its meaning at once, so the second half of a double click must not count.
-      onClick={({ detail }) => detail < 2 && give(method, id)}
-    >
-      {label}
-    </button>
-  );
-  if (takenOver) return action('Hand back', 'handBack');
+function ApprovalSwitch({ session }: { session: string }): ReactNode {
+  const asks = useLog((log) => log.conversation.rules.approve);
   return (
-    <>
-      {state === 'running' && action('Stop', 'stop')}
-      {state === 'idle' && action('Close desktop', 'close')}
-      {RESUMABLE.includes(outcome) && action('Continue', 'resume')}
-      {hasDesktop && action('Take over', 'takeOver')}
-    </>
+    <Switch
+      label="Ask before each action"
+      on={asks}
+      onChange={(approve) => report(service.call('applyRules', { session, rules: { approve } }))}
+    />
   );
 }
 

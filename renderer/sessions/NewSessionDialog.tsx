@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { Budget, formatKeep, parseKeep } from '#shared/budget';
+import { Rules } from '#shared/rules';
 import { readKeep } from '../context/KeepField';
 import { OptionFields } from '../context/options/OptionFields';
 import { ModelField } from '../settings/ModelField';
@@ -10,6 +11,7 @@ import { Field } from '../ui/Field';
 import { Problem } from '../ui/Problem';
 import { Switch } from '../ui/Switch';
 import { submitOnEnter, useSubmit } from '../ui/useSubmit';
+import { RuleFields } from './RuleFields';
 
 export function NewSessionDialog(): ReactNode {
   const defaults = useApp((app) => app.settings);
@@ -19,8 +21,13 @@ export function NewSessionDialog(): ReactNode {
   const [options, setOptions] = useState(() => Budget.parse(defaults));
   const [model, setModel] = useState(defaults.model);
   const [network, setNetwork] = useState(defaults.network);
+  const [rules, setRules] = useState(() => Rules.parse(defaults));
+  const changeRules = (changes: Partial<Rules>): void => setRules({ ...rules, ...changes });
   const { submit, busy, problem } = useSubmit(async () => {
-    await startSession({ task, settings: { ...options, keep: parseKeep(keep, 'N'), model, network } });
+    await startSession({
+      task,
+      settings: { ...options, ...rules, keep: parseKeep(keep, 'N'), model, network },
+    });
   });
 
   return (
@@ -50,6 +57,12 @@ export function NewSessionDialog(): ReactNode {
           <summary>Options</summary>
           <OptionFields budget={{ ...options, keep: readKeep(keep) ?? options.keep }} onChange={setOptions} />
         </details>
+        <RuleFields rules={rules} onChange={changeRules} />
+        <Switch
+          label="Ask before each action"
+          on={rules.approve}
+          onChange={(approve) => changeRules({ approve })}
+        />
         <div className="field">
           <Switch label="Network" on={network} onChange={setNetwork} />
           <p className="hint">

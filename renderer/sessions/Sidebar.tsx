@@ -1,79 +1,76 @@
 import './sidebar.css';
-import type { ReactNode } from 'react';
-import { SAMPLE_SESSION, type SessionListing } from '#shared/contract';
-import { formatDollars, plural } from '#shared/format';
-import { showNewSession, showSettings, useApp } from '../state/app';
-import { openSession } from '../state/link';
-import { useLog } from '../state/log';
-import { statusOf } from './status';
+import { type ReactNode, useState } from 'react';
+import { SAMPLE_SESSION } from '#shared/contract';
+import { type PageName, showNewSession, showPage, showSettings, useApp } from '../state/app';
+import { type Family, familiesOf, matches, membersOf } from './family';
+import { SessionTree } from './SessionTree';
 
 const GROUPS = ['Running', 'Desktop open', 'Earlier', 'Sample'] as const;
 
-function groupOf({ id, state }: SessionListing): (typeof GROUPS)[number] {
-  if (id === SAMPLE_SESSION) return 'Sample';
-  if (state === 'running') return 'Running';
-  return state === 'idle' ? 'Desktop open' : 'Earlier';
+/** A family stays together, in the group of its liveliest member. */
+function groupOf(family: Family): (typeof GROUPS)[number] {
+  if (family.session.id === SAMPLE_SESSION) return 'Sample';
+  const states = membersOf(family).map(({ state }) => state);
+  if (states.includes('running')) return 'Running';
+  return states.includes('idle') ? 'Desktop open' : 'Earlier';
 }
 
 export function Sidebar(): ReactNode {
-  const sessions = useApp((app) => app.sessions).toSorted((a, b) => b.createdAt - a.createdAt);
+  const sessions = useApp((app) => app.sessions);
+  const [query, setQuery] = useState('');
+  const found = familiesOf(sessions).filter((family) => matches(family, query));
+  const running = sessions.filter(({ state }) => state === 'running').length;
   return (
     <aside className="sidebar">
       <button type="button" className="button primary" onClick={showNewSession}>
         New session
       </button>
+      <input
+        type="search"
+        aria-label="Search sessions"
+        placeholder="Search"
+        value={query}
+        onChange={(event) => setQuery(event.target.value)}
+      />
       <nav aria-label="Sessions">
         {GROUPS.map((group) => (
-          <Group
-            key={group}
-            title={group}
-            sessions={sessions.filter((session) => groupOf(session) === group)}
-          />
+          <Group key={group} title={group} families={found.filter((family) => groupOf(family) === group)} />
         ))}
+        {query !== '' && found.length === 0 && <p className="empty">No session matches.</p>}
       </nav>
-      <button type="button" className="sidebar-item" onClick={showSettings}>
-        Settings
-      </button>
+      <div className="sidebar-pages">
+        <PageLink page="monitor">
+          Monitor
+          {running > 0 && (
+            <span className="badge tone-good" aria-hidden="true">
+              {running}
+            </span>
+          )}
+        </PageLink>
+        <PageLink page="sweeps">Sweeps</PageLink>
+        <button type="button" className="sidebar-item" onClick={showSettings}>
+          Settings
+        </button>
+      </div>
     </aside>
   );
 }
 
-function Group({ title, sessions }: { title: string; sessions: SessionListing[] }): ReactNode {
-  if (sessions.length === 0) return null;
+function Group({ title, families }: { title: string; families: Family[] }): ReactNode {
+  if (families.length === 0) return null;
   return (
     <section>
       <h2>{title}</h2>
-      {sessions.map((session) => (
-        <Item key={session.id} session={session} />
-      ))}
+      <SessionTree families={families} />
     </section>
   );
 }
 
-function summarise(session: SessionListing): string {
-  const { state, turns, cost, scripted } = session;
-  if (scripted) return 'Scripted · simulated usage';
-  if (state !== 'running') return `${statusOf(session).label} · ${plural(turns, 'turn')}`;
-  if (turns === 0) return 'Starting';
-  return cost === null ? `Turn ${turns}` : `Turn ${turns} · ${formatDollars(cost)}`;
-}
-
-function Item({ session }: { session: SessionListing }): ReactNode {
-  const watched = useLog((log) => log.session === session.id);
-  const shown = useApp((app) => app.page === 'session');
-  const { tone } = statusOf(session);
+function PageLink({ page, children }: { page: PageName; children: ReactNode }): ReactNode {
+  const shown = useApp((app) => app.page === page);
   return (
-    <button
-      type="button"
-      className="sidebar-item"
-      aria-current={watched && shown}
-      onClick={() => openSession(session.id)}
-    >
-      <span className="sidebar-task">{session.task}</span>
-      <span className="sidebar-status hint">
-        {tone !== 'neutral' && <span className={`dot tone-${tone}`} />}
-        <span className="truncated">{summarise(session)}</span>
-      </span>
+    <button type="button" className="sidebar-item" aria-current={shown} onClick={() => showPage(page)}>
+      {children}
     </button>
   );
 }

@@ -1,4 +1,4 @@
-import type { Outcome } from '#shared/events';
+import type { Outcome, Verdict } from '#shared/events';
 import type { SessionSummary } from '#shared/summary';
 
 export interface Status {
@@ -10,13 +10,22 @@ export const OUTCOMES: Record<Outcome, Status> = {
   finished: { label: 'Finished', tone: 'neutral' },
   stopped: { label: 'Stopped', tone: 'neutral' },
   limit: { label: 'Reached a limit', tone: 'warning' },
+  context_full: { label: 'Context is full', tone: 'warning' },
   refused: { label: 'Refused', tone: 'warning' },
   interrupted: { label: 'Interrupted', tone: 'warning' },
   failed: { label: 'Failed', tone: 'error' },
 };
 
-export function statusOf({ state, outcome, takenOver }: SessionSummary): Status {
+export const VERDICTS: Record<Verdict['result'], Status> = {
+  pass: { label: 'Pass', tone: 'good' },
+  fail: { label: 'Fail', tone: 'error' },
+  error: { label: 'Error', tone: 'warning' },
+};
+
+export function statusOf({ state, outcome, takenOver, paused, awaiting }: SessionSummary): Status {
   if (takenOver) return { label: 'You have control', tone: 'warning' };
+  if (awaiting) return { label: 'Needs approval', tone: 'warning' };
+  if (paused) return { label: 'Paused', tone: 'warning' };
   if (state === 'running') return { label: 'Running', tone: 'good' };
   return outcome ? OUTCOMES[outcome] : { label: 'Starting', tone: 'neutral' };
 }

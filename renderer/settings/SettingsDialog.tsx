@@ -11,6 +11,7 @@ import { Field } from '../ui/Field';
 import { Problem } from '../ui/Problem';
 import { useSubmit } from '../ui/useSubmit';
 import { KeyForm } from './KeyForm';
+import { LimitFields, type Limits } from './LimitFields';
 import { ModelField } from './ModelField';
 import { SandboxFields } from './SandboxFields';
 import { draftOf, settingsOf } from './sandbox-draft';
@@ -31,14 +32,14 @@ function SessionDefaults({ typedKey }: { typedKey: string }): ReactNode {
   const [model, setModel] = useState(saved.model);
   const [wantedEffort, setWantedEffort] = useState(saved.effort);
   const [size, setSize] = useState(formatSize(saved.size));
-  const [maxTurns, setMaxTurns] = useState(String(saved.maxTurns));
+  const [limits, setLimits] = useState<Partial<Limits>>({});
   const [systemPrompt, setSystemPrompt] = useState(saved.systemPrompt);
   const [sandbox, setSandbox] = useState(draftOf(saved));
 
   const { efforts } = findModel(model, saved.models);
   const effort = efforts.find((offered) => offered === wantedEffort) ?? null;
   const { submit, busy, problem } = useSubmit(async () => {
-    const parsed = { size: parseScreenSize(size, 'The screen size'), maxTurns: Number(maxTurns) };
+    const parsed = { size: parseScreenSize(size, 'The screen size'), ...limits };
     // Whoever pastes a key and presses Save means the key too.
     if (typedKey.trim() !== '') await setKey(typedKey);
     await saveSettings({ model, effort, systemPrompt, ...parsed, ...settingsOf(sandbox) });
@@ -71,19 +72,8 @@ function SessionDefaults({ typedKey }: { typedKey: string }): ReactNode {
                 <input {...control} value={size} onChange={(event) => setSize(event.target.value)} />
               )}
             </Field>
-            <Field label="Turn cap" hint="The most requests for one message.">
-              {(control) => (
-                <input
-                  {...control}
-                  type="number"
-                  required
-                  min={1}
-                  value={maxTurns}
-                  onChange={(event) => setMaxTurns(event.target.value)}
-                />
-              )}
-            </Field>
           </div>
+          <LimitFields limits={saved} onChange={(changes) => setLimits({ ...limits, ...changes })} />
           <Field
             label="Extra system prompt"
             hint="Added to Afterimage’s own, in sessions that start from now on."

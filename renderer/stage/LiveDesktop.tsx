@@ -1,13 +1,18 @@
 import { type ReactNode, useRef, useState } from 'react';
 import type { SessionListing } from '#shared/contract';
-import { shapeOf } from '../ui/Screenshot';
+import { useLog } from '../state/log';
+import { Marks, shapeOf } from '../ui/Screenshot';
+import { useAwaitedMarks } from './awaited';
 import { ClipboardDialog } from './files/ClipboardDialog';
 import { FilesDialog } from './files/FilesDialog';
 import { useFileDrop } from './files/useFileDrop';
 import { useUploads } from './files/useUploads';
 import { useViewer } from './useViewer';
 
-export function LiveDesktop({ session: { id, sandbox, takenOver } }: { session: SessionListing }): ReactNode {
+export function LiveDesktop({ session }: { session: SessionListing }): ReactNode {
+  const { id, sandbox, takenOver } = session;
+  const marks = useAwaitedMarks(session);
+  const view = useLog((log) => log.setup?.view);
   const screen = useRef<HTMLDivElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const connected = useViewer(screen, id, takenOver);
@@ -33,6 +38,11 @@ export function LiveDesktop({ session: { id, sandbox, takenOver } }: { session: 
           role="application"
           aria-label="The live desktop"
         />
+        {view && marks.length > 0 && (
+          <div className="screenshot overlay" style={shapeOf(sandbox.size)}>
+            <Marks marks={marks} size={view} />
+          </div>
+        )}
       </div>
       <div className="stage-caption">
         <span className={connected ? 'dot tone-good' : 'dot tone-neutral pulsing'} />

@@ -3,6 +3,8 @@ import { lazy, type ReactNode, Suspense } from 'react';
 import type { SessionListing } from '#shared/contract';
 import { useLog } from '../state/log';
 import { useSelection } from '../state/selection';
+import { Approval } from './Approval';
+import { LatestScreen } from './LatestScreen';
 import { Preparing } from './Preparing';
 import { TurnView } from './TurnView';
 
@@ -10,11 +12,14 @@ import { TurnView } from './TurnView';
 const LiveDesktop = lazy(async () => ({ default: (await import('./LiveDesktop')).LiveDesktop }));
 
 export function Stage({ session }: { session: SessionListing }): ReactNode {
+  const asks = useLog((log) => log.conversation.rules.approve);
+  const attended = session.takenOver || (asks && session.state === 'running');
   return (
-    <section className={session.takenOver ? 'stage taken-over' : 'stage'} aria-label="Desktop">
+    <section className={attended ? 'stage attended' : 'stage'} aria-label="Desktop">
       <Suspense>
         <Scene session={session} />
       </Suspense>
+      <Approval session={session} />
     </section>
   );
 }
@@ -29,6 +34,7 @@ function Scene({ session }: { session: SessionListing }): ReactNode {
 
   if (selected !== null) return <TurnView session={session} number={selected} />;
   if (session.hasDesktop) return <LiveDesktop session={session} />;
+  if (session.awaiting) return <LatestScreen session={session} />;
   if (preparing || (turns === 0 && session.state === 'running')) return <Preparing />;
   if (turns === 0) return <p className="empty">This session has no desktop and no screenshots.</p>;
   return <TurnView session={session} number={turns} />;

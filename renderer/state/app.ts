@@ -2,13 +2,15 @@ import { create } from 'zustand';
 import type { Readiness, SessionListing } from '#shared/contract';
 import { DEFAULT_SETTINGS, type Settings } from '#shared/settings';
 
+export type PageName = 'session' | 'setup' | 'monitor' | 'sweeps';
+
 interface AppState {
   link: 'connecting' | 'open' | 'lost';
   settings: Settings;
   sessions: SessionListing[];
   /** Absent until the first check has answered. */
   readiness?: Readiness;
-  page: 'session' | 'setup';
+  page: PageName;
   dialog?: 'new-session' | 'settings';
   /** A failure that has no form to be shown in. */
   alert?: string;
@@ -27,8 +29,16 @@ export function missingFrom(readiness: Readiness | undefined): string[] {
   return [...(readiness.docker.ready ? [] : ['Docker']), ...(readiness.key.source ? [] : ['an API key'])];
 }
 
+/** Kept for the life of the window, so that a reload comes back to the same page. */
+export const REMEMBERED_PAGE = 'afterimage.page';
+
+export function showPage(page: PageName): void {
+  sessionStorage.setItem(REMEMBERED_PAGE, page);
+  useApp.setState({ page, dialog: undefined });
+}
+
 export function showSetup(): void {
-  useApp.setState({ page: 'setup', dialog: undefined });
+  showPage('setup');
 }
 
 export function showNewSession(): void {

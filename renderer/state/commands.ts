@@ -1,13 +1,21 @@
 import { type Budget, sameBudget } from '#shared/budget';
 import type { Params, SessionListing } from '#shared/contract';
 import { useApp } from './app';
-import { openSession, service } from './link';
+import { firstSession, openSession, service } from './link';
 import { useLog } from './log';
 import { usePreview } from './preview';
 
 export async function startSession(params: Params<'start'>): Promise<void> {
   const { session } = await service.call('start', params);
   openSession(session);
+}
+
+/** Goes on to the session's parent, or else to the one that a new window would open. */
+export async function deleteSession({ id, parent }: SessionListing): Promise<void> {
+  await service.call('delete', { session: id });
+  const left = useApp.getState().sessions.filter((session) => session.id !== id);
+  const next = firstSession(left, parent);
+  if (next) openSession(next);
 }
 
 export async function saveSettings(changes: Params<'saveSettings'>): Promise<void> {

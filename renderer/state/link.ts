@@ -1,7 +1,7 @@
-import { type Push, type Results, SAMPLE_SESSION } from '#shared/contract';
+import { type Push, SAMPLE_SESSION, type SessionListing } from '#shared/contract';
 import { messageOf } from '#shared/errors';
 import { type Client, connect } from '../host';
-import { showAlert, useApp } from './app';
+import { REMEMBERED_PAGE, showAlert, showPage, useApp } from './app';
 import { resetLog, takeActivity, takeEvents, useLog } from './log';
 import { resetPreview } from './preview';
 import { selectTurn } from './selection';
@@ -23,7 +23,7 @@ export function report(work: Promise<unknown>): void {
 }
 
 export function openSession(session: string): void {
-  useApp.setState({ page: 'session', dialog: undefined });
+  showPage('session');
   if (session === useLog.getState().session) return;
   sessionStorage.setItem(REMEMBERED_SESSION, session);
   resetLog(session);
@@ -42,7 +42,7 @@ function route(push: Push): void {
   else takeActivity(push);
 }
 
-function firstSession({ sessions, focus }: Results['open']): string | undefined {
+export function firstSession(sessions: SessionListing[], focus?: string): string | undefined {
   const ids = sessions.toSorted((a, b) => b.createdAt - a.createdAt).map(({ id }) => id);
   const wishes = [
     sessionStorage.getItem(REMEMBERED_SESSION) ?? undefined,
@@ -66,6 +66,8 @@ async function attach(): Promise<void> {
     await service.call('watch', { session });
     return;
   }
-  const first = firstSession(opened);
-  if (first) openSession(first);
+  const page = sessionStorage.getItem(REMEMBERED_PAGE) ?? opened.focus;
+  const first = firstSession(opened.sessions, opened.focus);
+  if (page === 'monitor' || page === 'sweeps') showPage(page);
+  else if (first) openSession(first);
 }

@@ -1,7 +1,10 @@
 import type { ReactNode } from 'react';
 import type { Remark } from '#shared/conversation';
-import { OUTCOMES } from '../sessions/status';
+import { OUTCOMES, VERDICTS } from '../sessions/status';
+import { useApp } from '../state/app';
+import { openSession } from '../state/link';
 import { Checklist } from '../ui/Checklist';
+import { Folded } from './Folded';
 
 interface RemarksProps {
   remarks: Remark[];
@@ -25,6 +28,25 @@ function RemarkLine({ remark, told }: { remark: Remark; told?: string }): ReactN
       return (
         <p className="note tone-warning">An image is lost ({remark.reason}). A placeholder is sent for it.</p>
       );
+    case 'budget':
+      return <p className="note tone-warning">{remark.reason}</p>;
+    case 'summarised':
+      return (
+        <div className="message from-app">
+          <span className="speaker">Later requests start from this summary</span>
+          <Folded text={remark.text} />
+        </div>
+      );
+    case 'agent_spawned':
+      return <Spawned agent={remark.agent} />;
+    case 'verdict': {
+      const { label, tone } = VERDICTS[remark.verdict.result];
+      return (
+        <p className={`note tone-${tone}`}>
+          <strong>Judge: {label}.</strong> {remark.verdict.reason}
+        </p>
+      );
+    }
     case 'run_ended': {
       const { label, tone } = OUTCOMES[remark.outcome];
       return (
@@ -35,4 +57,18 @@ function RemarkLine({ remark, told }: { remark: Remark; told?: string }): ReactN
       );
     }
   }
+}
+
+function Spawned({ agent }: { agent: string }): ReactNode {
+  const title = useApp((app) => app.sessions.find(({ id }) => id === agent)?.title);
+  if (title === undefined)
+    return <p className="note tone-neutral">Started a child agent that is not on disk.</p>;
+  return (
+    <p className="note tone-neutral spawned">
+      Started a child agent:
+      <button type="button" className="link truncated" onClick={() => openSession(agent)}>
+        {title}
+      </button>
+    </p>
+  );
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { Activity } from '#shared/contract';
 import { useConversation, useLog } from '../state/log';
 import { useNow } from '../ui/useNow';
 import { Messages } from './Messages';
@@ -17,10 +18,22 @@ export function Tail(): ReactNode {
       <Messages messages={waiting} />
       {waiting.length > 0 && <p className="hint waiting">Goes with the next request</p>}
       {conversation.turns.length === 0 && <Remarks remarks={conversation.prologue} />}
+      <Errand />
       {retry && <Retrying reason={explained ? '' : `${retry.reason} `} until={retry.until} />}
       {problems.length > 0 && <p className="note tone-warning">{problems.join('\n')}</p>}
     </div>
   );
+}
+
+const ERRANDS: Partial<Record<Activity['kind'], string>> = {
+  judging: 'Asking the judge…',
+  summarising: 'Summarising the session so far…',
+};
+
+/** A model call that is no turn. */
+function Errand(): ReactNode {
+  const errand = useLog(({ activity }) => activity && ERRANDS[activity.kind]);
+  return errand && <p className="hint pulsing">{errand}</p>;
 }
 
 function Retrying({ reason, until }: { reason: string; until: number }): ReactNode {

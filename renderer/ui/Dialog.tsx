@@ -31,10 +31,11 @@ export function Dialog({ title, className = '', onClose, onKeyDown, children }: 
 interface DialogActionsProps {
   submit: string;
   busy: boolean;
+  destructive?: boolean;
 }
 
 /** Cancel closes the element itself, which hands the focus back to whatever opened it. */
-export function DialogActions({ submit, busy }: DialogActionsProps): ReactNode {
+export function DialogActions({ submit, busy, destructive }: DialogActionsProps): ReactNode {
   return (
     <div className="dialog-actions">
       <button
@@ -44,7 +45,7 @@ export function DialogActions({ submit, busy }: DialogActionsProps): ReactNode {
       >
         Cancel
       </button>
-      <button type="submit" className="button primary" disabled={busy}>
+      <button type="submit" className={destructive ? 'button destructive' : 'button primary'} disabled={busy}>
         {submit}
       </button>
     </div>

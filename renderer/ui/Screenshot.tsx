@@ -9,9 +9,10 @@ import { imageUrl } from '../host';
 
 interface ScreenshotProps {
   session: string;
-  image: ImageRef;
+  image: Pick<ImageRef, 'id' | 'width' | 'height'>;
   variant: ImageVariant;
   label: string;
+  loading?: 'lazy';
   marks: PointerMark[];
 }
 
@@ -25,21 +26,33 @@ export function shapeOf({ width, height }: Size): CSSProperties {
 }
 
 /** A picture that the model saw, with what it then did drawn on top. */
-export function Screenshot({ session, image, variant, label, marks }: ScreenshotProps): ReactNode {
+export function Screenshot({ session, image, variant, label, loading, marks }: ScreenshotProps): ReactNode {
   const [unloadable, setUnloadable] = useState<string>();
   return (
     <div className={`screenshot ${variant}`} style={shapeOf(image)}>
       {unloadable === image.id ? (
         <p className="screenshot-missing">This image is missing or unreadable.</p>
       ) : (
-        <img src={imageUrl(session, image.id, variant)} alt={label} onError={() => setUnloadable(image.id)} />
+        <img
+          src={imageUrl(session, image.id, variant)}
+          alt={label}
+          loading={loading}
+          onError={() => setUnloadable(image.id)}
+        />
       )}
-      <svg aria-hidden="true">
-        {marks.map((mark, index) => (
-          <Mark key={index} mark={mark} size={image} order={marks.length > 1 ? index + 1 : undefined} />
-        ))}
-      </svg>
+      <Marks marks={marks} size={image} />
     </div>
+  );
+}
+
+/** `size` is that of the picture in whose pixels the marks are given. */
+export function Marks({ marks, size }: { marks: PointerMark[]; size: Size }): ReactNode {
+  return (
+    <svg aria-hidden="true">
+      {marks.map((mark, index) => (
+        <Mark key={index} mark={mark} size={size} order={marks.length > 1 ? index + 1 : undefined} />
+      ))}
+    </svg>
   );
 }
 

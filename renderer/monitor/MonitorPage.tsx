@@ -1,0 +1,58 @@
+import './monitor.css';
+import type { ReactNode } from 'react';
+import type { SessionListing } from '#shared/contract';
+import { formatDollars, plural } from '#shared/format';
+import { familiesOf, membersOf } from '../sessions/family';
+import { showNewSession, useApp } from '../state/app';
+import { RunCard } from './RunCard';
+
+export function MonitorPage(): ReactNode {
+  const running = familiesOf(useApp((app) => app.sessions))
+    .flatMap(membersOf)
+    .filter(({ state }) => state === 'running');
+  return (
+    <section className="monitor" aria-label="Monitor">
+      <header className="header">
+        <div className="header-title">
+          <h1>Monitor</h1>
+          <p className="hint">{tally(running)}</p>
+        </div>
+      </header>
+      {running.length === 0 ? (
+        <NothingRunning />
+      ) : (
+        <div className="run-cards">
+          {running.map((session) => (
+            <RunCard key={session.id} session={session} />
+          ))}
+        </div>
+      )}
+    </section>
+  );
+}
+
+function tally(running: SessionListing[]): string {
+  if (running.length === 0) return 'Every running session, wherever it was started';
+  const spent = running.reduce((total, { cost }) => total + (cost ?? 0), 0);
+  const bound = running.some(({ cost }) => cost === null) ? 'at least ' : '';
+  return `${plural(running.length, 'session')} running · ${bound}${formatDollars(spent)} so far`;
+}
+
+function NothingRunning(): ReactNode {
+  return (
+    <div className="empty nothing-running">
+      <div className="idle-screens" aria-hidden="true">
+        <span />
+        <span />
+        <span />
+      </div>
+      <h2>Nothing is running</h2>
+      <p>
+        A session appears here as soon as it starts, in this window or with <code>afterimage run</code>.
+      </p>
+      <button type="button" className="button" onClick={showNewSession}>
+        Start a session
+      </button>
+    </div>
+  );
+}

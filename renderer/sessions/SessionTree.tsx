@@ -1,0 +1,64 @@
+import type { ReactNode } from 'react';
+import type { SessionListing } from '#shared/contract';
+import { formatDollars, plural } from '#shared/format';
+import { useApp } from '../state/app';
+import { openSession } from '../state/link';
+import { useLog } from '../state/log';
+import { type Family, totalCost } from './family';
+import { statusOf } from './status';
+import { VerdictBadge } from './VerdictBadge';
+
+export function SessionTree({ families }: { families: Family[] }): ReactNode {
+  return (
+    <ul className="session-tree">
+      {families.map((family) => (
+        <li key={family.session.id}>
+          <Item family={family} />
+          {family.children.length > 0 && <SessionTree families={family.children} />}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function progressOf(session: SessionListing): string {
+  const { state, turns, cost, scripted, paused, awaiting } = session;
+  const { label } = statusOf(session);
+  if (scripted) return 'Scripted · simulated usage';
+  if (state !== 'running' || paused || awaiting) return `${label} · ${plural(turns, 'turn')}`;
+  if (turns === 0) return 'Starting';
+  return cost === null || session.parent ? `Turn ${turns}` : `Turn ${turns} · ${formatDollars(cost)}`;
+}
+
+/** Only those who share a bill have a line for it. */
+function billOf(family: Family): string | undefined {
+  const { cost, parent } = family.session;
+  const total = totalCost(family);
+  if (cost === null || total === null) return undefined;
+  if (family.children.length > 0) return `${formatDollars(cost)} · ${formatDollars(total)} in all`;
+  return parent && formatDollars(cost);
+}
+
+function Item({ family }: { family: Family }): ReactNode {
+  const { session } = family;
+  const watched = useLog((log) => log.session === session.id);
+  const shown = useApp((app) => app.page === 'session');
+  const { tone } = statusOf(session);
+  const bill = billOf(family);
+  return (
+    <button
+      type="button"
+      className="sidebar-item"
+      aria-current={watched && shown}
+      onClick={() => openSession(session.id)}
+    >
+      <span className="sidebar-task">{session.title}</span>
+      <span className="sidebar-status hint">
+        {tone !== 'neutral' && <span className={`dot tone-${tone}`} />}
+        <span className="truncated">{progressOf(session)}</span>
+        {session.verdict && <VerdictBadge verdict={session.verdict} brief />}
+      </span>
+      {bill && <span className="sidebar-status hint">{bill}</span>}
+    </button>
+  );
+}

@@ -1,0 +1,44 @@
+import type { SessionListing } from '#shared/contract';
+
+/** A session with the child agents that it started, oldest first. */
+export interface Family {
+  session: SessionListing;
+  children: Family[];
+}
+
+export function familyOf(session: SessionListing, sessions: SessionListing[]): Family {
+  const children = sessions
+    .filter(({ parent }) => parent === session.id)
+    .sort((a, b) => a.createdAt - b.createdAt);
+  return { session, children: children.map((child) => familyOf(child, sessions)) };
+}
+
+/** Newest first. A child whose parent is not on disk stands alone. */
+export function familiesOf(sessions: SessionListing[]): Family[] {
+  const ids = new Set(sessions.map(({ id }) => id));
+  return sessions
+    .filter(({ parent }) => parent === undefined || !ids.has(parent))
+    .sort((a, b) => b.createdAt - a.createdAt)
+    .map((session) => familyOf(session, sessions));
+}
+
+export function membersOf({ session, children }: Family): SessionListing[] {
+  return [session, ...children.flatMap(membersOf)];
+}
+
+/** Null when any member's model has no known price. */
+export function totalCost(family: Family): number | null {
+  return membersOf(family).reduce<number | null>(
+    (total, { cost }) => (total === null || cost === null ? null : total + cost),
+    0,
+  );
+}
+
+/** Whether one member has every word of the query in its name, task or id. */
+export function matches(family: Family, query: string): boolean {
+  const words = query.toLowerCase().split(/\s+/);
+  return membersOf(family).some(({ title, task, id }) => {
+    const searched = `${title} ${task} ${id}`.toLowerCase();
+    return words.every((word) => searched.includes(word));
+  });
+}

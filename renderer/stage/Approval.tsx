@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+import { describeCall } from '#shared/actions';
+import type { ToolCall } from '#shared/content';
+import type { SessionListing } from '#shared/contract';
+import { report, service } from '../state/link';
+import { useAwaitedCall } from './awaited';
+
+/** A label is cut short, and nobody should allow a command whose end they cannot read. */
+function inputOf({ input }: ToolCall): string {
+  return Object.entries(input ?? {})
+    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .join('\n');
+}
+
+export function Approval({ session }: { session: SessionListing }): ReactNode {
+  const call = useAwaitedCall(session);
+  if (!call) return null;
+  const answer = (label: string, allowed: boolean): ReactNode => (
+    <button
+      type="button"
+      className={allowed ? 'button primary' : 'button'}
+      // The second half of a double click must not answer for the next action.
+      onClick={({ detail }) =>
+        detail < 2 && report(service.call('approve', { session: session.id, call: call.id, allowed }))
+      }
+    >
+      {label}
+    </button>
+  );
+  return (
+    <section className="approval" aria-label="Approval" aria-live="polite">
+      <div className="approval-action">
+        <strong className="truncated">{describeCall(call)}</strong>
+        <pre>{inputOf(call)}</pre>
+      </div>
+      {answer('Decline', false)}
+      {answer('Allow', true)}
+    </section>
+  );
+}

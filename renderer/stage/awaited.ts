@@ -1,0 +1,15 @@
+import { type PointerMark, pointerMark } from '#shared/actions';
+import type { ToolCall } from '#shared/content';
+import type { SessionListing } from '#shared/contract';
+import { useLog } from '../state/log';
+
+/** The call that waits for leave to run. */
+export function useAwaitedCall({ awaiting }: SessionListing): ToolCall | undefined {
+  return useLog((log) => log.conversation.openSteps.find(({ call }) => call.id === awaiting)?.call);
+}
+
+export function useAwaitedMarks(session: SessionListing): PointerMark[] {
+  const call = useAwaitedCall(session);
+  const mark = call && pointerMark(call);
+  return mark ? [mark] : [];
+}
