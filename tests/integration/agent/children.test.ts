@@ -1,0 +1,132 @@
+import { beforeAll, expect, it } from 'vitest';
+import { BUILD_TIMEOUT_MS, ensureImage, execIn } from '../../support/docker';
+import { bash, call, computer, imagesIn } from '../../support/fake-api';
+import { requires } from '../../support/requires';
+import { containersOf, startSession, until } from '../../support/service';
+
+const describeDocker = await requires('docker');
+const look = computer('screenshot');
+const wait = { calls: [call('wait_for_agents')] };
+const spawn = (task, options = {}) => call('spawn_agent', { task, ...options });
+
+/** A child's task is the second block of its first message, after the note on its role. */
+const taskOf = ({ messages: [{ content }] }) =>
+  content[content[0].text.startsWith('You are a child') ? 1 : 0].text;
+
+/** Plays each agent from the list for its task. */
+function cast(parts) {
+  return (turn) => {
+    const part = parts[taskOf(turn.body)];
+    const step = Array.isArray(part)
+      ? part[turn.body.messages.filter(({ role }) => role === 'assistant').length]
+      : part;
+    return typeof step === 'function' ? step(turn) : step;
+  };
+}
+
+const requestsOf = (api, task) => api.received.filter(({ body }) => taskOf(body) === task);
+
+describeDocker('child agents', () => {
+  beforeAll(ensureImage, BUILD_TIMEOUT_MS);
+
+  it('inherit text but no image or base64, at any depth, and nest only so far', async () => {
+    const inherit = { inherit_context: true, desktop: 'borrow' };
+    const { api, service, session, id } = await startSession(
+      cast({
+        'Do it': [
+          { text: 'The word is plum.', calls: [look, bash('head -c 900 /dev/urandom | base64')] },
+          { calls: [spawn('child', inherit)] },
+        ],
+        child: [{ calls: [look, spawn('grandchild', inherit)] }, { text: 'Child done' }],
+        grandchild: [{ calls: [bash('touch /tmp/deep'), spawn('too deep')] }],
+      }),
+      { agents: true },
+    );
+    expect(await session.ending).toEqual({ outcome: 'finished' });
+    for (const task of ['child', 'grandchild']) {
+      const [{ body }] = requestsOf(api, task);
+      const inherited = body.messages[0].content[0].text;
+      expect(imagesIn(body)).toEqual([]);
+      expect(inherited).toMatch(/plum[\s\S]*\[image omitted][\s\S]*\[base64 omitted]/);
+      expect(inherited).not.toMatch(/[A-Za-z0-9+/]{60}/);
+    }
+    expect(requestsOf(api, 'grandchild')[1].raw).toContain('no more agents');
+    expect(requestsOf(api, 'Do it').at(-1).raw).toContain('Child done');
+    expect(await execIn(session.sandbox.id, ['ls', '/tmp'])).toContain('deep');
+
+    const listed = Object.fromEntries((await service.listSessions()).map((each) => [each.task, each]));
+    expect([listed.child.parent, listed.grandchild.parent]).toEqual([id, listed.child.id]);
+    expect(listed.grandchild.cost).toBeGreaterThan(0);
+  });
+
+  it('get desktops of their own, four at once, and end with their parent', async () => {
+    const { api, session, conversation, run } = await startSession(
+      cast({
+        'Do it': [{ text: 'A secret', calls: Array(5).fill(spawn('child')) }, wait],
+        child: { hang: true },
+      }),
+      { agents: true },
+    );
+    await until(() => requestsOf(api, 'child').length === 4 && requestsOf(api, 'Do it').length === 2);
+    expect(requestsOf(api, 'Do it')[1].raw).toContain('4 agents are running');
+    expect(requestsOf(api, 'child')[0].raw).not.toContain('A secret');
+    expect(new Set([session, ...session.family.children].map(({ sandbox }) => sandbox.id)).size).toBe(5);
+
+    await run({ type: 'stop' });
+    expect(session.family.children.map(({ isRunning }) => isRunning)).toEqual([false, false, false, false]);
+    await session.close();
+    for (const child of conversation.children) expect(await containersOf(child)).toEqual([]);
+  });
+
+  it("count towards their parent's limits", async () => {
+    const script = cast({
+      'Do it': [{ calls: [spawn('child', { desktop: 'borrow' })] }],
+      child: { calls: [bash('true')] },
+    });
+    const { api, session } = await startSession(script, { agents: true, maxTurns: 5 });
+    expect(await session.ending).toMatchObject({ outcome: 'limit' });
+    expect([api.received.length, requestsOf(api, 'child').length]).toEqual([5, 4]);
+  });
+
+  it('trade hundreds of messages with their parent, once and in order, while N changes', async () => {
+    const [ROUNDS, EACH] = [10, 20];
+    const chatter = (to, word) =>
+      Array.from({ length: ROUNDS }, (_, round) => async () => {
+        const [child] = started.conversation.children;
+        for (const id of [started.id, child]) {
+          await started.service.sessions.command(id, {
+            type: 'budget',
+            budget: { ...started.conversation.budget, keep: round % 3 },
+          });
+        }
+        const messages = Array.from({ length: EACH }, (_, index) =>
+          call('message_agent', { agent: to ?? child, message: `${word}-${round * EACH + index}` }),
+        );
+        return { calls: [...messages, look] };
+      });
+    const started = await startSession(
+      cast({
+        'Do it': [{ calls: [spawn('child')] }, ...chatter(undefined, 'down')],
+        child: chatter('parent', 'up'),
+      }),
+      { agents: true },
+    );
+    expect(await started.session.ending).toEqual({ outcome: 'finished' });
+    for (const [task, word] of [
+      ['child', 'down'],
+      ['Do it', 'up'],
+    ]) {
+      const heard = requestsOf(started.api, task)
+        .at(-1)
+        .raw.match(new RegExp(`(?<=:\\\\n)${word}-\\d+`, 'g'));
+      expect(heard).toEqual(Array.from({ length: ROUNDS * EACH }, (_, index) => `${word}-${index}`));
+    }
+  });
+
+  it('are not to be had unless they are switched on', async () => {
+    const { api, session, conversation } = await startSession([{ calls: [spawn('child')] }]);
+    await session.ending;
+    expect(JSON.stringify(api.received[0].body.tools)).not.toContain('spawn_agent');
+    expect(conversation.children).toEqual([]);
+  });
+});
