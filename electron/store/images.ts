@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ImageRef } from '#shared/content';
 import { messageOf } from '#shared/errors';
-import { hasCode, writeAtomically } from './files';
+import { hasCode, removeDrafts, writeAtomically } from './files';
 
 export function sha256(data: string | Uint8Array): string {
   return createHash('sha256').update(data).digest('hex');
@@ -14,7 +14,11 @@ export class UnreadableImage extends Error {}
 
 /** A session's pictures, one file for each distinct content. */
 export class ImageStore {
-  constructor(private readonly sessionFolder: string) {}
+  private readonly folder: string;
+
+  constructor(sessionFolder: string) {
+    this.folder = join(sessionFolder, 'images');
+  }
 
   async put(data: Buffer, facts: Omit<ImageRef, 'id' | 'bytes'>): Promise<ImageRef> {
     const { width, height, mediaType } = facts;
@@ -33,7 +37,12 @@ export class ImageStore {
     return data;
   }
 
+  /** For the holder of the session's lock, since anyone else could remove a picture on its way in. */
+  removeUnfinished(): Promise<void> {
+    return removeDrafts(this.folder);
+  }
+
   pathOf({ id, mediaType }: Pick<ImageRef, 'id' | 'mediaType'>): string {
-    return join(this.sessionFolder, 'images', `${id}.${mediaType.replace('image/', '')}`);
+    return join(this.folder, `${id}.${mediaType.replace('image/', '')}`);
   }
 }

@@ -37,6 +37,8 @@ export class Journal {
 
   /** Undefined while another process holds the session. */
   static async open(folder: string): Promise<Journal | undefined> {
+    // Taking the lock writes to the folder, and one in a newer format must stay as it is.
+    await new LogReader(folder).checkHeader();
     const lock = await tryLock(folder);
     return lock && Journal.load(folder, lock);
   }
@@ -45,6 +47,7 @@ export class Journal {
     try {
       const reader = new LogReader(folder);
       const { events } = await reader.read();
+      await new ImageStore(folder).removeUnfinished();
       return new Journal(folder, reader.header, lock, new LogWriter(folder, reader.offset), events);
     } catch (error) {
       await lock.release();

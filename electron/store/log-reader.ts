@@ -48,7 +48,12 @@ export class LogReader {
     };
   }
 
-  /** The same a piece at a time, so that the reader of a long log can start on it early. */
+  /** Throws unless this release can read the log, and reads no further than it must to tell. */
+  async checkHeader(): Promise<void> {
+    for await (const _chunk of this.chunks()) if (this.firstEvent) return;
+  }
+
+  /** The same as `read`, a piece at a time, so that the reader of a long log can start on it early. */
   async *chunks(): AsyncGenerator<LogChunk> {
     const { size } = await stat(this.path).catch((error: unknown) => {
       throw new InputError(`Cannot read the session's log: ${messageOf(error)}`);

@@ -1,15 +1,18 @@
 import { appendFileSync, closeSync, fstatSync, ftruncateSync, openSync, readSync } from 'node:fs';
 import { type Draft, SessionEvent } from '#shared/events';
+import { explainFullDisk } from './files';
 import { OWNER_ONLY } from './home';
 import { logPath } from './log-reader';
 
 /** Writes are synchronous, so events are in the file, in order, before anyone acts on them. */
 export class LogWriter {
+  private readonly path: string;
   private readonly file: number;
 
   /** `length` is how much of the file a reader accepted. A torn line after it is cut off. */
   constructor(folder: string, length: number) {
-    this.file = openSync(logPath(folder), 'a+', OWNER_ONLY.file);
+    this.path = logPath(folder);
+    this.file = openSync(this.path, 'a+', OWNER_ONLY.file);
     ftruncateSync(this.file, length);
     if (length > 0 && !this.endsInNewline(length)) appendFileSync(this.file, '\n');
   }
@@ -24,7 +27,7 @@ export class LogWriter {
     } catch (error) {
       // A full disk leaves half a line, which would spoil the next one too.
       ftruncateSync(this.file, size);
-      throw error;
+      throw explainFullDisk(error, this.path);
     }
     return event;
   }
