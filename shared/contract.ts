@@ -6,6 +6,7 @@ import type { ImageReport } from './image-check';
 import { Rules } from './rules';
 import { Settings } from './settings';
 import type { SessionSummary } from './summary';
+import type { SweepShelf } from './sweep';
 import { ClipboardText, FileName, type SandboxFile, SandboxPath } from './transfer';
 
 export const MAX_MESSAGE_LENGTH = 200_000;
@@ -64,6 +65,7 @@ export const PARAMS = {
   /** Deletes a session for good, with its child agents. */
   delete: aboutSession,
   measureSession: aboutSession,
+  listSweeps: nothing,
   stop: aboutSession,
   /** Stops the session and removes its desktop. */
   close: aboutSession,
@@ -140,6 +142,7 @@ export interface Results {
   delete: undefined;
   /** Its size on disk, in bytes. */
   measureSession: number;
+  listSweeps: SweepShelf;
   stop: undefined;
   close: undefined;
   takeOver: undefined;

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { Budget, parseKeep } from '#shared/budget';
+import { Budget, type Keep, parseKeep } from '#shared/budget';
+import { rankOf } from '#shared/cost-curve';
 import { InputError } from '#shared/errors';
 import { wholeNumberOption } from './options';
 
@@ -7,6 +8,14 @@ export type BudgetFlags = Partial<Budget>;
 
 export function keepOption(description: string): Option {
   return new Option('--keep <N|all>', description).argParser((input) => parseKeep(input, '--keep'));
+}
+
+/** Takes one N or several, and gives each once, in rising order. */
+export function keepListOption(description: string): Option {
+  return new Option('--keep <N|all>', description).argParser((input): Keep[] => {
+    const keeps = new Set(input.split(',').map((each) => parseKeep(each, '--keep')));
+    return [...keeps].sort((a, b) => rankOf(a) - rankOf(b));
+  });
 }
 
 /** The options that a request of any session can be planned under. */

@@ -1,6 +1,7 @@
 import type { Connection, Handlers, Push } from '#shared/contract';
 import { sizeOf } from '../store/files';
 import { loadSettings, saveSettings } from '../store/settings';
+import { listSweeps } from '../store/sweeps';
 import { coalesce } from './coalesce';
 import { checkDocker } from './desktops';
 import { feedActivity, feedEvents } from './feed';
@@ -86,6 +87,7 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
       await pushList();
     },
     measureSession: async ({ session }) => sizeOf(library.folderOf(session)),
+    listSweeps: () => listSweeps(home),
     stop: ({ session }) => command(session, { type: 'stop' }),
     takeOver: ({ session }) => command(session, { type: 'take_over' }),
     handBack: ({ session }) => command(session, { type: 'hand_back' }),

@@ -7,6 +7,7 @@ export const OWNER_ONLY = { file: 0o600, folder: 0o700 } as const;
 export interface Home {
   root: string;
   sessions: string;
+  sweeps: string;
   thumbnails: string;
   settings: string;
   key: string;
@@ -16,6 +17,7 @@ export function findHome(root = process.env.AFTERIMAGE_HOME || join(homedir(), '
   return {
     root: resolve(root),
     sessions: resolve(root, 'sessions'),
+    sweeps: resolve(root, 'sweeps'),
     thumbnails: resolve(root, 'thumbnails'),
     settings: resolve(root, 'settings.json'),
     key: resolve(root, 'key'),

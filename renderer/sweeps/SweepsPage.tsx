@@ -1,5 +1,25 @@
-import type { ReactElement } from 'react';
+import './sweeps.css';
+import type { ReactNode } from 'react';
+import { Problem } from '../ui/Problem';
+import { NoSweeps } from './NoSweeps';
+import { SweepCard } from './SweepCard';
+import { useSweeps } from './useSweeps';
 
-export function SweepsPage(): ReactElement {
-  return <h1>Sweeps</h1>;
+export function SweepsPage(): ReactNode {
+  const shelf = useSweeps();
+  return (
+    <div className="sweeps">
+      <header>
+        <h1>Sweeps</h1>
+        <p className="hint">The same tasks at several N, to find the smallest that still works.</p>
+      </header>
+      {shelf?.problems.map((problem) => (
+        <Problem key={problem} text={problem} />
+      ))}
+      {shelf?.sweeps.map((sweep) => (
+        <SweepCard key={sweep.id} sweep={sweep} />
+      ))}
+      {shelf?.sweeps.length === 0 && <NoSweeps />}
+    </div>
+  );
 }

@@ -1,53 +1,96 @@
 import { type Command, Option } from 'commander';
+import type { Keep } from '#shared/budget';
+import { InputError } from '#shared/errors';
 import type { Size } from '#shared/geometry';
-import { DEFAULT_SETTINGS, parseScreenSize } from '#shared/settings';
+import { DEFAULT_SETTINGS, parseScreenSize, type Settings } from '#shared/settings';
 import { Service } from '../../service/service';
+import { readTasks } from '../../service/sweeps/task-file';
 import { loadSettings } from '../../store/settings';
 import {
   addBudgetOptions,
   addFormatOptions,
   type BudgetFlags,
   budgetFrom,
-  keepOption,
+  keepListOption,
 } from '../budget-flags';
 import { type FollowOptions, follow } from '../follow';
-import { jsonOption } from '../options';
+import { withMonitor } from '../monitor';
+import { jsonOption, wholeNumberOption } from '../options';
 import { addRequirementOptions, type RequirementFlags, withFlags } from '../requirements';
 import { addRuleOptions, type RuleFlags } from '../rule-flags';
 import { interruption } from '../signals';
+import { followSweep } from '../sweep';
 import { checkMessage } from './steer';
 
-interface Options extends RequirementFlags, BudgetFlags, RuleFlags, FollowOptions {
+const MAX_PARALLEL = 32;
+
+interface Options extends RequirementFlags, Omit<BudgetFlags, 'keep'>, RuleFlags, FollowOptions {
+  keep?: Keep[];
   model?: string;
   size?: Size;
   image?: string;
   network?: 'on' | 'off';
+  tasks?: string;
+  repeat?: number;
+  parallel?: number;
+  monitor?: boolean;
 }
 
-async function run(task: string, options: Options): Promise<void> {
-  const { network, keepSandbox, json, requireProgram, requireModule, requireFile, ...chosen } = options;
-  const interrupted = interruption();
-  const { home, sessions } = await Service.create();
-  const saved = await loadSettings(home);
-  const requires = withFlags(saved.requires, options);
-  // Nobody is at a window to approve.
-  const settings = {
-    ...chosen,
-    ...budgetFrom(options, saved),
-    requires,
+/** What the flags set, and nothing else, so that a task file can fill in the rest. */
+function settingsFrom(options: Options, saved: Settings): Partial<Settings> {
+  const { network, keep, ...flags } = options;
+  return {
+    ...flags,
+    ...budgetFrom({ ...flags, keep: keep?.at(-1) }, saved),
+    requires: withFlags(saved.requires, options),
     network: network && network === 'on',
+    // Nobody is at a window to approve.
     approve: false,
   };
-  await follow(sessions, await sessions.start({ task, settings }), interrupted, options);
+}
+
+async function runTask(task: string, options: Options): Promise<void> {
+  if (options.repeat || options.parallel || (options.keep?.length ?? 0) > 1) {
+    throw new InputError('--repeat, --parallel and a list for --keep need a task file. Add --tasks FILE.');
+  }
+  const interrupted = interruption();
+  const service = await Service.create();
+  const { home, sessions } = service;
+  const settings = settingsFrom(options, await loadSettings(home));
+  const work = async (): Promise<void> =>
+    follow(sessions, await sessions.start({ task, settings }), interrupted, options);
+  await (options.monitor ? withMonitor(service, work) : work());
+}
+
+async function runTaskFile(file: string, options: Options): Promise<void> {
+  const tasks = await readTasks(file);
+  const interrupted = interruption();
+  const service = await Service.create();
+  const saved = await loadSettings(service.home);
+  const { keep: keeps = [saved.keep], repeat = 1, parallel = 1 } = options;
+  const plan = { file, tasks, keeps, repeat, parallel, settings: settingsFrom(options, saved) };
+  const work = (): Promise<void> => followSweep(service, plan, interrupted, options);
+  await (options.monitor ? withMonitor(service, work) : work());
+}
+
+function run(task: string | undefined, options: Options): Promise<void> {
+  const { tasks: file } = options;
+  if (task !== undefined && file === undefined) return runTask(task, options);
+  if (task === undefined && file !== undefined) return runTaskFile(file, options);
+  throw new InputError('Give either a task in quotes or --tasks FILE.');
 }
 
 export function addRun(program: Command): void {
   const { keep, model, size } = DEFAULT_SETTINGS;
   const command = program
     .command('run')
-    .description('run a session in a new desktop')
-    .argument('<task>', 'what Claude should do', checkMessage)
-    .addOption(keepOption(`send only the N most recent images (${keep} unless set)`))
+    .description('run a session in a new desktop, or sweep a task file')
+    .argument('[task]', 'what Claude should do', checkMessage)
+    .addOption(
+      keepListOption(
+        `send only the N most recent images (${keep} unless set); with --tasks, a list such as 1,3,all`,
+      ),
+    )
     .option('--model <id>', `the model (${model} unless set)`)
     .option('--size <WxH>', `the screen (${size.width}x${size.height} unless set)`, (input) =>
       parseScreenSize(input, '--size'),
@@ -57,7 +100,20 @@ export function addRun(program: Command): void {
       new Option('--network <state>', '"on" reaches the internet and your LAN').choices(['on', 'off']),
     )
     .option('--agents', 'let the model start child agents')
-    .option('--keep-sandbox', 'leave the container running at the end');
+    .option('--keep-sandbox', 'leave the container running at the end')
+    .addOption(
+      new Option('--tasks <file>', 'run the tasks of a YAML or JSON file at each N').conflicts('keepSandbox'),
+    )
+    .addOption(wholeNumberOption('--repeat <R>', 'with --tasks, run each combination R times (1 unless set)'))
+    .addOption(
+      wholeNumberOption(
+        '--parallel <P>',
+        'with --tasks, run P desktops at once (1 unless set)',
+        1,
+        MAX_PARALLEL,
+      ),
+    )
+    .option('--monitor', 'serve the overview of running sessions, and print its address');
   for (const add of [addBudgetOptions, addFormatOptions, addRuleOptions, addRequirementOptions]) add(command);
   command.addOption(jsonOption()).action(run);
 }

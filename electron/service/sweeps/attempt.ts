@@ -1,0 +1,66 @@
+import { messageOf } from '#shared/errors';
+import type { Settings } from '#shared/settings';
+import { type Grade, type SweepRun, type Trial, totalSpending } from '#shared/sweep';
+import type { Task } from '#shared/tasks';
+import { loadSettings } from '../../store/settings';
+import type { HeldSession } from '../held-session';
+import type { Service } from '../service';
+import { grade } from './grade';
+import { spendingOf } from './spending';
+import { failureOf, setUp } from './task-commands';
+
+export interface Attempt {
+  task: Task;
+  /** They win over the task's own limits and judge. */
+  settings: Partial<Settings>;
+  signal: AbortSignal;
+  onStart(session: HeldSession): void;
+}
+
+async function runCheck(
+  command: string,
+  { sandbox }: HeldSession,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  if (!sandbox) throw new Error('The desktop stopped before the check could run.');
+  return failureOf(command, sandbox, signal);
+}
+
+async function seeThrough(session: HeldSession, { task: { check }, signal }: Attempt): Promise<Grade> {
+  const stop = (): void => session.handle({ type: 'stop' });
+  if (signal.aborted) stop();
+  signal.addEventListener('abort', stop);
+  try {
+    return await grade(await session.ending, {
+      check: check === undefined ? undefined : () => runCheck(check, session, signal),
+      judged: session.journal.conversation.rules.judge !== '',
+    });
+  } finally {
+    signal.removeEventListener('abort', stop);
+    await session.close();
+  }
+}
+
+/** Runs a task once, in a desktop of its own. Whatever goes wrong with it is its result. */
+export async function attemptTask(
+  { home, library, sessions }: Service,
+  attempt: Attempt,
+): Promise<Omit<SweepRun, keyof Trial>> {
+  const { task, settings, signal, onStart } = attempt;
+  const { models } = await loadSettings(home);
+  let id: string | undefined;
+  let graded: Grade;
+  try {
+    const session = await sessions.start({
+      task: task.instructions,
+      settings: { ...task.limits, judge: task.judge ?? '', ...settings },
+      prepare: (sandbox, stopped) => setUp(task, sandbox, stopped),
+    });
+    id = session.journal.header.id;
+    onStart(session);
+    graded = await seeThrough(session, attempt);
+  } catch (error) {
+    graded = signal.aborted ? { result: 'stopped' } : { result: 'error', reason: messageOf(error) };
+  }
+  return { session: id, ...graded, ...(id ? await spendingOf(id, library, models) : totalSpending([])) };
+}

@@ -1,0 +1,55 @@
+import { type ReactNode, useState } from 'react';
+import { formatDollars, plural } from '#shared/format';
+import { isComplete, plannedRuns, type SweepListing, totalSpending } from '#shared/sweep';
+import { conclusionOf, SCORE_COLUMNS, scoresOf, smallestWorking } from '#shared/sweep-scores';
+import { RunTable } from './RunTable';
+import { SweepChart } from './SweepChart';
+
+const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+function factsOf(sweep: SweepListing): string {
+  const { cost } = totalSpending(sweep.runs);
+  const spent = cost === null ? 'no known price' : `${formatDollars(cost)} in all`;
+  return [plural(sweep.tasks.length, 'task'), sweep.model, spent, when.format(sweep.createdAt)].join(' · ');
+}
+
+export function SweepCard({ sweep }: { sweep: SweepListing }): ReactNode {
+  const [showsRuns, setShowsRuns] = useState(false);
+  const scores = scoresOf(sweep);
+  const smallest = smallestWorking(sweep);
+  return (
+    <section className="sweep" aria-label={sweep.file}>
+      <header>
+        <h2 className="truncated">{sweep.file}</h2>
+        {sweep.running && <span className="badge tone-accent pulsing">Running</span>}
+        {!sweep.running && !isComplete(sweep) && <span className="badge tone-warning">Stopped</span>}
+        <span className="hint">{factsOf(sweep)}</span>
+      </header>
+      <p className="sweep-conclusion">{conclusionOf(sweep)}</p>
+      <SweepChart scores={scores} />
+      <table aria-label="Results by N">
+        <caption className="hint">Turns, tokens and cost are means for one run. Errors do not count.</caption>
+        <thead>
+          <tr>
+            {SCORE_COLUMNS.map(({ title }) => (
+              <th key={title}>{title}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {scores.map((score) => (
+            <tr key={score.keep} className={score.keep === smallest ? 'smallest' : undefined}>
+              {SCORE_COLUMNS.map(({ title, cell }) => (
+                <td key={title}>{cell(score)}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <details onToggle={({ currentTarget }) => setShowsRuns(currentTarget.open)}>
+        <summary>{`${sweep.runs.length} of ${plural(plannedRuns(sweep), 'run')}`}</summary>
+        {showsRuns && <RunTable runs={sweep.runs} />}
+      </details>
+    </section>
+  );
+}
