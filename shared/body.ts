@@ -17,15 +17,17 @@ export function buildBody(
   base64Of: (image: Image) => string,
 ): WireObject {
   const { setup } = turn.envelope;
-  let imageNumber = 0;
+  let imageNumber = turn.start.images;
   const renderImage = (image: Image): WireObject =>
     includes(sent, ++imageNumber) ? wireImage(image, base64Of(image)) : wireText(setup.placeholder);
 
   const messages: WireMessage[] = [];
-  history.entries.slice(0, turn.extent.blocks).forEach(({ role, block }, index) => {
+  history.entries.slice(turn.start.blocks, turn.extent.blocks).forEach(({ role, block }, index) => {
     if (messages.at(-1)?.role !== role) messages.push({ role, content: [] });
     const rendered = wireBlock(block, renderImage);
-    messages.at(-1)?.content.push(marks.includes(index) ? { ...rendered, ...CACHE_MARK } : rendered);
+    messages
+      .at(-1)
+      ?.content.push(marks.includes(turn.start.blocks + index) ? { ...rendered, ...CACHE_MARK } : rendered);
   });
   return wireBody(setup, budget, messages);
 }

@@ -59,7 +59,9 @@ export class CacheModel {
     const { plan, at } = prompt;
     const { entries: blocks } = plan.conversation.history;
     let following: string | undefined;
-    for (let place = from, positions = 0; place >= 0; place--) {
+    // The system prompt comes just before a summary, whatever the history has between them.
+    const first = plan.turn.start.blocks + 1;
+    for (let place = from, positions = 0; place >= 0; place = place === first ? 0 : place - 1) {
       if (prompt.isDropped(place - 1)) continue;
       const type = place > 0 ? (blocks[place - 1]?.block.type ?? '') : 'system';
       // A run of calls, or of results, counts as one position.

@@ -1,4 +1,4 @@
-import { type Budget, DEFAULT_BUDGET } from './budget';
+import { type Budget, DEFAULT_BUDGET, sameBudget } from './budget';
 import { type Image, type ToolCall, text, withChanges } from './content';
 import { type Envelope, weighSetup } from './envelope';
 import { InputError } from './errors';
@@ -13,9 +13,16 @@ export interface Step {
   result?: EventOf<'result'>;
 }
 
-/** Something that the person at the window should know. The model never sees it. */
+/** Something that the person at the window should know. Only a summary also reaches the model. */
 export type Remark = EventOf<
-  'notice' | 'image_checked' | 'image_lost' | 'run_ended' | 'verdict' | 'agent_spawned'
+  | 'notice'
+  | 'image_checked'
+  | 'image_lost'
+  | 'run_ended'
+  | 'verdict'
+  | 'agent_spawned'
+  | 'budget'
+  | 'summarised'
 >;
 
 /** One request to the model, and what came of it. */
@@ -23,7 +30,8 @@ export interface Turn {
   /** Counts from 1. */
   number: number;
   envelope: Envelope;
-  /** The prefix of the history that the request holds. */
+  /** The request holds the history from `start`, which only a summary moves, up to `extent`. */
+  start: Extent;
   extent: Extent;
   /** The messages that reached the model with this request. */
   messages: EventOf<'message'>[];
@@ -61,7 +69,14 @@ export class Conversation {
   container?: string;
   /** Whether a person has used this desktop since the last request. */
   wasTakenOver = false;
+  /** The user's budget, while a step down from it has yet to get a reply. */
+  steppedDownFrom?: Budget;
+  /** Whether this run is to begin by writing a summary. */
+  wantsSummary = false;
+  /** The summary that requests now start from. */
+  summary?: string;
 
+  private task = '';
   private envelope?: Envelope;
   private readonly losses = new Map<Image, Loss>();
   private lostNumbers: { number: number; since: number }[] = [];
@@ -88,6 +103,7 @@ export class Conversation {
     return {
       number: this.turns.length + 1,
       envelope: this.envelope,
+      start: this.history.start,
       extent: this.history.extent,
       messages: this.waiting,
       steps: [],
@@ -113,11 +129,11 @@ export class Conversation {
     return this.losses.get(image);
   }
 
-  /** The ascending numbers of the images that this turn could not have sent. */
-  holesAt({ number, extent }: Turn): readonly number[] {
+  /** The ascending numbers of the images in this turn's stretch that it could not have sent. */
+  holesAt({ number, start, extent }: Turn): readonly number[] {
     if (this.lostNumbers.length === 0) return NO_HOLES;
     return this.lostNumbers
-      .filter((lost) => lost.since <= number && lost.number <= extent.images)
+      .filter((lost) => lost.since <= number && lost.number > start.images && lost.number <= extent.images)
       .map((lost) => lost.number);
   }
 
@@ -134,11 +150,14 @@ export class Conversation {
     const turn = this.turns.at(-1);
     this.events.push(event);
     switch (event.type) {
+      case 'session':
+        this.task = event.task;
+        break;
       case 'setup':
         this.envelope = weighSetup(event);
         break;
       case 'budget':
-        this.budget = event.budget;
+        this.takeBudget(event);
         break;
       case 'message':
         this.waiting.push(event);
@@ -152,6 +171,7 @@ export class Conversation {
         this.settledBlocks = this.history.extent.blocks;
         break;
       case 'reply':
+        this.steppedDownFrom = undefined;
         if (turn) this.takeReply(turn, event);
         break;
       case 'request_failed':
@@ -179,10 +199,19 @@ export class Conversation {
         this.children.push(event.agent);
         this.remark(event);
         break;
+      case 'summary_requested':
+        this.wantsSummary = true;
+        break;
+      case 'summarised':
+        this.takeSummary(event);
+        break;
+      case 'run_ended':
+        this.wantsSummary = false;
+        this.remark(event);
+        break;
       case 'verdict':
       case 'notice':
       case 'image_checked':
-      case 'run_ended':
         this.remark(event);
         break;
     }
@@ -190,6 +219,25 @@ export class Conversation {
 
   private remark(remark: Remark): void {
     (this.turns.at(-1)?.remarks ?? this.prologue).push(remark);
+  }
+
+  private takeBudget(event: EventOf<'budget'>): void {
+    const chosen = event.reason ? (this.steppedDownFrom ?? this.budget) : event.budget;
+    this.steppedDownFrom = sameBudget(chosen, event.budget) ? undefined : chosen;
+    this.budget = event.budget;
+    if (event.reason) this.remark(event);
+  }
+
+  private takeSummary(event: EventOf<'summarised'>): void {
+    this.answerOpenSteps(event.at);
+    this.pushAheadOfWaiting(() => {
+      this.history.restart();
+      // One block, so that nothing cached before the summary matches past the system prompt.
+      this.history.push('user', text(`${this.task}\n\n${event.text}`), this.turns.length + 1);
+    });
+    this.summary = event.text;
+    this.wantsSummary = false;
+    this.remark(event);
   }
 
   private pushMessage({ parts }: EventOf<'message'>): void {

@@ -62,10 +62,12 @@ class SimulatedPrompt implements Prompt {
 
   tokensWithin(blocks: number): number {
     const { plan, model, anchors, reasoning } = this;
-    const last = blocks > 0 ? plan.conversation.history.entries[blocks - 1] : undefined;
-    const extent = plan.conversation.history.extentOf(blocks);
+    const { start, number } = plan.turn;
+    const last = blocks > start.blocks ? plan.conversation.history.entries[blocks - 1] : undefined;
+    const extent = last?.end ?? start;
     const dropped = extent.thoughtTokens - reasoning.keptWithin(blocks).tokens;
-    const anchor = anchors[Math.min(last?.turn ?? 1, plan.turn.number - 1)] ?? 0;
+    const shortfall = anchors[Math.min(last?.turn ?? 1, number - 1)] ?? 0;
+    const anchor = last && start.blocks > 0 ? shortfall - this.shortfallSummarised() : shortfall;
     return Math.max(0, tokensWithin(plan, extent, model) - dropped + anchor);
   }
 
@@ -73,11 +75,18 @@ class SimulatedPrompt implements Prompt {
     const entry = block >= 0 ? this.plan.conversation.history.entries[block] : undefined;
     return entry !== undefined && isThinking(entry.block) && !this.reasoning.keeps(entry.turn);
   }
+
+  /** The part of the anchors that left with the summarised text. The first turn's stays: it is the preamble's. */
+  private shortfallSummarised(): number {
+    const { plan, anchors } = this;
+    const lastTurn = (plan.conversation.history.entries[plan.turn.start.blocks]?.turn ?? 1) - 1;
+    return lastTurn > 0 ? (anchors[lastTurn] ?? 0) - (anchors[1] ?? 0) : 0;
+  }
 }
 
 /** Plays a session's requests against models of the API's cache and of its thinking check. */
 export class Simulation {
-  private readonly reasoning = new Reasoning();
+  private reasoning = new Reasoning();
   private readonly cache: CacheModel;
   private previous?: TurnPlan;
 
@@ -90,13 +99,17 @@ export class Simulation {
   }
 
   play(plan: TurnPlan): Forecast {
-    const { model, anchors, previous, reasoning } = this;
-    const { extent, request, reply, failure } = plan.turn;
+    const { model, anchors, previous } = this;
+    const { start, extent, request, reply, failure } = plan.turn;
+    const followsSummary = previous !== undefined && previous.turn.start.blocks !== start.blocks;
+    if (followsSummary) this.reasoning = new Reasoning();
+    const { reasoning } = this;
     // The models remember the row and not the plan, so that a turn is held in memory once.
     const row = blankForecast(plan);
     this.previous = row;
     if (previous) {
-      reasoning.advance(previous, row, model.bindsThinking ? sharedBlocks(previous, row) : Infinity);
+      if (!followsSummary)
+        reasoning.advance(previous, row, model.bindsThinking ? sharedBlocks(previous, row) : Infinity);
       const shared = sharedPrompt(previous, row);
       if (shared < previous.turn.extent.blocks) row.editedAt = Math.max(0, shared);
     }

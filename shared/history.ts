@@ -4,7 +4,10 @@ import { blockTokens } from './tokens';
 import { type ImageTier, imageTokens } from './vision';
 import { type Block, imagesIn, isThinking, jsonLength, type Role, wireBlock, wireImage } from './wire';
 
-/** Running totals over blocks. Images, and the placeholders that replace them, weigh nothing here. */
+/**
+ * Running totals over blocks. Images, and the placeholders that replace them, weigh nothing here.
+ * `blocks`, `images` and `results` number things, so they count on past a summary. The rest restart there.
+ */
 export interface Extent {
   blocks: number;
   images: number;
@@ -62,7 +65,7 @@ function jointLength(role: Role, previous: Entry | undefined): number {
 }
 
 /**
- * The blocks of all messages in one row, with running totals. Every request is a prefix of it,
+ * The blocks of all messages in one row, with running totals. Every request is a stretch of it,
  * so a plan weighs a turn in constant time and without touching an image.
  */
 export class History {
@@ -72,6 +75,9 @@ export class History {
   readonly resultBlocks: number[] = [];
   /** Index n covers images 1 to n. `bytes` is their length in a body; the tiers hold tokens. */
   readonly imageTotals: ImageTotals = { bytes: [0], screenshots: [0], large: [0], standard: [0], high: [0] };
+
+  /** Where requests begin: the first block, or the latest summary. */
+  start: Extent = NOTHING;
 
   get extent(): Extent {
     return this.extentOf(this.entries.length);
@@ -86,15 +92,22 @@ export class History {
     return number > 0 && number <= this.images.length ? this.images[number - 1] : undefined;
   }
 
+  /** Makes the next block the first of later requests. */
+  restart(): void {
+    const { blocks, images, results } = this.extent;
+    this.start = { ...NOTHING, blocks, images, results };
+  }
+
   push(role: Role, block: Block, turn: number, tokens = blockTokens(block)): void {
-    const before = this.extent;
+    const previous = this.entries.length > this.start.blocks ? this.entries.at(-1) : undefined;
+    const before = previous?.end ?? this.start;
     const images = imagesIn(block);
     const bytes = jsonLength(wireBlock(block, () => ({}))) - images.length * EMPTY_OBJECT_LENGTH;
     const isResult = block.type === 'tool_result';
     const end: Extent = {
       blocks: before.blocks + 1,
       images: before.images + images.length,
-      bytes: before.bytes + jointLength(role, this.entries.at(-1)) + bytes,
+      bytes: before.bytes + jointLength(role, previous) + bytes,
       tokens: before.tokens + tokens,
       thoughts: before.thoughts + (isThinking(block) ? 1 : 0),
       thoughtTokens: before.thoughtTokens + (isThinking(block) ? tokens : 0),

@@ -15,7 +15,7 @@ function lastMarkable(history: History, blocks: number): number {
 function frontier(candidate: Candidate): number {
   const { history } = candidate.conversation;
   const nextToGo = resultsKept(candidate.budget)
-    ? (clearedPrefix(candidate)?.blocks ?? history.resultBlocks[0])
+    ? (clearedPrefix(candidate)?.blocks ?? history.resultBlocks[candidate.turn.start.results])
     : history.image(oldest(candidate.sent) ?? 0)?.block;
   return lastMarkable(history, Math.min(nextToGo ?? Infinity, candidate.turn.extent.blocks));
 }
@@ -40,5 +40,9 @@ export function placeMarks(current: Outlook, previous: Outlook | undefined): num
   if (previous) marks.push(frontier(previous));
   if (!current.elidesNext) marks.push(tail(current));
   else if (previous && !previous.elidesNext && marks[0] === marks[1]) marks.push(tail(previous));
-  return marks.filter((mark, index) => mark >= 0 && marks.indexOf(mark) === index).toSorted((a, b) => a - b);
+  // What the previous turn marked may lie before a summary.
+  const first = current.turn.start.blocks;
+  return marks
+    .filter((mark, index) => mark >= first && marks.indexOf(mark) === index)
+    .toSorted((a, b) => a - b);
 }

@@ -49,7 +49,7 @@ class Chooser {
   /** The choice of the turn `before` only shortens the search. */
   choose(before?: Choice): Choice {
     const { conversation, turn, budget } = this;
-    const available = turn.extent.images - this.holes.length;
+    const available = turn.extent.images - turn.start.images - this.holes.length;
     const wanted = afterElision(available, ceilingOf(budget), budget);
     const cut = this.cutTo(wanted, before?.ceiling);
     const limitedBy = cut?.limitedBy;
@@ -57,7 +57,7 @@ class Chooser {
     const count = afterElision(available, ceiling, budget);
 
     const expectedImages = budget.diff ? 2 : 1;
-    const clearsNext = turn.extent.results >= (resultsKept(budget) ?? Infinity);
+    const clearsNext = turn.extent.results - turn.start.results >= (resultsKept(budget) ?? Infinity);
     const elidesNext = clearsNext || (count > 0 && count + expectedImages > ceiling);
     return { conversation, turn, budget, sent: this.newest(count), limitedBy, ceiling, elidesNext };
   }

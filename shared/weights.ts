@@ -28,8 +28,8 @@ const MARK_BYTES = fieldLength(CACHE_MARK);
 /** All that a request holds up to `extent`, but for its images and marks. */
 function textWithin({ turn, budget, sent }: Candidate, extent: Extent): Weight {
   const { bare, noImagesNote, placeholder } = turn.envelope;
-  const notes = budget.keep === 0 && extent.blocks > 0 ? 1 : 0;
-  const elided = extent.images - countOf(sent, extent.images);
+  const notes = budget.keep === 0 && extent.blocks > turn.start.blocks ? 1 : 0;
+  const elided = extent.images - turn.start.images - countOf(sent, extent.images);
   return {
     bytes: bare.bytes + notes * noImagesNote.bytes + extent.bytes + elided * placeholder.bytes,
     tokens: bare.tokens + notes * noImagesNote.tokens + extent.tokens + elided * placeholder.tokens,
@@ -48,7 +48,7 @@ export function bodyLength(candidate: Candidate, marks: number): number {
 /** The prefix in which the API is expected to clear every tool result, if it clears any. */
 export function clearedPrefix({ conversation: { history }, turn, budget }: Candidate): Extent | undefined {
   const cleared = turn.extent.results - (resultsKept(budget) ?? Infinity);
-  return cleared > 0 ? history.extentOf(history.resultBlocks[cleared] ?? 0) : undefined;
+  return cleared > turn.start.results ? history.extentOf(history.resultBlocks[cleared] ?? 0) : undefined;
 }
 
 export function imageTokensWithin(candidate: Candidate, extent: Extent, { imageTier }: Model): number {
@@ -61,17 +61,21 @@ export function imageTokensWithin(candidate: Candidate, extent: Extent, { imageT
 export function tokensWithin(candidate: Candidate, extent: Extent, model: Model): number {
   const cleared = clearedPrefix(candidate);
   const gone = cleared && cleared.blocks > extent.blocks ? extent : cleared;
-  const saved = gone ? gone.resultTokens - gone.results * CLEARED_RESULT_TOKENS : 0;
+  const saved = gone
+    ? gone.resultTokens - (gone.results - candidate.turn.start.results) * CLEARED_RESULT_TOKENS
+    : 0;
   return textWithin(candidate, extent).tokens + imageTokensWithin(candidate, extent, model) - saved;
 }
 
 export function loadOf(candidate: Candidate, model: Model): Load {
   const { conversation, turn, budget, sent } = candidate;
-  const { extent, envelope } = turn;
+  const { start, extent, envelope } = turn;
   const images = countOf(sent);
   // Eliding on every turn leaves such a model with almost none of its earlier thinking.
   const dropped =
-    model.bindsThinking && budget.batch === 1 && images < extent.images ? extent.thoughtTokens : 0;
+    model.bindsThinking && budget.batch === 1 && images < extent.images - start.images
+      ? extent.thoughtTokens
+      : 0;
   return {
     images,
     largeImages: sumOver(sent, conversation.history.imageTotals.large),

@@ -1,4 +1,4 @@
-import { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk';
+import { AnthropicError, APIConnectionError, APIError, CredentialsError } from '@anthropic-ai/sdk';
 import { messageOf } from '#shared/errors';
 
 const FIRST_DELAY_MS = 1000;
@@ -10,7 +10,7 @@ const NEXT_STEP: Record<number, string> = {
   402: "Check the account's billing in the Claude Console.",
   403: 'Check that this key may use this model.',
   404: 'Check the model name, and ANTHROPIC_BASE_URL if you set it.',
-  413: 'Lower N and continue.',
+  413: 'Check the size limit of any proxy on the way, or go on from a summary.',
   429: "Check the account's rate and spend limits in the Claude Console, then continue.",
 };
 
@@ -23,6 +23,7 @@ function requestedDelay({ headers }: APIError): number | undefined {
 }
 
 function isPassing(error: unknown): boolean {
+  if (error instanceof CredentialsError) return false;
   // A stream that breaks off is the SDK's plain error.
   if (!(error instanceof APIError)) return error instanceof AnthropicError;
   if (error instanceof APIConnectionError) return true;
@@ -48,6 +49,7 @@ export function explainApiError(error: unknown): string {
   if (error instanceof APIConnectionError) {
     return 'The connection to the API failed. Check the network, and ANTHROPIC_BASE_URL if you set it.';
   }
+  if (error instanceof CredentialsError) return `${sentence(error.message)} ${NEXT_STEP[401]}`;
   if (!(error instanceof APIError)) return sentence(`The reply broke off: ${messageOf(error)}`);
   const cause = `The API answered ${error.status ?? error.type}: ${error.apiMessage ?? error.message}`;
   return [sentence(cause), NEXT_STEP[error.status ?? 0]].join(' ').trim();

@@ -2,12 +2,14 @@ import { text } from '#shared/content';
 import { toParts } from './pictures';
 import { CONTINUE_NOTE, HANDED_BACK_NOTE } from './prompts';
 import { type Run, toolContext } from './run';
+import { summarise } from './summarise';
 import { takeScreenshot } from './tools/computer';
 
 /** Tells the model what it needs to know before a run's first request. */
 export async function brief(run: Run): Promise<void> {
   const { journal } = run;
   const { conversation } = journal;
+  if (conversation.wantsSummary) await summarise(run);
   if (conversation.wasTakenOver) {
     const screen = await toParts(journal, await takeScreenshot(toolContext(run)));
     journal.append({ type: 'message', from: 'app', parts: [text(HANDED_BACK_NOTE), ...screen] });

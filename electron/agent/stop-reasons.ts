@@ -9,6 +9,12 @@ export type Next =
   | { action: 'discard_and_retry'; maxTokens: number; notice: string }
   | { action: 'discard_and_end'; ending: Ending };
 
+export const CONTEXT_FULL: Ending = {
+  outcome: 'context_full',
+  reason:
+    "The conversation has filled the model's context window. Go on from a summary, or start a new session.",
+};
+
 function fail(reason: string): Next {
   return { action: 'discard_and_end', ending: { outcome: 'failed', reason } };
 }
@@ -36,9 +42,7 @@ export function afterStop({ stopReason, explanation }: Answer, maxTokens: number
       return { action: 'discard_and_end', ending: { outcome: 'refused', reason } };
     }
     case 'model_context_window_exceeded':
-      return fail(
-        "The conversation has filled the model's context window. Lower N and continue, or start a new session.",
-      );
+      return { action: 'discard_and_end', ending: CONTEXT_FULL };
     case 'schema_enforcement_failed':
       return fail('The model could not form a valid call, so nothing was run. Continue to try again.');
     case 'server_timeout':

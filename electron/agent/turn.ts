@@ -1,59 +1,84 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { AnthropicError } from '@anthropic-ai/sdk';
 import { planTurn, type TurnPlan } from '#shared/plan';
-import type { WireObject } from '#shared/wire';
 import { sha256 } from '../store/images';
 import type { Journal } from '../store/journal';
-import { explainApiError, retryDelay } from './api-errors';
+import { explainApiError } from './api-errors';
 import type { Answer, ApiRequest } from './claude';
+import { isTooLong, mayBeOverImages } from './rejection';
 import { loadRequest } from './request';
-import type { Run } from './run';
+import { withRetries } from './retry';
+import { Halt, type Run } from './run';
+import { restoreBudget, StepDown } from './step-down';
+import { CONTEXT_FULL } from './stop-reasons';
 
 type Asker = Pick<Run, 'journal' | 'claude' | 'model' | 'signal' | 'onActivity'>;
 
-const MAX_ATTEMPTS = 8;
+/** A request without its body, which must not outlive the sending. */
+interface Attempt {
+  plan: TurnPlan;
+  hash: string;
+}
 
 /** Sending the same body again is a retry of the same turn, not a new one. */
-function logRequest(
-  journal: Journal,
-  { budget, sent, marks, limitedBy, bytes }: TurnPlan,
-  body: WireObject,
-): void {
-  const hash = sha256(JSON.stringify(body));
+function logRequest(journal: Journal, { plan, hash }: Attempt): void {
+  const { budget, sent, marks, limitedBy, bytes } = plan;
   const last = journal.conversation.turns.at(-1);
   if (last?.request?.hash === hash && !last.reply) return;
   journal.append({ type: 'request', budget, sent, marks, limitedBy, bytes, hash });
 }
 
-function prepare({ journal, model }: Asker): Promise<ApiRequest> {
+function prepare({ journal, model }: Asker, onBuilt: (attempt: Attempt) => void): Promise<ApiRequest> {
   const { conversation, images } = journal;
   return loadRequest({
     images,
     plan: () => planTurn(conversation, conversation.next, conversation.budget, model),
     onUnreadable: ({ id }, reason) => journal.append({ type: 'image_lost', id, reason }),
-    onBuilt: (plan, body) => logRequest(journal, plan, body),
+    onBuilt: (plan, body) => onBuilt({ plan, hash: sha256(JSON.stringify(body)) }),
   });
 }
 
-/** Sends the next request, and waits out failures that will pass. */
-export async function takeTurn(run: Asker): Promise<Answer> {
-  const { journal, claude, signal, onActivity } = run;
-  for (let attempt = 1; ; attempt++) {
-    const request = await prepare(run);
+async function send({ journal, claude, signal, onActivity }: Asker, request: ApiRequest): Promise<Answer> {
+  onActivity({ kind: 'replying', thinking: '', text: '' });
+  try {
+    return await claude.ask(request, {
+      signal,
+      onProgress: (partial) => onActivity({ kind: 'replying', ...partial }),
+    });
+  } catch (error) {
+    const reason = signal.aborted ? 'Stopped before the reply came.' : explainApiError(error);
+    journal.append({ type: 'request_failed', reason });
+    throw error;
+  }
+}
+
+async function sendUntilAccepted(run: Asker): Promise<Answer> {
+  const stepDown = new StepDown(run.journal);
+  let latest: Attempt | undefined;
+  const admit = (attempt: Attempt): void => {
+    latest = attempt;
+    // A change of budget can lead back to a body whose answer is known.
+    const rejection = stepDown.rejectionOf(attempt.hash);
+    if (rejection) throw rejection;
+    logRequest(run.journal, attempt);
+  };
+  for (;;) {
     try {
-      onActivity({ kind: 'replying', thinking: '', text: '' });
-      return await claude.ask(request, {
-        signal,
-        onProgress: (partial) => onActivity({ kind: 'replying', ...partial }),
-      });
+      return await withRetries(run, async () => send(run, await prepare(run, admit)));
     } catch (error) {
-      const reason = signal.aborted ? 'Stopped before the reply came.' : explainApiError(error);
-      journal.append({ type: 'request_failed', reason });
-      const delay = retryDelay(error, attempt);
-      if (delay === undefined || attempt === MAX_ATTEMPTS) throw new Error(reason, { cause: error });
-      onActivity({ kind: 'retrying', reason, until: Date.now() + delay });
-      await sleep(delay, undefined, { signal });
-    } finally {
-      onActivity(null);
+      if (!latest || !mayBeOverImages(error)) throw error;
+      if (stepDown.sendLess(error, latest.plan, latest.hash)) continue;
+      throw isTooLong(error) ? new Halt(CONTEXT_FULL) : stepDown.original;
     }
+  }
+}
+
+/** Sends the next request. It waits out failures that will pass, and sends less after a rejection. */
+export async function takeTurn(run: Asker): Promise<Answer> {
+  restoreBudget(run.journal);
+  try {
+    return await sendUntilAccepted(run);
+  } catch (error) {
+    restoreBudget(run.journal);
+    throw error instanceof AnthropicError ? new Error(explainApiError(error), { cause: error }) : error;
   }
 }

@@ -52,6 +52,8 @@ const anyParts = fc.array(fc.oneof(anyText.map(text), anyImage), { maxLength: 3 
 const anyTurn = fc.record({
   budget: fc.option(anyBudget, { nil: undefined, freq: 2 }),
   lost: fc.option(anyImage, { nil: undefined, freq: 2 }),
+  /** Is written while a message waits. */
+  summary: fc.oneof({ arbitrary: fc.constant(undefined), weight: 5 }, { arbitrary: anyParts, weight: 1 }),
   thinking: fc.option(anyText, { nil: undefined }),
   words: anyText,
   outcome: fc.constantFrom('reply', 'reply', 'reply', 'discarded', 'failed'),
@@ -76,8 +78,12 @@ function play(turns) {
   });
   log(createSetup(DEFAULT_SETTINGS));
   log({ type: 'message', from: 'user', parts: [text('Go')] });
-  const playTurn = ({ budget, lost, thinking, words, outcome, results, interjection }, index) => {
+  const playTurn = ({ budget, lost, summary, thinking, words, outcome, results, interjection }, index) => {
     if (budget) log({ type: 'budget', budget });
+    if (summary) {
+      log({ type: 'message', from: 'user', parts: summary });
+      log({ type: 'summarised', text: `So far: ${words}` });
+    }
     if (lost) log({ type: 'image_lost', id: lost.ref.id, reason: 'its file is missing' });
     log({
       type: 'request',

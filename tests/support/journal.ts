@@ -3,6 +3,7 @@ import { Budget } from '#shared/budget';
 import { text } from '#shared/content';
 import { findModel } from '#shared/models';
 import { DEFAULT_SETTINGS } from '#shared/settings';
+import { Allowance } from '../../electron/agent/allowance';
 import { Claude } from '../../electron/agent/claude';
 import { storePicture } from '../../electron/agent/pictures';
 import { createSetup } from '../../electron/agent/setup';
@@ -61,6 +62,7 @@ export async function converse(apiOptions, chosen = {}) {
     journal,
     model,
     claude: new Claude(),
+    allowance: new Allowance(() => conversation.rules),
     signal: stopper.signal,
     onActivity: (each) => activities.push(each),
   };
@@ -86,5 +88,5 @@ export async function converse(apiOptions, chosen = {}) {
     }
     return ids;
   };
-  return { api, home, journal, conversation, model, activities, stopper, ask, answer, exchange };
+  return { api, run, home, journal, conversation, model, activities, stopper, ask, answer, exchange };
 }

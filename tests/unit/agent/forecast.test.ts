@@ -39,6 +39,22 @@ describe("the forecast agrees with the fake API's cache and thinking check, turn
     expect(expectAgreement(talk).at(-1).usage.cacheRead).toBeGreaterThan(4096);
   });
 
+  it.each([
+    { keep: 3 },
+    { keep: 0 },
+    { keep: 'all' },
+    { keep: 4, batch: 3 },
+    { keep: 2, serverClearing: true },
+  ])('across two summaries with %j', async (budget) => {
+    const talk = await converse({ script: () => step }, budget);
+    for (const summary of ['First', 'Second']) {
+      await talk.exchange(7);
+      talk.journal.append({ type: 'summarised', text: summary });
+    }
+    await talk.exchange(7);
+    expect(expectAgreement(talk)[14]).toMatchObject({ sent: [], editedAt: 0, reasoning: { dropped: 0 } });
+  });
+
   it('while the budget changes, messages arrive and replies vary', async () => {
     const anyTurn = fc.record({
       budget: fc.option(anyBudget, { freq: 2 }),

@@ -31,7 +31,7 @@ describe('for any conversation and any N', () => {
   it('sends the newest readable images, at most N and eliding K at a time, and a placeholder for each of the others', () => {
     forEveryPlan(({ conversation, plan: { turn, budget, sent }, json }) => {
       const readable = conversation.history.images
-        .slice(0, turn.extent.images)
+        .slice(turn.start.images, turn.extent.images)
         .filter(({ image }) => !(conversation.lossOf(image)?.since <= turn.number));
       const ceiling =
         budget.keep === 'all' || (budget.serverClearing && budget.keep > 0) ? Infinity : budget.keep;
@@ -43,7 +43,7 @@ describe('for any conversation and any N', () => {
       const onWire = [...json.matchAll(/"data":"(.*?)"/g)].map(([, data]) => atob(data)[0]);
       expect(onWire).toEqual(expected.map(({ image }) => image.ref.id[0]));
       const placeholders = json.split(`"text":"${turn.envelope.setup.placeholder}"`).length - 1;
-      expect(placeholders).toBe(spellOut(complement(sent, turn.extent.images)).length);
+      expect(placeholders).toBe(spellOut(complement(sent, turn.extent.images)).length - turn.start.images);
     });
   });
 

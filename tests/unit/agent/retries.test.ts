@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { beforeEach, expect, it, vi } from 'vitest';
+import { bash } from '../../support/fake-api';
+import { converse } from '../../support/journal';
+
+vi.mock('node:timers/promises', { spy: true });
+beforeEach(() => {
+  vi.mocked(sleep).mockReset();
+});
+
+const overloaded = { status: 529, type: 'overloaded_error', message: 'Overloaded' };
+const limited = (headers) => ({ error: { status: 429, type: 'rate_limit_error', message: 'Slow', headers } });
+
+function skipWaits() {
+  vi.mocked(sleep).mockResolvedValue(undefined);
+  return () => vi.mocked(sleep).mock.calls.map(([delay]) => delay);
+}
+
+it('waits as long as the API says', async () => {
+  const waits = skipWaits();
+  const script = [limited({ 'retry-after': '17' }), limited({ 'retry-after-ms': '250' })];
+  await (await converse({ script })).ask();
+  expect(waits()).toEqual([17_000, 250]);
+});
+
+it('otherwise doubles the wait, and gives up after eight tries', async () => {
+  const waits = skipWaits();
+  const { ask } = await converse({ script: () => ({ error: overloaded }) });
+  await expect(ask()).rejects.toThrow('529: Overloaded.');
+  expect(waits()).toEqual([1, 2, 4, 8, 16, 32, 60].map((seconds) => seconds * 1000));
+});
+
+it.each([{ streamError: overloaded }, { cut: true }])(
+  'offers a call to run only once when its first stream ends in %j',
+  async (end) => {
+    skipWaits();
+    const step = { calls: [bash('echo once')] };
+    const { api, conversation, ask } = await converse({ script: [{ ...step, ...end }, step] });
+    await ask();
+    expect(api.received).toHaveLength(2);
+    expect(conversation.turns.flatMap(({ steps }) => steps)).toHaveLength(1);
+  },
+);
+
+it('shows a countdown that Stop cancels', async () => {
+  const { api, activities, stopper, ask } = await converse({ script: [limited({ 'retry-after': '3600' })] });
+  const before = Date.now();
+  const asking = ask();
+  await vi.waitUntil(() => activities.at(-1)?.kind === 'retrying', { timeout: 10_000 });
+  expect(activities.at(-1).until).toBeGreaterThanOrEqual(before + 3_600_000);
+  stopper.abort();
+  await expect(asking).rejects.toThrow(/abort/);
+  expect(activities.at(-1)).toBeNull();
+  expect(api.received).toHaveLength(1);
+});
