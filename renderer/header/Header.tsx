@@ -26,8 +26,8 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
           {title}
         </h1>
         <p className="hint truncated">
-          {model} · {formatSize(sandbox.size)} · network {sandbox.network ? 'on' : 'off'}
           {state === 'idle' && !session.takenOver && <IdleTime />}
+          {model} · {formatSize(sandbox.size)} · network {sandbox.network ? 'on' : 'off'}
         </p>
       </div>
       {scripted && <span className="badge tone-warning">Scripted model · simulated usage</span>}
@@ -61,5 +61,5 @@ function IdleTime(): ReactNode {
   const now = useNow();
   const idleSince = useLog((log) => log.idleSince) ?? now;
   const minutesIdle = Math.max(0, Math.floor((now - idleSince) / 60_000));
-  return ` · desktop closes in ${Math.max(1, IDLE_MINUTES - minutesIdle)} min`;
+  return `Desktop closes in ${Math.max(1, IDLE_MINUTES - minutesIdle)} min · `;
 }
