@@ -6,7 +6,7 @@ export type Selection = z.infer<typeof Selection>;
 
 /** The `count` highest numbers up to `total`, passing over `holes`, which ascend. */
 export function newest(count: number, total: number, holes: readonly number[]): Selection {
-  if (holes.length === 0 && count > 0) return [[total - count + 1, total]];
+  if (holes.length === 0 && count > 0 && count <= total) return [[total - count + 1, total]];
   const ranges: Selection = [];
   let wanted = count;
   let last = total;

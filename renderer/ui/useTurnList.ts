@@ -21,6 +21,28 @@ interface TurnList {
   selected: number | null;
 }
 
+/** Keeps a scroller at its end through changes of size, until it is scrolled up. Returns what lets go. */
+function holdAtEnd(element: HTMLElement): () => void {
+  let isHeld = true;
+  let lastTop = element.scrollTop;
+  const onScroll = (): void => {
+    const { scrollTop, scrollHeight, clientHeight } = element;
+    // Text that wraps anew moves the end away too, but never by scrolling up.
+    isHeld = scrollHeight - scrollTop - clientHeight <= END_THRESHOLD || (isHeld && scrollTop >= lastTop);
+    lastTop = scrollTop;
+  };
+  const observer = new ResizeObserver(() => {
+    onScroll();
+    if (isHeld) element.scrollTop = element.scrollHeight;
+  });
+  element.addEventListener('scroll', onScroll);
+  for (const each of [element, ...element.children]) observer.observe(each);
+  return () => {
+    element.removeEventListener('scroll', onScroll);
+    observer.disconnect();
+  };
+}
+
 /**
  * A virtual list whose item i is turn i + 1. It brings the selected turn into view, and stays at its end
  * while the session grows unless the user has scrolled away.
@@ -46,22 +68,7 @@ export function useTurnList(count: number, itemHeight: number): TurnList {
 
   // A smaller window, a banner or a longer message would otherwise push the end out of sight.
   useLayoutEffect(() => {
-    const element = scroller.current;
-    if (!element || selected !== null) return;
-    // Noted while scrolling, because by the time of a resize the text has already wrapped anew.
-    let atEnd = true;
-    const note = (): void => {
-      atEnd = element.scrollHeight - element.scrollTop - element.clientHeight <= END_THRESHOLD;
-    };
-    const observer = new ResizeObserver(() => {
-      if (atEnd) element.scrollTop = element.scrollHeight;
-    });
-    element.addEventListener('scroll', note);
-    observer.observe(element);
-    return () => {
-      element.removeEventListener('scroll', note);
-      observer.disconnect();
-    };
+    return scroller.current && selected === null ? holdAtEnd(scroller.current) : undefined;
   }, [selected]);
 
   return { scroller, list, selected };
