@@ -1,9 +1,10 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
 import { describe, it } from 'vitest';
 
-export type Requirement = 'docker' | 'chromium' | 'electron' | 'dockerd' | 'podman' | 'sshd';
+export type Requirement = 'docker' | 'chromium' | 'electron' | 'dockerd' | 'podman' | 'sshd' | 'mount';
 type Describe = (name: string, body: () => void) => void;
 
 const CHROMIUM_NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
@@ -49,6 +50,13 @@ const CHECKS: Record<Requirement, () => Promise<string | undefined>> = {
   dockerd: () => checkServer('dockerd'),
   podman: () => checkServer('podman'),
   sshd: () => checkServer('sshd'),
+  async mount() {
+    if (!process.env.AFTERIMAGE_TEST_SERVERS)
+      return 'AFTERIMAGE_TEST_SERVERS=1 has not allowed it to mount a disk';
+    // Root in a container often may not, so it is tried, in a namespace that ends with the command.
+    const { status } = spawnSync('unshare', ['--mount', 'mount', '-t', 'tmpfs', 'tmpfs', '/tmp']);
+    return status === 0 ? undefined : 'only root on Linux can mount a tmpfs';
+  },
   async chromium() {
     return findChromium() ? undefined : 'there is no Chromium at CHROMIUM_PATH or on PATH';
   },
