@@ -17,9 +17,14 @@ export function restoreBudget(journal: Journal): void {
   journal.append({ type: 'budget', budget, reason });
 }
 
+/** What a turn's requests can differ in, but for cache marks, which move by themselves and cure nothing. */
+function contentOf({ turn, sent, budget }: TurnPlan): string {
+  return JSON.stringify([turn.extent.blocks, sent, resultsKept(budget)]);
+}
+
 /** One turn's answers to rejections: leave out the images that the API names, then half, down to none. */
 export class StepDown {
-  /** By the hash of the body, in the order that they came. */
+  /** By the request's content, in the order that they came. */
   private readonly rejections = new Map<string, APIError>();
 
   constructor(private readonly journal: Journal) {}
@@ -28,14 +33,14 @@ export class StepDown {
     return this.rejections.values().next().value;
   }
 
-  rejectionOf(hash: string): APIError | undefined {
-    return this.rejections.get(hash);
+  rejectionOf(plan: TurnPlan): APIError | undefined {
+    return this.rejections.get(contentOf(plan));
   }
 
   /** Logs what makes the next request smaller. False if this one had no images left to give up. */
-  sendLess(error: APIError, plan: TurnPlan, hash: string): boolean {
+  sendLess(error: APIError, plan: TurnPlan): boolean {
     const { journal, rejections } = this;
-    rejections.set(hash, error);
+    rejections.set(contentOf(plan), error);
     if (countOf(plan.sent) === 0) return false;
 
     const cause = [error.status, error.apiMessage?.replace(/\.$/, '')].filter(Boolean).join(': ');

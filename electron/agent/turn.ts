@@ -1,5 +1,6 @@
 import { AnthropicError } from '@anthropic-ai/sdk';
 import { planTurn, type TurnPlan } from '#shared/plan';
+import type { WireObject } from '#shared/wire';
 import { sha256 } from '../store/images';
 import type { Journal } from '../store/journal';
 import { explainApiError } from './api-errors';
@@ -13,27 +14,25 @@ import { CONTEXT_FULL } from './stop-reasons';
 
 type Asker = Pick<Run, 'journal' | 'claude' | 'model' | 'signal' | 'onActivity'>;
 
-/** A request without its body, which must not outlive the sending. */
-interface Attempt {
-  plan: TurnPlan;
-  hash: string;
-}
-
 /** Sending the same body again is a retry of the same turn, not a new one. */
-function logRequest(journal: Journal, { plan, hash }: Attempt): void {
+function logRequest(journal: Journal, plan: TurnPlan, body: WireObject): void {
   const { budget, sent, marks, limitedBy, bytes } = plan;
+  const hash = sha256(JSON.stringify(body));
   const last = journal.conversation.turns.at(-1);
   if (last?.request?.hash === hash && !last.reply) return;
   journal.append({ type: 'request', budget, sent, marks, limitedBy, bytes, hash });
 }
 
-function prepare({ journal, model }: Asker, onBuilt: (attempt: Attempt) => void): Promise<ApiRequest> {
+function prepare(
+  { journal, model }: Asker,
+  onBuilt: (plan: TurnPlan, body: WireObject) => void,
+): Promise<ApiRequest> {
   const { conversation, images } = journal;
   return loadRequest({
     images,
     plan: () => planTurn(conversation, conversation.next, conversation.budget, model),
     onUnreadable: ({ id }, reason) => journal.append({ type: 'image_lost', id, reason }),
-    onBuilt: (plan, body) => onBuilt({ plan, hash: sha256(JSON.stringify(body)) }),
+    onBuilt,
   });
 }
 
@@ -53,20 +52,20 @@ async function send({ journal, claude, signal, onActivity }: Asker, request: Api
 
 async function sendUntilAccepted(run: Asker): Promise<Answer> {
   const stepDown = new StepDown(run.journal);
-  let latest: Attempt | undefined;
-  const admit = (attempt: Attempt): void => {
-    latest = attempt;
+  let latest: TurnPlan | undefined;
+  const admit = (plan: TurnPlan, body: WireObject): void => {
+    latest = plan;
     // A change of budget can lead back to a body whose answer is known.
-    const rejection = stepDown.rejectionOf(attempt.hash);
+    const rejection = stepDown.rejectionOf(plan);
     if (rejection) throw rejection;
-    logRequest(run.journal, attempt);
+    logRequest(run.journal, plan, body);
   };
   for (;;) {
     try {
       return await withRetries(run, async () => send(run, await prepare(run, admit)));
     } catch (error) {
       if (!latest || !mayBeOverImages(error)) throw error;
-      if (stepDown.sendLess(error, latest.plan, latest.hash)) continue;
+      if (stepDown.sendLess(error, latest)) continue;
       throw isTooLong(error) ? new Halt(CONTEXT_FULL) : stepDown.original;
     }
   }
