@@ -72,6 +72,7 @@ it.each([
   ['instructions: Go\ncheck: a\ncheck: b', 'line 3: Map keys must be unique'],
   ['- instructions: Go\n  limits:\n    maxTurns: 0', 'line 3: "[0].limits.maxTurns" must be above 0'],
   ['instructions: Go\nlimits: {turns: 3}', 'Use one of: maxTurns, maxMinutes, maxCost'],
+  ['instructions: Go\n---\ninstructions: Stay', 'line 2: "---" starts a second document'],
   ['tasks: []', '"tasks" is empty. Add a task'],
   ['tasks: [{instructions: Go}]\ncheck: ls', 'Move it into a task'],
   ['[{name: a, instructions: Go}, {name: a, instructions: Go}]', 'two tasks are named "a"'],

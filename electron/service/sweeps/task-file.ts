@@ -55,6 +55,11 @@ export function parseTasks(source: string, file: string): NamedTask[] {
   const place = (offset: number): string => `${file}, line ${lineCounter.linePos(offset).line}`;
 
   const [flaw] = [...document.errors, ...document.warnings];
+  if (flaw?.code === 'MULTIPLE_DOCS') {
+    throw new InputError(
+      `${place(flaw.pos[0])}: "---" starts a second document. List the tasks under "tasks".`,
+    );
+  }
   if (flaw) {
     throw new InputError(
       `${place(flaw.pos[0])}: ${flaw.message}. Check the indentation, and put text that has punctuation in quotes.`,

@@ -73,7 +73,7 @@ describeDocker('afterimage run --tasks', () => {
   });
 
   it('counts what children and the judge use', async () => {
-    const spawn = call('spawn_agent', { task: 'Help', inherit_context: false, borrow_desktop: true });
+    const spawn = call('spawn_agent', { task: 'Help', desktop: 'borrow' });
     await useFakeApi({ script: [{ calls: [spawn] }, { text: 'Helped.' }, { text: 'Done.' }, PASS] });
     const home = tempFolder();
     const file = taskFile({ instructions: 'Go', judge: 'It went.' });
