@@ -61,7 +61,7 @@ export function compareBodies(outline: Outline, previous: TurnPlan | undefined):
   if (!previous) return { kind: 'first' };
   const shared = sharedBlocks(previous, outline.plan);
   if (shared <= 0) return { kind: 'edited', at: firstEditInHead(outline, outlineOf(previous)) };
-  const at = outline.firstBlock + shared;
+  const at = outline.firstBlock + shared - outline.plan.turn.start.blocks;
   if (shared < previous.turn.extent.blocks) return { kind: 'edited', at };
   return at < outline.sections.length ? { kind: 'grew', at } : { kind: 'same' };
 }

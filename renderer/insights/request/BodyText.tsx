@@ -33,7 +33,7 @@ export function BodyText({ plan, previous }: BodyTextProps): ReactNode {
   const comparison = useMemo(() => compareBodies(outline, previous), [outline, previous]);
   const { sections, firstBlock } = outline;
   const at = 'at' in comparison ? comparison.at : 0;
-  const firstNew = previous ? firstBlock + previous.turn.extent.blocks : Infinity;
+  const firstNew = previous ? firstBlock + previous.turn.extent.blocks - plan.turn.start.blocks : Infinity;
 
   const scroller = useRef<HTMLElement>(null);
   const list = useVirtualizer({
