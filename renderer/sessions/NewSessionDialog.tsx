@@ -53,11 +53,6 @@ export function NewSessionDialog(): ReactNode {
           </Field>
           <ModelField model={model} onChange={setModel} />
         </div>
-        <details className="new-session-options">
-          <summary>Options</summary>
-          <OptionFields budget={{ ...options, keep: readKeep(keep) ?? options.keep }} onChange={setOptions} />
-        </details>
-        <RuleFields rules={rules} onChange={changeRules} />
         <Switch
           label="Ask before each action"
           on={rules.approve}
@@ -69,6 +64,11 @@ export function NewSessionDialog(): ReactNode {
             On, the desktop reaches the internet and your local network (LAN). Off, neither.
           </p>
         </div>
+        <details className="new-session-options">
+          <summary>Options</summary>
+          <OptionFields budget={{ ...options, keep: readKeep(keep) ?? options.keep }} onChange={setOptions} />
+        </details>
+        <RuleFields rules={rules} onChange={changeRules} />
         {needsBuild && (
           <p className="note tone-neutral">
             The first session builds the desktop’s image, which takes a few minutes.
