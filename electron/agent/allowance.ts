@@ -8,7 +8,9 @@ import type { Rules } from '#shared/rules';
 export class Allowance {
   private turns = 0;
   private dollars = 0;
-  private startedAt = Date.now();
+  private elapsedMs = 0;
+  private tickedAt = Date.now();
+  private waiting = 0;
 
   /** The rules are asked for each time, since they can change mid-run. */
   constructor(private readonly rules: () => Rules) {}
@@ -18,7 +20,8 @@ export class Allowance {
     const { maxTurns, maxMinutes, maxCost } = this.rules();
     if (this.turns >= maxTurns) return plural(maxTurns, 'turn');
     if (this.dollars >= maxCost) return formatDollars(maxCost);
-    if (Date.now() - this.startedAt >= maxMinutes * 60_000) return plural(maxMinutes, 'minute');
+    this.tick();
+    if (this.elapsedMs >= maxMinutes * 60_000) return plural(maxMinutes, 'minute');
     this.turns++;
     return undefined;
   }
@@ -27,11 +30,19 @@ export class Allowance {
     if (price) this.dollars += costOf(usage, price);
   }
 
-  /** Time spent waiting for a person does not count. */
+  /** Time spent waiting for a person does not count, and several agents that wait at once are credited once. */
   async excusing<Result>(wait: Promise<Result>): Promise<Result> {
-    const since = Date.now();
+    this.tick();
+    this.waiting++;
     return wait.finally(() => {
-      this.startedAt += Date.now() - since;
+      this.tick();
+      this.waiting--;
     });
+  }
+
+  private tick(): void {
+    const now = Date.now();
+    if (this.waiting === 0) this.elapsedMs += now - this.tickedAt;
+    this.tickedAt = now;
   }
 }

@@ -11,4 +11,5 @@ export interface Family {
   message(to: string, text: string): Promise<void>;
   /** Until no child runs, a message arrives or the time is up. Returns how the children stand. */
   wait(seconds: number, signal: AbortSignal): Promise<string>;
+  stopChildren(): Promise<void>;
 }

@@ -18,6 +18,10 @@ export class Gate {
 
   constructor(private readonly journal: Journal) {}
 
+  get isFree(): boolean {
+    return this.mode === 'free';
+  }
+
   pause(): void {
     this.switchTo('paused');
   }

@@ -31,10 +31,6 @@ async function step(run: Run): Promise<Ending | undefined> {
   }
 }
 
-function hasUnreadMessage({ journal }: Run): boolean {
-  return journal.conversation.next.messages.length > 0;
-}
-
 async function judged(run: Run, ending: Ending): Promise<Ending> {
   return run.journal.conversation.rules.judge ? { ...ending, verdict: await judge(run) } : ending;
 }
@@ -42,14 +38,16 @@ async function judged(run: Run, ending: Ending): Promise<Ending> {
 /** The model has said its last word, but its children may have more for it. */
 async function conclude(run: Run): Promise<Ending | undefined> {
   await run.family?.wait(Infinity, run.signal);
-  return hasUnreadMessage(run) ? undefined : judged(run, { outcome: 'finished' });
+  return run.journal.conversation.next.messages.length > 0 ? undefined : judged(run, { outcome: 'finished' });
 }
 
 async function passesEarly(run: Run, turns: number): Promise<Ending | undefined> {
   const { judgeEvery } = run.journal.conversation.rules;
   if (judgeEvery === 0 || turns % judgeEvery !== 0) return undefined;
   const ending = await judged(run, { outcome: 'finished', reason: 'The judge found the condition met.' });
-  return ending.verdict?.result === 'pass' ? ending : undefined;
+  if (ending.verdict?.result !== 'pass') return undefined;
+  await run.family?.stopChildren();
+  return ending;
 }
 
 /** Runs turns until the model finishes, fails or reaches a limit. Stop makes it throw. */
@@ -68,7 +66,7 @@ export async function runAgent(run: Run): Promise<Ending> {
     const ending = await step(run);
     if (ending && ending.outcome !== 'finished') return ending;
     const finish = await (ending ? conclude(run) : passesEarly(run, turns));
-    // A message may have come while the judge was out.
-    if (finish && !hasUnreadMessage(run)) return finish;
+    // The user may have written while the judge was out.
+    if (finish && !run.journal.conversation.next.messages.some(({ from }) => from === 'user')) return finish;
   }
 }

@@ -31,7 +31,9 @@ export async function follow(
     note(`To go on: afterimage resume ${header.id}${outcome === 'context_full' ? ' --from-summary' : ''}`);
 
   const turns = conversation.turns.length;
-  if (json) printJson({ session: header.id, status: outcome, turns, reason, verdict, container });
+  const agents = conversation.children.length > 0 ? conversation.children : undefined;
+  if (agents) note(`Its child agents, whose turns and cost \`afterimage list\` shows: ${agents.join(', ')}`);
+  if (json) printJson({ session: header.id, status: outcome, turns, reason, verdict, container, agents });
   else
     print(
       `${header.id}: ${outcome} after ${plural(turns, 'turn')}${verdict ? `, judged: ${verdict.result}` : ''}`,

@@ -3,6 +3,7 @@ import { text } from '#shared/content';
 import type { Activity } from '#shared/contract';
 import { messageOf } from '#shared/errors';
 import { findModel } from '#shared/models';
+import type { Rules } from '#shared/rules';
 import { IDLE_MINUTES } from '#shared/settings';
 import { Allowance } from '../agent/allowance';
 import { answerOpenCalls } from '../agent/batch';
@@ -116,8 +117,7 @@ export class HeldSession {
         this.gate.answer(command.call, command.allowed);
         return;
       case 'rules':
-        journal.append(command);
-        this.gate.notify();
+        this.changeRules(command.rules);
         return;
       case 'rename':
         journal.append({ type: 'renamed', title: command.title });
@@ -164,6 +164,22 @@ export class HeldSession {
     }
   }
 
+  private changeRules(rules: Partial<Rules>): void {
+    const { approve } = rules;
+    this.journal.append({ type: 'rules', rules });
+    this.gate.notify();
+    if (approve !== undefined) for (const child of this.family.children) child.changeRules({ approve });
+  }
+
+  /** A child that its parent starts is held back, and asks, just as the parent is and does. */
+  private followParent(gate: Gate): void {
+    const { parent } = this.family;
+    if (!parent?.isRunning) return;
+    const { approve } = parent.journal.conversation.rules;
+    if (approve !== this.journal.conversation.rules.approve) this.changeRules({ approve });
+    if (!parent.gate.isFree) gate.pause();
+  }
+
   /** Running children pause and go on with their parent. */
   private pace(order: 'resume' | 'pause' | 'step'): void {
     if (order !== 'pause') this.ensureRunning();
@@ -173,6 +189,12 @@ export class HeldSession {
 
   private takeOver(): void {
     if (this.takeover || !this.sandbox) return;
+    const { parent } = this.family;
+    // A borrowed desktop is taken from its owner, or the owner would go on working in it.
+    if (parent?.sandbox === this.sandbox) {
+      parent.takeOver();
+      return;
+    }
     this.takeover = { thenRun: this.stopper?.signal.aborted === false };
     this.stopper?.abort();
     clearTimeout(this.idleTimer);
@@ -219,6 +241,7 @@ export class HeldSession {
   private async runAndLog(gate: Gate, signal: AbortSignal): Promise<Ending> {
     const { journal, family } = this;
     journal.append({ type: 'run_started' });
+    this.followParent(gate);
     answerOpenCalls(journal);
     const ending = await this.run(gate, signal).catch((error: unknown) => this.endingFor(error, signal));
     this.report(null);

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Conversation } from '#shared/conversation';
 import { digest } from '#shared/digest';
+import { messageOf } from '#shared/errors';
 import type { EventOf } from '#shared/events';
 import { AGENT_LIMITS } from '#shared/rules';
 import type { ChildRequest, Family } from '../agent/family';
 import { ToolError } from '../agent/tools/tool';
+import type { Command } from '../store/inbox';
 import type { HeldSession } from './held-session';
 import type { Sessions } from './sessions';
 
@@ -72,7 +74,7 @@ export class SessionFamily implements Family {
     signal.removeEventListener('abort', stop);
     await child.close();
     signal.throwIfAborted();
-    return `Agent ${id} has ended, and the desktop is yours again. Take a screenshot before you act.`;
+    return `Agent ${id} has ended, and the desktop is yours again.`;
   }
 
   async message(to: string, text: string): Promise<void> {
@@ -85,8 +87,9 @@ export class SessionFamily implements Family {
       throw new ToolError(`There is no agent "${to}". You can message: ${known.join(', ') || 'nobody yet'}.`);
     }
     const send = (): Promise<void> =>
-      this.sessions.command(to, { type: 'send', from: 'agent', text: `Message from your parent:\n${text}` });
-    return this.sessions.find(to)?.isRunning ? send() : this.withPlace(send);
+      this.deliver(to, { type: 'send', from: 'agent', text: `Message from your parent:\n${text}` });
+    const child = this.sessions.find(to);
+    return child?.isRunning ? send() : this.withPlace(send, child);
   }
 
   async wait(seconds: number, signal: AbortSignal): Promise<string> {
@@ -106,7 +109,10 @@ export class SessionFamily implements Family {
   async report({ outcome, reason }: Pick<EventOf<'run_ended'>, 'outcome' | 'reason'>): Promise<void> {
     const { header, conversation } = this.self.journal;
     if (!header.parent) return;
-    const words = [`Agent ${header.id} has ended (${outcome}).`, reason, lastWords(conversation)];
+    const words = [
+      `Agent ${header.id} has ended (${outcome}).`,
+      outcome === 'finished' ? lastWords(conversation) : reason,
+    ];
     await this.sessions.tell(header.parent.session, 'app', words.filter(Boolean).join('\n'));
   }
 
@@ -116,13 +122,22 @@ export class SessionFamily implements Family {
     await Promise.all(this.children.map((child) => child.ending));
   }
 
-  private async withPlace<Result>(start: () => Promise<Result>): Promise<Result> {
+  private deliver(child: string, command: Command): Promise<void> {
+    return this.sessions.command(child, command).catch((error: unknown) => {
+      throw new ToolError(`Agent ${child} cannot be reached: ${messageOf(error)}`);
+    });
+  }
+
+  private async withPlace<Result>(start: () => Promise<Result>, spared?: HeldSession): Promise<Result> {
     const { root } = this;
     if (root.runningDescendants + root.starting >= AGENT_LIMITS.atOnce) {
       throw new ToolError(
         `${AGENT_LIMITS.atOnce} agents are running, which is the limit. Wait for one to end.`,
       );
     }
+    // Or every child that has ended would keep its container until the parent closes.
+    if (this.children.length >= AGENT_LIMITS.atOnce)
+      this.children.find((child) => !child.isRunning && child !== spared)?.handle({ type: 'close' });
     root.starting++;
     return start().finally(() => root.starting--);
   }

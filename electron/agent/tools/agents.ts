@@ -3,21 +3,23 @@ import { MessageText } from '#shared/contract';
 import { AGENT_LIMITS } from '#shared/rules';
 import type { Family } from '../family';
 import { validInput } from './failures';
-import { type Tool, ToolError } from './tool';
+import { takeScreenshot } from './pictures';
+import { type Tool, type ToolContext, ToolError, type ToolOutput } from './tool';
 
 function agentTool<Input extends z.ZodObject>(
   name: string,
   description: string,
   input: Input,
-  use: (family: Family, input: z.infer<Input>, signal: AbortSignal) => Promise<string>,
+  use: (family: Family, input: z.infer<Input>, context: ToolContext) => Promise<ToolOutput>,
 ): Tool {
   const { $schema: _, ...input_schema } = z.toJSONSchema(input, { io: 'input' });
   return {
     declare: () => ({ definition: { name, description, input_schema } }),
     answers: (call) => call.name === name,
-    async run(call, { family, signal }) {
+    async run(call, context) {
+      const { family } = context;
       if (!family) throw new ToolError('Child agents are off in this session. Do the work yourself.');
-      return { text: await use(family, validInput(input.safeParse(call.input)), signal) };
+      return use(family, validInput(input.safeParse(call.input)), context);
     },
   };
 }
@@ -35,20 +37,23 @@ const spawnAgent = agentTool(
       .enum(['own', 'borrow'])
       .default('own')
       .describe(
-        '"own" is a new, empty desktop. "borrow" is yours, and this call returns when the child has ended.',
+        '"own" is a new, empty desktop. "borrow" is yours, and this call returns when the child has ended, so you cannot answer it meanwhile.',
       ),
   }),
-  (family, { task, inherit_context, desktop }, signal) =>
-    family.spawn({ task, inheritContext: inherit_context, borrowDesktop: desktop === 'borrow' }, signal),
+  async (family, { task, inherit_context, desktop }, context) => {
+    const borrowDesktop = desktop === 'borrow';
+    const text = await family.spawn({ task, inheritContext: inherit_context, borrowDesktop }, context.signal);
+    return { ...(borrowDesktop && (await takeScreenshot(context))), text };
+  },
 );
 
 const messageAgent = agentTool(
   'message_agent',
-  'Sends a message to a child agent, or to your parent. It arrives at their next turn. A child that has ended starts again.',
+  'Sends a message to a child agent, or to your parent. It arrives at their next turn. A child that has ended starts again, on a new desktop if it has none.',
   z.object({ agent: z.string().describe('The id of a child, or "parent".'), message: MessageText }),
   async (family, { agent, message }) => {
     await family.message(agent, message);
-    return 'Sent.';
+    return { text: 'Sent.' };
   },
 );
 
@@ -56,7 +61,7 @@ const waitForAgents = agentTool(
   'wait_for_agents',
   'Waits until all your child agents have ended, or a message arrives for you.',
   z.object({ timeout_seconds: z.number().positive().max(3600).default(600) }),
-  (family, { timeout_seconds }, signal) => family.wait(timeout_seconds, signal),
+  async (family, { timeout_seconds }, { signal }) => ({ text: await family.wait(timeout_seconds, signal) }),
 );
 
 export const AGENT_TOOLS: readonly Tool[] = [spawnAgent, messageAgent, waitForAgents];

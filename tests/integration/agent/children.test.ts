@@ -123,6 +123,28 @@ describeDocker('child agents', () => {
     }
   });
 
+  it('are held back, and ask, as their parent is and does', async () => {
+    const pause = async () => {
+      await started.service.sessions.command(started.id, { type: 'pause' });
+      return { calls: [spawn('child', { desktop: 'borrow' })] };
+    };
+    const started = await startSession(cast({ 'Do it': [pause], child: [{ calls: [bash('true')] }] }), {
+      agents: true,
+    });
+    const { api, service, session, conversation, id } = started;
+    const childLogged = (type) =>
+      session.family.children[0]?.journal.conversation.events.some((event) => event.type === type);
+    await until(() => conversation.openSteps.length === 1);
+    await service.sessions.command(id, { type: 'step' });
+    await until(() => childLogged('paused'));
+    expect(requestsOf(api, 'child')).toEqual([]);
+
+    await service.sessions.command(id, { type: 'rules', rules: { approve: true } });
+    await service.sessions.command(id, { type: 'resume' });
+    await until(() => childLogged('approval_asked'));
+    expect(childLogged('action')).toBe(false);
+  });
+
   it('are not to be had unless they are switched on', async () => {
     const { api, session, conversation } = await startSession([{ calls: [spawn('child')] }]);
     await session.ending;
