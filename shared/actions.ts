@@ -104,6 +104,8 @@ function wordsOf(call: ToolCall): unknown[] {
   if (action) return [action.action, ...detailsOf(action)];
   const input = fieldsOf(call);
   if (isComputerCall(call)) return [input.action];
+  if (call.name === 'spawn_agent') return [call.name, input.task];
+  if (call.name === 'message_agent') return [call.name, input.message];
   if (call.name === 'bash') return ['bash', input.restart === true ? 'restart' : input.command];
   if (call.name === 'str_replace_based_edit_tool') return [input.command, input.path];
   return [];

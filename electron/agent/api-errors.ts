@@ -10,7 +10,7 @@ const NEXT_STEP: Record<number, string> = {
   402: "Check the account's billing in the Claude Console.",
   403: 'Check that this key may use this model.',
   404: 'Check the model name, and ANTHROPIC_BASE_URL if you set it.',
-  413: 'Check the size limit of any proxy on the way, or go on from a summary.',
+  413: 'Check the size limit of any proxy on the way.',
   429: "Check the account's rate and spend limits in the Claude Console, then continue.",
 };
 
@@ -53,4 +53,9 @@ export function explainApiError(error: unknown): string {
   if (!(error instanceof APIError)) return sentence(`The reply broke off: ${messageOf(error)}`);
   const cause = `The API answered ${error.status ?? error.type}: ${error.apiMessage ?? error.message}`;
   return [sentence(cause), NEXT_STEP[error.status ?? 0]].join(' ').trim();
+}
+
+/** Whether a run ended over the key, billing or a spend cap, which would end every other run too. */
+export function isAccountTrouble(explanation = ''): boolean {
+  return [401, 402, 403, 429].some((status) => explanation.endsWith(`${NEXT_STEP[status]}`));
 }

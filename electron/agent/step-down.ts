@@ -17,6 +17,15 @@ export function restoreBudget(journal: Journal): void {
   journal.append({ type: 'budget', budget, reason });
 }
 
+/** A context window that is filling up steps N down on the way, and a summary makes room again. */
+export function restoreChosenBudget(journal: Journal): void {
+  const { events, budget: current } = journal.conversation;
+  const chosen = events.findLast((event) => event.type === 'budget' && !event.reason);
+  if (chosen?.type !== 'budget' || sameBudget(chosen.budget, current)) return;
+  const reason = `The summary has made room, so N is back at ${formatKeep(chosen.budget.keep)}.`;
+  journal.append({ type: 'budget', budget: chosen.budget, reason });
+}
+
 /** What a turn's requests can differ in, but for cache marks, which move by themselves and cure nothing. */
 function contentOf({ turn, sent, budget }: TurnPlan): string {
   return JSON.stringify([turn.extent.blocks, sent, resultsKept(budget)]);

@@ -5,6 +5,7 @@ import type { Answer } from './claude';
 import { isTooLong } from './rejection';
 import { withRetries } from './retry';
 import { Halt, type Run } from './run';
+import { restoreChosenBudget } from './step-down';
 
 type Writer = Pick<Run, 'journal' | 'claude' | 'model' | 'allowance' | 'signal' | 'onActivity'>;
 
@@ -64,4 +65,5 @@ export async function summarise(writer: Writer): Promise<void> {
   if (stopReason !== 'end_turn') throw failure(`The model's answer ended early (${stopReason}).`);
   if (!summary) throw failure("The model's answer was empty.");
   journal.append({ type: 'summarised', text: `${INTRODUCTION}\n\n${summary}`, usage });
+  restoreChosenBudget(journal);
 }

@@ -28,7 +28,7 @@ function describeEvent(event: SessionEvent, { turns, history }: Conversation): s
         event.isError && part.type === 'text' ? `  ! ${oneLine(part.text)}` : [],
       );
     case 'budget':
-      return [`N is now ${formatKeep(event.budget.keep)}. ${event.reason ?? ''}`.trim()];
+      return [event.reason ?? `N is now ${formatKeep(event.budget.keep)}.`];
     case 'verdict':
       return [`Judge: ${event.verdict.result}. ${oneLine(event.verdict.reason)}`];
     case 'agent_spawned':

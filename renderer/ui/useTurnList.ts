@@ -21,24 +21,30 @@ interface TurnList {
   selected: number | null;
 }
 
-/** Keeps a scroller at its end through changes of size, until it is scrolled up. Returns what lets go. */
+/** Keeps a scroller at its end through changes of size, until the user scrolls up. Returns what lets go. */
 function holdAtEnd(element: HTMLElement): () => void {
+  const listening = new AbortController();
+  const options = { signal: listening.signal, passive: true };
+  // The virtualiser scrolls too while it measures, so no scroll is the user's until they have touched the list.
+  let isTouched = false;
   let isHeld = true;
   let lastTop = element.scrollTop;
-  const onScroll = (): void => {
+  const update = (isResize: boolean): void => {
     const { scrollTop, scrollHeight, clientHeight } = element;
-    // Text that wraps anew moves the end away too, but never by scrolling up.
-    isHeld = scrollHeight - scrollTop - clientHeight <= END_THRESHOLD || (isHeld && scrollTop >= lastTop);
+    const isAtEnd = scrollHeight - scrollTop - clientHeight <= END_THRESHOLD;
+    isHeld = !isTouched || isAtEnd || (isHeld && scrollTop >= lastTop);
     lastTop = scrollTop;
+    if (isHeld && (isResize || !isTouched)) element.scrollTop = scrollHeight;
   };
-  const observer = new ResizeObserver(() => {
-    onScroll();
-    if (isHeld) element.scrollTop = element.scrollHeight;
-  });
-  element.addEventListener('scroll', onScroll);
+  const onTouch = (): void => {
+    isTouched = true;
+  };
+  for (const type of ['wheel', 'pointerdown', 'focusin']) element.addEventListener(type, onTouch, options);
+  element.addEventListener('scroll', () => update(false), options);
+  const observer = new ResizeObserver(() => update(true));
   for (const each of [element, ...element.children]) observer.observe(each);
   return () => {
-    element.removeEventListener('scroll', onScroll);
+    listening.abort();
     observer.disconnect();
   };
 }

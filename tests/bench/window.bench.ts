@@ -116,6 +116,7 @@ async function scroll(page: Page): Promise<number> {
   for (const list of [page.getByRole('listbox'), page.locator('.transcript-scroller')]) {
     for (let left = Infinity; left > 0; ) {
       left = await list.evaluate(async (element) => {
+        element.dispatchEvent(new WheelEvent('wheel'));
         element.scrollTop -= element.clientHeight;
         await new Promise(requestAnimationFrame);
         return element.scrollTop;

@@ -1,3 +1,4 @@
+import { formatKeep } from '#shared/budget';
 import { messageOf } from '#shared/errors';
 import type { Settings } from '#shared/settings';
 import { type Grade, type SweepRun, type Trial, totalSpending } from '#shared/sweep';
@@ -26,12 +27,23 @@ async function runCheck(
   return failureOf(command, sandbox, signal);
 }
 
-async function seeThrough(session: HeldSession, { task: { check }, signal }: Attempt): Promise<Grade> {
+async function seeThrough(
+  session: HeldSession,
+  { task: { check }, settings, signal }: Attempt,
+): Promise<Grade> {
   const stop = (): void => session.handle({ type: 'stop' });
   if (signal.aborted) stop();
   signal.addEventListener('abort', stop);
   try {
-    return await grade(await session.ending, {
+    const ending = await session.ending;
+    const { keep } = session.journal.conversation.budget;
+    if (keep !== settings.keep) {
+      return {
+        result: 'error',
+        reason: `N became ${formatKeep(keep)} during the run, as it does when the API refuses images.`,
+      };
+    }
+    return await grade(ending, {
       check: check === undefined ? undefined : () => runCheck(check, session, signal),
       judged: session.journal.conversation.rules.judge !== '',
     });

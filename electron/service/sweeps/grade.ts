@@ -13,7 +13,7 @@ export async function grade({ outcome, reason, verdict }: Ending, { check, judge
   if (outcome === 'stopped') return { result: 'stopped', reason };
 
   const failure = await check?.();
-  if (failure) return { result: 'failure', reason: `The check ${failure}` };
+  if (failure) return { result: 'failure', reason: [reason, `The check ${failure}`].join(' ').trim() };
   if (verdict?.result === 'error') return { result: 'error', reason: verdict.reason };
   if (verdict?.result === 'fail') return { result: 'failure', reason: `The judge: ${verdict.reason}` };
 

@@ -5,6 +5,7 @@ import { formatKeep, type Keep } from '#shared/budget';
 import type { Settings } from '#shared/settings';
 import { SWEEP_FORMAT, type Sweep, type SweepRun, type Trial } from '#shared/sweep';
 import type { NamedTask } from '#shared/tasks';
+import { isAccountTrouble } from '../../agent/api-errors';
 import { loadSettings } from '../../store/settings';
 import { lockSweep, saveSweep } from '../../store/sweeps';
 import { coalesce } from '../coalesce';
@@ -82,6 +83,7 @@ export async function runSweep(
       sweep.runs.push(run);
       observer.onEnd(run, sweep);
       await save();
+      if (run.result === 'error' && isAccountTrouble(run.reason)) return;
     }
   }
 

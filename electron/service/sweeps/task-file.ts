@@ -67,7 +67,12 @@ export function parseTasks(source: string, file: string): NamedTask[] {
   }
   // `check: ! grep x` is valid YAML, and would mean the opposite.
   visit(document, {
-    Scalar(_key, { tag, range }): void {
+    Scalar(_key, { tag, range, type, comment }): void {
+      if (type === 'PLAIN' && /^\S/.test(comment ?? '')) {
+        throw new InputError(
+          `${place(range?.[0] ?? 0)}: YAML takes " #" for the start of a comment. Put the text in quotes.`,
+        );
+      }
       if (tag === '!')
         throw new InputError(`${place(range?.[0] ?? 0)}: YAML drops a leading "!". Put the text in quotes.`);
     },

@@ -71,3 +71,11 @@ it.each([
   });
   expect(talk.conversation.next.start.blocks).toBe(0);
 });
+
+it('gives back the N that the filling window stepped down', async () => {
+  const talk = await converse({ script: [look, tooLong, look, { text: 'A look.' }] });
+  await talk.exchange(2);
+  expect(talk.conversation.budget.keep).toBe(0);
+  await summarise(talk);
+  expect(talk.conversation.budget.keep).toBe(3);
+});
