@@ -54,6 +54,10 @@ export function text(value: string): Text {
   return { type: 'text', text: value };
 }
 
+export function textOf(blocks: (Part | ReplyBlock)[]): string {
+  return blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+}
+
 /** Puts what changed just before each screenshot that records it. */
 export function withChanges(parts: Part[]): Part[] {
   return parts.flatMap((part): Part[] => {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { textOf } from '#shared/content';
 import type { Answer } from '#shared/contract';
 import { digest } from '#shared/digest';
 import type { Verdict } from '#shared/events';
@@ -28,10 +29,7 @@ const Ruling = z.object({
 
 /** Only one whole JSON object counts, bare or in a code fence. Anything else is an error, never a pass. */
 export function readVerdict({ content, stopReason }: Pick<Answer, 'content' | 'stopReason'>): Verdict {
-  const words = content
-    .flatMap((block) => (block.type === 'text' ? block.text : []))
-    .join('')
-    .trim();
+  const words = textOf(content).trim();
   const ruling = Ruling.safeParse(parseJson(words.replace(/^```\w*|```$/g, ''))).data;
   if (ruling && stopReason === 'end_turn') return { result: ruling.verdict, reason: ruling.reason };
   return {

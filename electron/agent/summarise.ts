@@ -1,3 +1,4 @@
+import { textOf } from '#shared/content';
 import { digest } from '#shared/digest';
 import { wireText } from '#shared/wire';
 import { explainApiError } from './api-errors';
@@ -58,10 +59,7 @@ export async function summarise(writer: Writer): Promise<void> {
   // Few texts take more than a token for two characters.
   const { content, stopReason, usage } = await askForSummary(writer, 2 * (model.contextTokens - MAX_TOKENS));
   allowance.spend(usage, model);
-  const summary = content
-    .flatMap((block) => (block.type === 'text' ? block.text : []))
-    .join('')
-    .trim();
+  const summary = textOf(content).trim();
   if (stopReason !== 'end_turn') throw failure(`The model's answer ended early (${stopReason}).`);
   if (!summary) throw failure("The model's answer was empty.");
   journal.append({ type: 'summarised', text: `${INTRODUCTION}\n\n${summary}`, usage });

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { textOf } from '#shared/content';
 import type { Conversation } from '#shared/conversation';
 import { digest } from '#shared/digest';
 import { messageOf } from '#shared/errors';
@@ -14,8 +15,7 @@ const INHERITED_LENGTH = 300_000;
 const POLL_MS = 25;
 
 function lastWords({ turns }: Conversation): string {
-  const content = turns.at(-1)?.reply?.content ?? [];
-  return content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+  return textOf(turns.at(-1)?.reply?.content ?? []);
 }
 
 /** The sessions around one that this process holds. A child is a session like any other, with a parent. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Part } from '#shared/content';
+import { textOf } from '#shared/content';
 import type { EventOf } from '#shared/events';
 import { Folded } from './Folded';
 
@@ -8,10 +8,6 @@ const SPEAKERS: Record<EventOf<'message'>['from'], string> = {
   app: 'Afterimage, to the model',
   agent: 'Another agent',
 };
-
-export function textOf(parts: Part[]): string {
-  return parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
-}
 
 export function Messages({ messages }: { messages: EventOf<'message'>[] }): ReactNode {
   return messages.map(({ from, parts }, index) => {

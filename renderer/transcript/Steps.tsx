@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { describeCall, isComputerCall } from '#shared/actions';
+import { textOf } from '#shared/content';
 import type { Step } from '#shared/conversation';
-import { textOf } from './Messages';
 
 export function Steps({ steps }: { steps: Step[] }): ReactNode {
   if (steps.length === 0) return null;

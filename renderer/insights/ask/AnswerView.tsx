@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { describeCall, pointerMark } from '#shared/actions';
 import { callsIn } from '#shared/ask-again';
 import type { ImageRef } from '#shared/content';
+import { textOf } from '#shared/content';
 import type { Answer } from '#shared/contract';
 import { costOf, totalInput } from '#shared/cost';
 import { formatCount, formatDollars, plural } from '#shared/format';
@@ -22,7 +23,7 @@ export function AnswerView({ answer, scene }: { answer: Answer; scene: Scene }):
   const { content, usage, stopReason, explanation, droppedThinking } = answer;
   const { session, screen, price } = scene;
   const calls = callsIn(content);
-  const words = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+  const words = textOf(content);
   return (
     <>
       {screen && (
