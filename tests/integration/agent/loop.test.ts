@@ -73,7 +73,7 @@ describeDocker('the agent loop', () => {
 
   it.each([
     ['refusal', 'refused'],
-    ['model_context_window_exceeded', 'failed'],
+    ['model_context_window_exceeded', 'context_full'],
     ['schema_enforcement_failed', 'failed'],
     ['server_timeout', 'failed'],
     ['something_new', 'failed'],
