@@ -39,9 +39,12 @@ async function crashAt(session, { kind, count, ms }, message) {
   const seen = (type) => eventsIn(fresh()).filter((event) => event.type === type).length;
   const command = session.resume();
   await during(command, () => seen('run_started') > 0);
+  // A letter from the round before may not have been cleared away yet.
+  const earlier = namesIn(session.path('inbox'));
   const sending = kind === 'letter' ? session.send(message) : undefined;
   const isPosted = () =>
-    namesIn(session.path('inbox')).some((name) => name.endsWith('.json')) || fresh().includes(message);
+    namesIn(session.path('inbox')).some((name) => name.endsWith('.json') && !earlier.includes(name)) ||
+    fresh().includes(message);
   await during(command, sending ? isPosted : () => seen(kind) >= (ONCE_A_RUN.includes(kind) ? 1 : count));
   await sleep(ms);
   const log = session.log();
