@@ -15,6 +15,13 @@ export type ImageRef = z.infer<typeof ImageRef>;
 export const Text = z.object({ type: z.literal('text'), text: z.string() });
 export type Text = z.infer<typeof Text>;
 
+/** Why another agent's log has no pixels for an image. `source` is the URL, file or placeholder that it has. */
+export const Absence = z.object({
+  reason: z.enum(['snipped', 'url', 'file', 'missing', 'oversized', 'elided']),
+  source: z.string().optional(),
+});
+export type Absence = z.infer<typeof Absence>;
+
 export const Image = z.object({
   type: z.literal('image'),
   kind: z.enum(['screenshot', 'zoom', 'diff']),
@@ -24,11 +31,17 @@ export const Image = z.object({
    * changed. It is always recorded, so that sending it can be previewed exactly.
    */
   change: z.object({ text: z.string(), ref: ImageRef.optional() }).optional(),
+  /** With this, `ref` is a blank picture of an assumed size. */
+  absence: Absence.optional(),
 });
 export type Image = z.infer<typeof Image>;
 
+/** A block of a kind that we do not know. It is echoed as it came. */
+export const Other = z.object({ type: z.literal('other'), block: z.looseObject({ type: z.string() }) });
+export type Other = z.infer<typeof Other>;
+
 /** What a user message or a tool result is made of. */
-export const Part = z.discriminatedUnion('type', [Text, Image]);
+export const Part = z.discriminatedUnion('type', [Text, Image, Other]);
 export type Part = z.infer<typeof Part>;
 
 export const ToolCall = z.object({
@@ -45,8 +58,7 @@ export const ReplyBlock = z.discriminatedUnion('type', [
   ToolCall,
   z.object({ type: z.literal('thinking'), thinking: z.string(), signature: z.string() }),
   z.object({ type: z.literal('redacted_thinking'), data: z.string() }),
-  /** A block of a kind that we do not know. It is echoed as it came. */
-  z.object({ type: z.literal('other'), block: z.looseObject({ type: z.string() }) }),
+  Other,
 ]);
 export type ReplyBlock = z.infer<typeof ReplyBlock>;
 

@@ -29,6 +29,10 @@ export const SandboxOptions = z.object({
 });
 export type SandboxOptions = z.infer<typeof SandboxOptions>;
 
+/** Where another agent's session came from. `name` is the file's, or the upstream's address. */
+export const Origin = z.object({ via: z.enum(['import', 'proxy']), format: z.string(), name: z.string() });
+export type Origin = z.infer<typeof Origin>;
+
 const Header = event('session', {
   format: z.literal(FORMAT_VERSION),
   id: SessionId,
@@ -38,6 +42,7 @@ const Header = event('session', {
   scripted: z.boolean().optional(),
   /** Set on a child agent. A child of the user's own session has depth 1. */
   parent: z.object({ session: SessionId, depth: z.int().positive() }).optional(),
+  origin: Origin.optional(),
 });
 
 /** All of a request but its messages, in full, so that any release can rebuild the same body. */
@@ -54,6 +59,8 @@ const Setup = event('setup', {
   placeholder: z.string(),
   /** The size of screenshots as the model gets them. */
   view: Size,
+  /** The other maker's model that an imported log names, or null for none. Figures are then as if sent to `model`. */
+  standsInFor: z.string().nullable().optional(),
 });
 
 const Message = event('message', {
@@ -64,6 +71,23 @@ const Message = event('message', {
   letter: z.string().optional(),
 });
 
+/** How another agent's request differs from the one that we would build for the same images. */
+export const Foreign = z.object({
+  /** `inferred` is a turn known only from a later history. `partial` continued a server-side thread. */
+  evidence: z.enum(['seen', 'partial', 'inferred']),
+  /** The blocks of the history that it left out. These count from 1. */
+  omitted: Selection,
+  /** The estimated tokens of what the agent added or rewrote, such as its placeholders. May be negative. */
+  extraTokens: z.int(),
+  /** The first block, counted from 0, at which it departs from the request before. */
+  editedAt: Count.optional(),
+  /** Whether its tools or system prompt carried a cache mark. */
+  marksPreamble: z.boolean(),
+  /** What it put in the place of an image. */
+  placeholder: z.string().optional(),
+});
+export type Foreign = z.infer<typeof Foreign>;
+
 /** Starts a turn. It uses the latest setup and every block logged before it. */
 const Request = event('request', {
   budget: LoggedBudget,
@@ -73,6 +97,7 @@ const Request = event('request', {
   limitedBy: LimitName.optional(),
   bytes: Count,
   hash: z.string(),
+  foreign: Foreign.optional(),
 });
 
 export const Usage = z.object({
@@ -89,7 +114,10 @@ export type Usage = z.infer<typeof Usage>;
 const Reply = event('reply', {
   content: z.array(ReplyBlock),
   stopReason: z.string(),
+  /** All zeros where an imported log has none. */
   usage: Usage,
+  /** What another maker's API reported. It says nothing about Claude's tokens. */
+  foreignUsage: Usage.optional(),
   /** How many earlier thinking blocks the API says it dropped. */
   droppedThinking: Count.optional(),
   /** What the API says that its own clearing removed. */

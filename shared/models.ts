@@ -65,6 +65,14 @@ const V4_5: ModelTraits = {
   contextTokens: 200_000,
 };
 
+/** Models that only imported logs name. */
+const RETIRED: ModelTraits = {
+  ...V4_5,
+  computerTool: 'computer_20250124',
+  efforts: [],
+  minCacheTokens: 1024,
+};
+
 function price(input: number, output: number, cacheRead: number): Price {
   return { input, output, cacheRead };
 }
@@ -94,12 +102,33 @@ const MODELS: Record<string, ModelTraits> = {
   'claude-haiku-4-5': { ...V4_5, price: price(1, 5, 0.1), computerTool: 'computer_20250124', efforts: [] },
 };
 
+const RETIRED_MODELS: Record<string, ModelTraits> = {
+  'claude-opus-4-1': { ...RETIRED, price: price(15, 75, 1.5) },
+  'claude-opus-4': { ...RETIRED, price: price(15, 75, 1.5) },
+  'claude-sonnet-4-5': { ...RETIRED, price: price(3, 15, 0.3) },
+  'claude-sonnet-4': { ...RETIRED, price: price(3, 15, 0.3) },
+  'claude-3-7-sonnet': { ...RETIRED, price: price(3, 15, 0.3) },
+  'claude-3-5-sonnet': { ...RETIRED, price: price(3, 15, 0.3) },
+};
+
+/** The table's name for an id with a date, an alias or a provider's prefix and version. */
+function familyOf(id: string): string {
+  const name = /claude-[\w.-]+/.exec(id)?.[0] ?? id;
+  return name.replaceAll('.', '-').replace(/(-\d{8}|-latest|-0)?(-v\d+)?$/, '');
+}
+
 export function modelIds(overrides: ModelOverrides): string[] {
   return Object.keys({ ...MODELS, ...overrides });
 }
 
 /** A model that is not in the table is taken to be like the newest ones, at an unknown price. */
 export function findModel(id: string, overrides: ModelOverrides = {}): Model {
-  const undated = id.replace(/-\d{8}$/, '');
-  return { id, ...NEWEST, ...MODELS[undated], ...overrides[undated], ...overrides[id] };
+  const family = familyOf(id);
+  return {
+    id,
+    ...NEWEST,
+    ...(MODELS[family] ?? RETIRED_MODELS[family]),
+    ...overrides[family],
+    ...overrides[id],
+  };
 }

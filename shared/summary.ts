@@ -1,5 +1,5 @@
-import { costOf } from './cost';
-import type { EventOf, Outcome, SandboxOptions, SessionEvent, Usage, Verdict } from './events';
+import { costOf, totalInput } from './cost';
+import type { EventOf, Origin, Outcome, SandboxOptions, SessionEvent, Usage, Verdict } from './events';
 import { findModel, type ModelOverrides } from './models';
 
 /** An idle session's model has finished, but its desktop is still there. */
@@ -12,6 +12,8 @@ export interface SessionSummary {
   title: string;
   /** The session that started this one as a child agent. */
   parent?: string;
+  /** Set on another agent's session, which can be read but not continued. */
+  origin?: Origin;
   model: string;
   sandbox: SandboxOptions;
   scripted: boolean;
@@ -29,7 +31,7 @@ export interface SessionSummary {
   /** The id of the latest screenshot. */
   screenshot?: string;
   turns: number;
-  /** In dollars, from reported usage. Null when the model has no known price. */
+  /** In dollars, from reported usage. Null when the model has no known price, or an import no usage. */
   cost: number | null;
 }
 
@@ -39,6 +41,7 @@ export function startSummary({
   sandbox,
   scripted,
   parent,
+  origin,
   at,
 }: EventOf<'session'>): SessionSummary {
   const header = {
@@ -46,6 +49,7 @@ export function startSummary({
     task,
     title: task,
     parent: parent?.session,
+    origin,
     sandbox,
     scripted: scripted ?? false,
     createdAt: at,
@@ -57,6 +61,7 @@ const UNATTENDED = { takenOver: false, paused: false, awaiting: undefined } as c
 
 function billed(summary: SessionSummary, usage: Usage | undefined, models: ModelOverrides): SessionSummary {
   if (!usage) return summary;
+  if (summary.origin && totalInput(usage) === 0) return { ...summary, cost: null };
   const { price } = findModel(summary.model, models);
   return { ...summary, cost: price && summary.cost !== null ? summary.cost + costOf(usage, price) : null };
 }
@@ -107,5 +112,6 @@ export function advanceSummary(
 
 /** A session that no process holds is closed, whatever its log last said. */
 export function withoutOwner(summary: SessionSummary): SessionSummary {
-  return { ...summary, state: 'closed', ...UNATTENDED, outcome: summary.outcome ?? 'interrupted' };
+  const outcome = summary.outcome ?? (summary.origin ? 'finished' : 'interrupted');
+  return { ...summary, state: 'closed', ...UNATTENDED, outcome };
 }
