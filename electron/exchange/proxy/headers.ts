@@ -1,0 +1,29 @@
+import type { IncomingMessage } from 'node:http';
+
+const HOP_BY_HOP = [
+  'connection',
+  'host',
+  'keep-alive',
+  'proxy-authenticate',
+  'proxy-authorization',
+  'proxy-connection',
+  'te',
+  'trailer',
+  'transfer-encoding',
+  'upgrade',
+];
+
+export function listIn(header: string | string[] = ''): string[] {
+  return String(header)
+    .split(',')
+    .map((entry) => entry.trim())
+    .filter(Boolean);
+}
+
+/** The headers to pass on, as names and values in turn, in their own order and spelling. */
+export function endToEnd({ headers, rawHeaders }: IncomingMessage): string[] {
+  const dropped = new Set([...HOP_BY_HOP, ...listIn(headers.connection?.toLowerCase())]);
+  // Without its length, a body would be read as the next request.
+  dropped.delete('content-length');
+  return rawHeaders.filter((_, index) => !dropped.has(rawHeaders[index - (index % 2)].toLowerCase()));
+}
