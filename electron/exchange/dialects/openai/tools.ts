@@ -1,0 +1,39 @@
+import { Size } from '#shared/geometry';
+import type { WireObject } from '#shared/wire';
+import type { Preamble } from '../../foreign';
+import { isMarked } from './content';
+import { type Fields, fieldsOf, isFields, listOf, stringOf } from './loose';
+
+const OPENAI_COMPUTERS = ['computer', 'computer_use_preview', 'computer-preview'];
+const DATED_TYPE = /_\d{8}$/;
+
+function declare(tool: Fields): WireObject {
+  const type = stringOf(tool.type) ?? 'function';
+  const { name, description, parameters } = fieldsOf(tool.function ?? tool.custom ?? tool);
+  if (OPENAI_COMPUTERS.includes(type)) {
+    const size = { display_width_px: tool.display_width, display_height_px: tool.display_height };
+    return { type: 'computer_20250124', name: 'computer', ...size };
+  }
+  // One of Anthropic's own tools, which LiteLLM takes as it is or dressed as a function.
+  if (DATED_TYPE.test(type)) {
+    const { cache_control: _mark, function: _dress, ...own } = tool;
+    return { ...own, name, ...fieldsOf(parameters) };
+  }
+  // A hosted tool keeps only its name: an MCP server's declaration holds credentials.
+  return {
+    name: stringOf(name) ?? type,
+    ...(typeof description === 'string' && { description }),
+    input_schema: isFields(parameters) ? parameters : { type: 'object' },
+  };
+}
+
+export function toolsOf(declared: unknown): Pick<Preamble, 'tools' | 'screen' | 'marked'> {
+  const foreign = listOf(declared).filter(isFields);
+  const tools = foreign.map(declare);
+  const display = tools.find((tool) => tool.display_width_px !== undefined);
+  return {
+    tools,
+    screen: Size.safeParse({ width: display?.display_width_px, height: display?.display_height_px }).data,
+    marked: foreign.some((tool) => isMarked(tool) || isMarked(tool.function)),
+  };
+}
