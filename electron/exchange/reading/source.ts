@@ -1,7 +1,9 @@
 import type { Picture } from '../foreign';
 
 /** One value of a text log, or a sentence about a piece that could not be read. */
-export type LogRecord = { value: unknown; line: number } | { problem: string };
+export type LogRecord =
+  /** `bytes` is the length of JSON that has no blanks, as a client sends it. */
+  { value: unknown; line: number; bytes?: number } | { problem: string };
 
 /** A file or folder that is being imported. Nothing outside the log's folder can be reached through it. */
 export interface LogSource {

@@ -1,0 +1,29 @@
+import { InputError } from '#shared/errors';
+
+export const MAX_FILE_BYTES = 4e9;
+/** Twice the largest request that the API takes. Also bounds a file that is read whole, such as an image. */
+export const MAX_RECORD_BYTES = 64e6;
+export const MAX_DEPTH = 200;
+
+export function fileTooLarge(name: string): InputError {
+  return new InputError(
+    `${name} is over the limit of ${MAX_FILE_BYTES / 1e9} GB for a log. Split it, and import the parts.`,
+  );
+}
+
+export function recordTooLarge(place: string): InputError {
+  return new InputError(
+    `${place} is over the limit of ${MAX_RECORD_BYTES / 1e6} MB for one record. Remove it, and import the rest.`,
+  );
+}
+
+export function tooDeep(place: string): InputError {
+  return new InputError(
+    `${place} is nested more than ${MAX_DEPTH} levels deep, which is the limit. Remove it, and import the rest.`,
+  );
+}
+
+export function isTooDeep(value: unknown, depth = 1): boolean {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return false;
+  return depth > MAX_DEPTH || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
+}

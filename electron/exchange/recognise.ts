@@ -1,0 +1,60 @@
+import { InputError } from '#shared/errors';
+import { IMPORTERS } from './importers';
+import type { Importer } from './importers/importer';
+import { openSource, type ReadOptions } from './reading/open-source';
+import type { LogSource } from './reading/source';
+
+/** A folder with more than this is not searched for a log. */
+const MAX_SEARCHED_FILES = 200;
+const PICTURE = /\.(?:png|jpe?g|gif|webp)$/i;
+
+export interface Recognised {
+  source: LogSource;
+  importer: Importer;
+}
+
+async function importerOf(source: LogSource): Promise<Importer | undefined> {
+  for (const importer of IMPORTERS) if (await importer.recognises(source)) return importer;
+  return undefined;
+}
+
+async function logsIn(folder: LogSource): Promise<{ name: string; path: string; importer: Importer }[]> {
+  const names = (await folder.namesIn('.')).filter((name) => !PICTURE.test(name));
+  const logs = [];
+  for (const name of names.length > MAX_SEARCHED_FILES ? [] : names) {
+    // A neighbour that cannot be read is no reason to refuse the log beside it.
+    const source = await folder.open(name).catch(() => undefined);
+    const importer = source && (await importerOf(source));
+    if (source && importer) logs.push({ name, path: source.path, importer });
+  }
+  return logs;
+}
+
+async function hintAbout(source: LogSource): Promise<string> {
+  if (source.isFolder || source.sample.length > 0) return '';
+  if (source.head.length === 0) return ' It is empty.';
+  for await (const record of source.records()) return 'problem' in record ? ` ${record.problem}` : '';
+  return source.head.includes(0) ? ' It is not UTF-8 text: unpack it, or save it as UTF-8.' : '';
+}
+
+/** Picks the importer by content. A folder of no known kind stands for the one log in it. */
+export async function recognise(path: string, name: string, options: ReadOptions): Promise<Recognised> {
+  const source = await openSource(path, options);
+  const importer = await importerOf(source);
+  if (importer) return { source, importer };
+
+  const logs = source.isFolder ? await logsIn(source) : [];
+  options.signal?.throwIfAborted();
+  const [log, another] = logs;
+  if (another) {
+    const names = logs.slice(0, 5).map((each) => each.name);
+    throw new InputError(
+      `${name} holds ${logs.length} logs, such as ${names.join(', ')}. Import one at a time.`,
+    );
+  }
+  if (log) return { source: await openSource(log.path, options), importer: log.importer };
+  const formats = IMPORTERS.map(({ format }) => format).join('; ');
+  throw new InputError(
+    `${name} is not a log that Afterimage reads.${await hintAbout(source)} Expected one of: ${formats}.`,
+  );
+}

@@ -1,0 +1,25 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { namesIn } from '../store/files';
+import { type Home, OWNER_ONLY } from '../store/home';
+import { isAlive } from '../store/lock';
+
+/**
+ * Lends `work` an empty folder on the same disk as the sessions, and then removes it. Each is named
+ * after its process, so that those of a killed one can be removed too.
+ */
+export async function withStaging<T>(home: Home, work: (folder: string) => Promise<T>): Promise<T> {
+  const parent = join(home.root, 'staging');
+  const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true });
+  for (const name of await namesIn(parent)) {
+    if (!isAlive(Number.parseInt(name, 10))) await remove(join(parent, name));
+  }
+  const folder = join(parent, `${process.pid}-${randomUUID()}`);
+  await mkdir(folder, { recursive: true, mode: OWNER_ONLY.folder });
+  try {
+    return await work(folder);
+  } finally {
+    await remove(folder);
+  }
+}
