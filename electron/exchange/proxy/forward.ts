@@ -6,50 +6,53 @@ import type { Upstream } from './upstream';
 /** The upstream's answer, before any of its body has flowed, or why there is none. */
 export type Outcome = { answer: IncomingMessage } | { failure: string };
 
+interface Listeners {
+  onOutcome?(outcome: Outcome): void;
+  onProblem(text: string): void;
+}
+
 /** Pipes a request to the upstream and the answer back. When either side hangs up, so does the other. */
 export function forward(
   request: IncomingMessage,
   response: ServerResponse,
   upstream: Upstream,
-  onProblem: (text: string) => void,
-): Promise<Outcome> {
-  return new Promise((resolve) => {
-    function fail(error: NodeJS.ErrnoException): void {
-      if (response.headersSent || response.destroyed) return;
-      const message = `Afterimage's proxy got no answer from ${upstream.name} (${error.code ?? error.name}). Check the network and the upstream's address.`;
-      sendError(response, { status: 502, type: 'api_error', message });
-      resolve({ failure: message });
-      onProblem(message);
-    }
+  { onOutcome, onProblem }: Listeners,
+): void {
+  function fail(error: NodeJS.ErrnoException): void {
+    if (response.headersSent || response.destroyed) return;
+    const message = `Afterimage's proxy got no answer from ${upstream.name} (${error.code ?? error.name}). Check the network and the upstream's address.`;
+    sendError(response, { status: 502, type: 'api_error', message });
+    onOutcome?.({ failure: message });
+    onProblem(message);
+  }
 
-    function relay(answer: IncomingMessage): void {
-      response.sendDate = false;
-      response.writeHead(answer.statusCode ?? 502, answer.statusMessage, endToEnd(answer));
-      response.flushHeaders();
-      answer.pipe(response);
-      // Ending the socket, not the response, delivers what came and still shows that it was cut.
-      answer.on('error', () => response.socket?.destroySoon());
-      resolve({ answer });
-    }
+  function relay(answer: IncomingMessage): void {
+    response.sendDate = false;
+    response.writeHead(answer.statusCode ?? 502, answer.statusMessage, endToEnd(answer));
+    response.flushHeaders();
+    answer.pipe(response);
+    // Ending the socket, not the response, delivers what came and still shows that it was cut.
+    answer.on('error', () => response.socket?.destroySoon());
+    onOutcome?.({ answer });
+  }
 
-    const outgoing = upstream.open(request);
-    outgoing.on('error', fail);
-    outgoing.on('response', (answer) => {
-      try {
-        relay(answer);
-      } catch (error) {
-        // Node reads some status lines that it refuses to write.
-        response.statusMessage = '';
-        outgoing.destroy();
-        fail(error as Error);
-      }
-    });
-    // A client that is still sending may not read an early answer until it has finished.
-    outgoing.on('close', () => request.unpipe(outgoing).resume());
-    response.on('close', () => {
-      if (!response.writableFinished || !outgoing.writableEnded) outgoing.destroy();
-      resolve({ failure: 'The connection closed before the reply began.' });
-    });
-    request.pipe(outgoing);
+  const outgoing = upstream.open(request);
+  outgoing.on('error', fail);
+  outgoing.on('response', (answer) => {
+    try {
+      relay(answer);
+    } catch (error) {
+      // Node reads some status lines that it refuses to write.
+      response.statusMessage = '';
+      outgoing.destroy();
+      fail(error as Error);
+    }
   });
+  // A client that is still sending may not read an early answer until it has finished.
+  outgoing.on('close', () => request.unpipe(outgoing).resume());
+  response.on('close', () => {
+    if (!response.writableFinished || !outgoing.writableEnded) outgoing.destroy();
+    if (!response.headersSent) onOutcome?.({ failure: 'The connection closed before the reply began.' });
+  });
+  request.pipe(outgoing);
 }

@@ -25,5 +25,5 @@ export function endToEnd({ headers, rawHeaders }: IncomingMessage): string[] {
   const dropped = new Set([...HOP_BY_HOP, ...listIn(headers.connection?.toLowerCase())]);
   // Without its length, a body would be read as the next request.
   dropped.delete('content-length');
-  return rawHeaders.filter((_, index) => !dropped.has(rawHeaders[index - (index % 2)].toLowerCase()));
+  return rawHeaders.filter((_, index) => !dropped.has(rawHeaders[index - (index % 2)]?.toLowerCase() ?? ''));
 }

@@ -56,8 +56,8 @@ export async function startProxy(options: ProxyOptions): Promise<RecordingProxy>
     const refusal = refusalOf(request);
     if (refusal) return sendError(response, refusal);
     backlog.giveWay();
-    const outcome = forward(request, response, upstream, onProblem);
-    if (isMessagesRequest(request)) tap.record(request, outcome);
+    const onOutcome = isMessagesRequest(request) ? tap.record(request) : undefined;
+    forward(request, response, upstream, { onOutcome, onProblem });
   });
 
   async function close(): Promise<void> {

@@ -27,9 +27,15 @@ export class Tap {
     private readonly onProblem: (text: string) => void,
   ) {}
 
-  record(request: IncomingMessage, outcome: Promise<Outcome>): void {
-    const work = this.follow(request, outcome).finally(() => this.unfinished.delete(work));
+  /** Returns what to call with the outcome. It must be called in the same tick, or bytes would be missed. */
+  record(request: IncomingMessage): (outcome: Outcome) => void {
+    let settle: (answer: Promise<Answer>) => void;
+    const answering = new Promise<Answer>((resolve) => {
+      settle = resolve;
+    });
+    const work = this.follow(request, answering).finally(() => this.unfinished.delete(work));
     this.unfinished.add(work);
+    return (outcome) => settle(this.copyAnswer(outcome));
   }
 
   async close(): Promise<void> {
@@ -38,11 +44,10 @@ export class Tap {
   }
 
   /** Each half is queued the moment that it ends, which puts a reply before the request that it leads to. */
-  private async follow(request: IncomingMessage, outcome: Promise<Outcome>): Promise<void> {
+  private async follow(request: IncomingMessage, answering: Promise<Answer>): Promise<void> {
     const at = Date.now();
     const secrets = new Secrets(request, this.upstream.secrets);
     const body = new Copy(request, this.backlog);
-    const answering = this.copyAnswer(outcome);
     request.on('data', () => this.backlog.giveWay());
 
     const isSent = await body.arrived;
@@ -59,8 +64,7 @@ export class Tap {
     if ('copy' in answer) answer.copy.release();
   }
 
-  private async copyAnswer(pending: Promise<Outcome>): Promise<Answer> {
-    const outcome = await pending;
+  private async copyAnswer(outcome: Outcome): Promise<Answer> {
     if ('failure' in outcome) return outcome;
     this.backlog.giveWay();
     const copy = new Copy(outcome.answer, this.backlog);
