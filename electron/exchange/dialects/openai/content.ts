@@ -1,6 +1,8 @@
 import { type ReplyBlock, type ToolCall, text } from '#shared/content';
+import { parseJson } from '../../../store/json';
 import type { ForeignPart, Item, Picture } from '../../foreign';
 import { absentPicture, pictureFromUrl, textOrPlaceholder } from '../../pictures';
+import { isTooDeep } from '../../reading/limits';
 import { unknownBlock } from '../unknown';
 import { type Fields, fieldsOf, isFields, stringOf } from './loose';
 
@@ -66,12 +68,8 @@ export function resultItem(call: unknown, content: unknown, isError = false): It
 /** Arguments are JSON in a string, which a model may have got wrong. Claude's input is always an object. */
 function inputOf(written: unknown): Fields {
   if (typeof written !== 'string' || written === '') return fieldsOf(written);
-  try {
-    const input: unknown = JSON.parse(written);
-    return isFields(input) ? input : { input };
-  } catch {
-    return { input: written };
-  }
+  const input = parseJson(written);
+  return isFields(input) && !isTooDeep(input) ? input : { input: written };
 }
 
 export function toolCall(id: unknown, name: unknown, written: unknown): ToolCall {
