@@ -1,13 +1,28 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
 import { addDoctor } from './commands/doctor';
+import { addImport } from './commands/import';
 import { addList } from './commands/list';
 import { addPlan } from './commands/plan';
+import { addProxy } from './commands/proxy';
 import { addRequest } from './commands/request';
 import { addRun } from './commands/run';
 import { addSandbox } from './commands/sandbox';
 import { addServe, openApp } from './commands/serve';
 import { addSteering } from './commands/steer';
+
+const COMMANDS = [
+  addRun,
+  addSteering,
+  addPlan,
+  addRequest,
+  addImport,
+  addProxy,
+  addServe,
+  addList,
+  addSandbox,
+  addDoctor,
+];
 
 export function createProgram(): Command {
   const program = new Command('afterimage')
@@ -17,8 +32,7 @@ export function createProgram(): Command {
     .version(version)
     .showHelpAfterError('Add --help for usage.')
     .exitOverride();
-  for (const add of [addRun, addSteering, addPlan, addRequest, addServe, addList, addSandbox, addDoctor])
-    add(program);
+  for (const add of COMMANDS) add(program);
   return program
     .helpCommand(true)
     .allowExcessArguments()

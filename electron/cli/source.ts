@@ -1,14 +1,72 @@
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { SAMPLE_SESSION } from '#shared/contract';
+import { InputError } from '#shared/errors';
+import { SessionId } from '#shared/events';
+import { plural } from '#shared/format';
+import type { ModelOverrides } from '#shared/models';
+import { isOwnSession } from '../exchange/own-session';
 import { Library } from '../service/library';
 import { Recording } from '../service/recording';
-import { findHome } from '../store/home';
+import { findHome, type Home } from '../store/home';
 import { loadSettings } from '../store/settings';
-import { note } from './output';
+import { importWithNotes, STANDARD_INPUT } from './importing';
+import { EXIT, note } from './output';
+import { interruption } from './signals';
+
+/** Whether SOURCE is to be imported. A session's id wins over a file of the same name. */
+export async function isForeign(source: string, home: Home): Promise<boolean> {
+  if (source === STANDARD_INPUT) return true;
+  const isId =
+    source === SAMPLE_SESSION ||
+    (SessionId.safeParse(source).success && existsSync(join(home.sessions, source)));
+  return !isId && existsSync(source) && !(await isOwnSession(source));
+}
+
+/** Of the sessions, the one with the most turns. */
+export async function longestOf(sessions: string[], home: Home, models: ModelOverrides): Promise<Longest> {
+  let longest: Longest | undefined;
+  for (const id of sessions) {
+    const recording = await Recording.read(join(home.sessions, id), models);
+    const turns = recording.conversation.turns.length;
+    if (!longest || turns > longest.turns) longest = { id, recording, turns };
+  }
+  if (!longest) throw new InputError('The log holds no conversation.');
+  return longest;
+}
+
+interface Longest {
+  id: string;
+  recording: Recording;
+  turns: number;
+}
+
+/** Imports into a folder that lasts as long as the process, since images are read later. */
+async function readForeign(source: string, models: ModelOverrides): Promise<Recording> {
+  const interrupted = interruption();
+  const scratch = findHome(mkdtempSync(join(tmpdir(), 'afterimage-import-')));
+  process.once('exit', () => rmSync(scratch.root, { recursive: true, force: true }));
+  const { sessions } = await importWithNotes(source, scratch, interrupted);
+  void interrupted.then(() => process.exit(EXIT.failed));
+
+  const { recording, turns } = await longestOf(sessions, scratch, models);
+  if (sessions.length > 1) {
+    note(
+      `The log holds ${sessions.length} conversations, and this is the longest, with ${plural(turns, 'turn')}. ` +
+        '`afterimage import` gives each an id.',
+    );
+  }
+  return recording;
+}
 
 export async function readSource(source: string): Promise<Recording> {
   const home = findHome();
   const library = new Library(home);
   const { models } = await loadSettings(home);
-  const recording = await Recording.read(library.folderOf(await library.resolve(source)), models);
+  const recording = (await isForeign(source, home))
+    ? await readForeign(source, models)
+    : await Recording.read(library.folderOf(await library.resolve(source)), models);
   for (const problem of recording.problems) note(`warning: ${problem}`);
   return recording;
 }

@@ -1,6 +1,7 @@
 import { InputError } from '#shared/errors';
 import { IMPORTERS } from './importers';
 import type { Importer } from './importers/importer';
+import { isOwnSession } from './own-session';
 import { openSource, type ReadOptions } from './reading/open-source';
 import type { LogSource } from './reading/source';
 
@@ -39,6 +40,10 @@ async function hintAbout(source: LogSource): Promise<string> {
 
 /** Picks the importer by content. A folder of no known kind stands for the one log in it. */
 export async function recognise(path: string, name: string, options: ReadOptions): Promise<Recognised> {
+  if (await isOwnSession(path))
+    throw new InputError(
+      `${name} is already an Afterimage session. Open it with \`afterimage serve\` and its path.`,
+    );
   const source = await openSource(path, options);
   const importer = await importerOf(source);
   if (importer) return { source, importer };

@@ -3,21 +3,34 @@ import { Service } from '../../service/service';
 import { findHome } from '../../store/home';
 import { loadSettings } from '../../store/settings';
 import { startWebServer } from '../../web/server';
+import { importWithNotes } from '../importing';
 import { launchDesktop } from '../launch';
 import { jsonOption, sourceArgument, wholeNumberOption } from '../options';
 import { note, print, printJson } from '../output';
 import { interruption } from '../signals';
+import { isForeign, longestOf } from '../source';
 
 interface Options {
   port?: number;
   json?: boolean;
 }
 
+/** Another agent's log joins the sessions, and gives way to the id of its longest conversation. */
+async function importIfForeign(source: string, interrupted: Promise<void>): Promise<string> {
+  const home = findHome();
+  if (!(await isForeign(source, home))) return source;
+  const { models } = await loadSettings(home);
+  const { sessions } = await importWithNotes(source, home, interrupted);
+  note(`Imported as ${sessions.join(', ')}.`);
+  return (await longestOf(sessions, home, models)).id;
+}
+
 async function serve(source: string | undefined, { port, json }: Options): Promise<void> {
-  const service = await Service.create();
-  if (source !== undefined) service.focus = await service.library.resolve(source);
-  const server = await startWebServer(service, { port });
   const interrupted = interruption();
+  const session = source === undefined ? undefined : await importIfForeign(source, interrupted);
+  const service = await Service.create();
+  if (session !== undefined) service.focus = await service.library.resolve(session);
+  const server = await startWebServer(service, { port });
   note('Open this address in a browser. It works until you press Ctrl+C, and only on this computer.');
   if (json) printJson({ url: server.url });
   else print(server.url);

@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { plural } from '#shared/format';
+import { findHome } from '../../store/home';
+import { importWithNotes } from '../importing';
+import { jsonOption } from '../options';
+import { note, print, printJson } from '../output';
+import { interruption } from '../signals';
+
+async function runImport(path: string, { json }: { json?: boolean }): Promise<void> {
+  const { sessions, format, problems } = await importWithNotes(path, findHome(), interruption());
+  const [session] = sessions;
+  note(`Imported ${plural(sessions.length, 'session')} (${format}). Next: afterimage plan ${session}`);
+  if (json) printJson({ session, sessions, format, problems });
+  else for (const id of sessions) print(id);
+}
+
+export function addImport(program: Command): void {
+  program
+    .command('import')
+    .description("add another agent's log to the sessions, and print their ids")
+    .argument('<path>', 'a log file, a run folder, or - for standard input')
+    .addOption(jsonOption())
+    .action(runImport);
+}
