@@ -1,7 +1,7 @@
 import type { TurnPlan } from './plan';
 import { sharedPrompt } from './prefix';
 
-/** The system prompt always carries a mark, as if it were the block before the first. */
+/** Our system prompt always carries a mark, as if it were the block before the first. */
 const SYSTEM_MARK = -1;
 const LOOK_BACK = 20;
 const LIFETIME_MS = 5 * 60_000;
@@ -34,7 +34,8 @@ export class CacheModel {
     let cached = 0;
     const found: CacheEntry[] = [];
     const fresh: number[] = [];
-    for (const mark of [SYSTEM_MARK, ...prompt.plan.marks]) {
+    const { marks, foreign } = prompt.plan;
+    for (const mark of foreign?.marksPreamble === false ? marks : [SYSTEM_MARK, ...marks]) {
       const place = mark + 1;
       const tokens = prompt.tokensWithin(place);
       if (tokens < this.minimumTokens) continue;

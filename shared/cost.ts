@@ -3,6 +3,8 @@ import type { Price } from './models';
 
 const CACHE_WRITE_FACTOR = 1.25;
 
+export const NO_USAGE: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+
 export function totalInput({ input, cacheRead, cacheWrite }: Usage): number {
   return input + cacheRead + cacheWrite;
 }

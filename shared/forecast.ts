@@ -1,11 +1,11 @@
 import { CacheModel, type Prompt } from './cache';
-import { costOf, totalInput } from './cost';
+import { costOf, NO_USAGE, totalInput } from './cost';
 import type { Usage } from './events';
 import type { Model } from './models';
 import type { TurnPlan } from './plan';
 import { sharedBlocks, sharedPrompt } from './prefix';
 import { Reasoning } from './reasoning';
-import { tokensWithin } from './weights';
+import { omittedWithin, tokensWithin } from './weights';
 import { isThinking } from './wire';
 
 /** A plan, with what the API is expected to make of it after the requests before it. */
@@ -28,16 +28,15 @@ export interface Forecast extends TurnPlan {
  */
 export type Anchors = number[];
 
-const NO_USAGE: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
-
 /** Spelled out, because spreading the plan takes longer than the whole simulation. */
 function blankForecast(plan: TurnPlan): Forecast {
-  const { conversation, turn, budget, sent, marks, limitedBy, bytes, imageTokens, basis } = plan;
+  const { conversation, turn, budget, sent, foreign, marks, limitedBy, bytes, imageTokens, basis } = plan;
   return {
     conversation,
     turn,
     budget,
     sent,
+    foreign,
     marks,
     limitedBy,
     bytes,
@@ -65,7 +64,8 @@ class SimulatedPrompt implements Prompt {
     const { start, number } = plan.turn;
     const last = blocks > start.blocks ? plan.conversation.history.entries[blocks - 1] : undefined;
     const extent = last?.end ?? start;
-    const dropped = extent.thoughtTokens - reasoning.keptWithin(blocks).tokens;
+    const held = extent.thoughtTokens - omittedWithin(plan, extent, 'thoughtTokens');
+    const dropped = Math.max(0, held - reasoning.keptWithin(blocks).tokens);
     const shortfall = anchors[Math.min(last?.turn ?? 1, number - 1)] ?? 0;
     const anchor = last && start.blocks > 0 ? shortfall - this.shortfallSummarised() : shortfall;
     return Math.max(0, tokensWithin(plan, extent, model) - dropped + anchor);

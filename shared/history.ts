@@ -54,7 +54,7 @@ const NOTHING: Extent = {
 };
 const EMPTY_OBJECT_LENGTH = jsonLength({});
 
-function base64Length(bytes: number): number {
+export function base64Length(bytes: number): number {
   return 4 * Math.ceil(bytes / 3);
 }
 

@@ -87,10 +87,10 @@ function weigh(
   basis: TurnPlan['basis'],
   model: Model,
 ): TurnPlan {
-  const { conversation, turn, budget, sent } = candidate;
+  const { conversation, turn, budget, sent, foreign } = candidate;
   const bytes = bodyLength(candidate, marks.length);
   const imageTokens = imageTokensWithin(candidate, turn.extent, model);
-  return { conversation, turn, budget, sent, marks, limitedBy, bytes, imageTokens, basis };
+  return { conversation, turn, budget, sent, foreign, marks, limitedBy, bytes, imageTokens, basis };
 }
 
 function settle(choice: Choice, before: Choice | undefined, model: Model): TurnPlan {
@@ -112,8 +112,9 @@ export function planTurn(conversation: Conversation, turn: Turn, budget: Budget,
 export function planAsSent(conversation: Conversation, turn: Turn, model: Model): TurnPlan {
   const { request } = turn;
   if (!request) return planTurn(conversation, turn, conversation.budget, model);
-  const { budget, sent } = request;
-  const recorded = weigh({ conversation, turn, budget, sent }, request, 'recorded', model);
+  const { budget, sent, foreign } = request;
+  const recorded = weigh({ conversation, turn, budget, sent, foreign }, request, 'recorded', model);
+  if (foreign) return { ...recorded, bytes: request.bytes };
   if (recorded.bytes === request.bytes) return recorded;
   return { ...planTurn(conversation, turn, budget, model), basis: 'reconstructed' };
 }

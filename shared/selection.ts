@@ -20,6 +20,16 @@ export function newest(count: number, total: number, holes: readonly number[]): 
   return ranges.reverse();
 }
 
+export function selectionOf(numbers: readonly number[]): Selection {
+  const ranges: Selection = [];
+  for (const number of numbers.toSorted((a, b) => a - b)) {
+    const range = ranges.at(-1);
+    if (range && number <= range[1] + 1) range[1] = number;
+    else ranges.push([number, number]);
+  }
+  return ranges;
+}
+
 export function includes(selection: Selection, image: number): boolean {
   return selection.some(([first, last]) => first <= image && image <= last);
 }

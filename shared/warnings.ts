@@ -3,6 +3,7 @@ import type { Forecast } from './forecast';
 import { formatCount, plural } from './format';
 import { LIMITS, limitPast } from './limits';
 import type { Model } from './models';
+import { pastedBase64 } from './pasted-base64';
 import { countOf, sumOver } from './selection';
 import { loadOf } from './weights';
 
@@ -27,9 +28,27 @@ const damage: Check = ({ basis }) => {
   };
 };
 
-const blindness: Check = ({ conversation, budget, sent, turn }) => {
+const partial: Check = ({ foreign }) => {
+  if (foreign?.evidence !== 'partial') return undefined;
+  return {
+    label: 'Partial',
+    detail:
+      'This body continues a server-side thread and holds only the new messages. The server has the rest.',
+  };
+};
+
+const pasted: Check = ({ conversation: { history, turns }, turn }) => {
+  const length = turn.request?.foreign ? pastedBase64(history, turn, turns[turn.number - 2]) : 0;
+  if (length === 0) return undefined;
+  return {
+    label: 'Base64 in text',
+    detail: `This turn adds ${plural(length, 'character')} of base64 as text, where no image budget can reach it.`,
+  };
+};
+
+const blindness: Check = ({ conversation, budget, sent, turn, foreign }) => {
   const { screenshots } = conversation.history.imageTotals;
-  if (budget.keep === 0) {
+  if (budget.keep === 0 && !foreign) {
     return { label: 'No screenshot', detail: 'N is 0, so the model cannot see the screen. It is told so.' };
   }
   if (!screenshots[turn.extent.images] || sumOver(sent, screenshots) > 0) return undefined;
@@ -46,7 +65,11 @@ const limit: Check = (row, model) => {
     const detail = `${LIMITS[row.limitedBy].describe(model)} So this one sends ${formatCount(countOf(row.sent))}, fewer than N allows. ${remedy}`;
     return { label: `Cut by ${row.limitedBy}`, detail };
   }
-  const load = { ...loadOf(row, model), tokens: row.inputTokens + row.turn.envelope.setup.maxTokens };
+  const load = {
+    ...loadOf(row, model),
+    ...(row.foreign && { bytes: row.bytes }),
+    tokens: row.inputTokens + row.turn.envelope.setup.maxTokens,
+  };
   const near = limitPast(NEAR_A_LIMIT, load, model);
   if (!near) return undefined;
   const percent = Math.round(100 * LIMITS[near].share(load, model));
@@ -59,7 +82,7 @@ const limit: Check = (row, model) => {
 /** How the reported usage of a request that was really sent departs from the prediction. */
 export function departures({ basis, turn, usage, reasoning }: Forecast): string[] {
   const { reply } = turn;
-  if (basis !== 'recorded' || !reply) return [];
+  if (basis !== 'recorded' || !reply || totalInput(reply.usage) === 0) return [];
   const { cacheRead } = reply.usage;
   const found: string[] = [];
   // Another session may have left the tools and system prompt in the cache for the first turn.
@@ -82,5 +105,5 @@ const surprise: Check = (row) => {
 };
 
 export function warningsFor(row: Forecast, model: Model): Warning[] {
-  return [damage, blindness, limit, surprise].flatMap((check) => check(row, model) ?? []);
+  return [damage, partial, pasted, blindness, limit, surprise].flatMap((check) => check(row, model) ?? []);
 }

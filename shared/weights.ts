@@ -1,6 +1,7 @@
 import { type Budget, resultsKept } from './budget';
 import type { Conversation, Turn } from './conversation';
 import type { Weight } from './envelope';
+import type { Foreign } from './events';
 import type { Extent } from './history';
 import type { Load } from './limits';
 import type { Model } from './models';
@@ -14,6 +15,8 @@ export interface Candidate {
   turn: Turn;
   budget: Budget;
   sent: Selection;
+  /** Only on another agent's request, as it was sent. */
+  foreign?: Foreign;
 }
 
 const MOST_MARKS = 3;
@@ -34,6 +37,25 @@ function textWithin({ turn, budget, sent }: Candidate, extent: Extent): Weight {
     bytes: bare.bytes + notes * noImagesNote.bytes + extent.bytes + elided * placeholder.bytes,
     tokens: bare.tokens + notes * noImagesNote.tokens + extent.tokens + elided * placeholder.tokens,
   };
+}
+
+/** How much of a total lies in the blocks up to `extent` that another agent left out. */
+export function omittedWithin(
+  { conversation, foreign }: Candidate,
+  extent: Extent,
+  total: keyof Extent,
+): number {
+  if (!foreign) return 0;
+  const upTo = (blocks: number): number =>
+    conversation.history.extentOf(Math.min(blocks, extent.blocks))[total];
+  return foreign.omitted.reduce((sum, [first, last]) => sum + upTo(last) - upTo(first - 1), 0);
+}
+
+function textTokensWithin(candidate: Candidate, extent: Extent): number {
+  const { turn, foreign } = candidate;
+  if (!foreign) return textWithin(candidate, extent).tokens;
+  const extra = extent.blocks > 0 ? foreign.extraTokens : 0;
+  return turn.envelope.bare.tokens + extent.tokens - omittedWithin(candidate, extent, 'tokens') + extra;
 }
 
 /** The exact length of the body. */
@@ -64,7 +86,7 @@ export function tokensWithin(candidate: Candidate, extent: Extent, model: Model)
   const saved = gone
     ? gone.resultTokens - (gone.results - candidate.turn.start.results) * CLEARED_RESULT_TOKENS
     : 0;
-  return textWithin(candidate, extent).tokens + imageTokensWithin(candidate, extent, model) - saved;
+  return textTokensWithin(candidate, extent) + imageTokensWithin(candidate, extent, model) - saved;
 }
 
 export function loadOf(candidate: Candidate, model: Model): Load {

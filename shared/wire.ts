@@ -123,7 +123,7 @@ export function wireBody(setup: Setup, budget: Budget, messages: WireMessage[]):
     ...setup.options,
     ...(kept && clearingField(kept)),
     tools: setup.tools,
-    system: [{ ...wireText(setup.system), ...CACHE_MARK }, ...note],
+    system: [...(setup.system ? [{ ...wireText(setup.system), ...CACHE_MARK }] : []), ...note],
     messages,
     stream: true,
   };

@@ -1,11 +1,6 @@
 import { formatSize, type Size } from '#shared/geometry';
 import type { Settings } from '#shared/settings';
-
-export const PLACEHOLDER = '[image omitted]';
-
-export const NO_IMAGES_NOTE =
-  'The user has turned images off. No screenshot or zoom will reach you, so taking more does not help. ' +
-  'Work through bash and the text editor, or say that the task needs sight.';
+import { PLACEHOLDER } from '#shared/wire-words';
 
 export const NEW_DESKTOP_NOTE =
   'The desktop you were using is gone, and this is a new one: its files, windows and shell start fresh. ' +

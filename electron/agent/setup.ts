@@ -3,7 +3,8 @@ import type { Draft } from '#shared/events';
 import { type Effort, findModel, type Model } from '#shared/models';
 import type { Settings } from '#shared/settings';
 import { fitToTier } from '#shared/vision';
-import { NO_IMAGES_NOTE, PLACEHOLDER, systemPrompt } from './prompts';
+import { NO_IMAGES_NOTE, PLACEHOLDER } from '#shared/wire-words';
+import { systemPrompt } from './prompts';
 import { toolsFor } from './tools';
 
 const MAX_TOKENS = 16_000;

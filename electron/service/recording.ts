@@ -1,9 +1,10 @@
 import type { Budget } from '#shared/budget';
 import { Conversation, type Turn } from '#shared/conversation';
 import { InputError } from '#shared/errors';
-import type { SessionEvent } from '#shared/events';
+import type { Foreign, Origin, SessionEvent } from '#shared/events';
 import { findModel, type Model, type ModelOverrides } from '#shared/models';
 import { planAsSent, planTurn, type TurnPlan } from '#shared/plan';
+import { formatSelection, selectionOf, spellOut } from '#shared/selection';
 import type { ApiRequest } from '../agent/claude';
 import { loadRequest } from '../agent/request';
 import { ImageStore, sha256 } from '../store/images';
@@ -14,12 +15,27 @@ export interface RebuiltRequest extends ApiRequest {
   warnings: string[];
 }
 
+const REBUILT: Record<Foreign['evidence'], string> = {
+  seen: "This is rebuilt from the other agent's request. It has the same images, but not the same bytes.",
+  partial: 'The real body was partial: it held only the new messages. This is the whole thread.',
+  inferred: "The log has no request for this turn. This one is rebuilt from the other agent's history.",
+};
+
+function blanksIn({ conversation, sent }: TurnPlan): string[] {
+  const blanks = spellOut(sent).filter((number) => conversation.history.image(number)?.image.absence);
+  if (blanks.length === 0) return [];
+  return [
+    `The log has no pixels for image ${formatSelection(selectionOf(blanks))}, so a blank picture stands in.`,
+  ];
+}
+
 /** A session's log as it stands, for reading only. */
 export class Recording {
   readonly conversation: Conversation;
   readonly model: Model;
   readonly images: ImageStore;
   readonly scripted: boolean;
+  readonly origin?: Origin;
 
   static async read(folder: string, models: ModelOverrides): Promise<Recording> {
     const { events, problems } = await new LogReader(folder).read();
@@ -34,7 +50,9 @@ export class Recording {
   ) {
     this.conversation = new Conversation(events);
     this.model = findModel(this.conversation.next.envelope.setup.model, models);
-    this.scripted = events.some((event) => event.type === 'session' && event.scripted);
+    const header = events.find((event) => event.type === 'session');
+    this.scripted = header?.scripted ?? false;
+    this.origin = header?.origin;
     this.images = new ImageStore(folder);
   }
 
@@ -76,9 +94,10 @@ export class Recording {
       },
     });
     const record = budget || warnings.length > 0 ? undefined : turn.request;
-    if (record && sha256(JSON.stringify(request.body)) !== record.hash) {
+    if (record?.foreign) warnings.push(REBUILT[record.foreign.evidence]);
+    else if (record && sha256(JSON.stringify(request.body)) !== record.hash) {
       warnings.push(`This is not the body that turn ${turn.number} sent: the log is damaged or was edited.`);
     }
-    return { ...request, warnings };
+    return { ...request, warnings: [...warnings, ...blanksIn(plan())] };
   }
 }

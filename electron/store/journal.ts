@@ -67,8 +67,9 @@ export class Journal {
     for (const event of events) this.take(event);
   }
 
-  append(draft: Draft): void {
-    const event = this.writer.append(draft);
+  /** `at` is for an imported event, which happened earlier. */
+  append(draft: Draft, at?: number): void {
+    const event = this.writer.append(draft, at);
     this.take(event);
     for (const listener of this.listeners) listener(event);
   }

@@ -18,8 +18,8 @@ export class LogWriter {
   }
 
   /** Returns the event as every later reader will see it. */
-  append(draft: Draft): SessionEvent {
-    const line = JSON.stringify({ ...draft, at: Date.now() });
+  append(draft: Draft, at = Date.now()): SessionEvent {
+    const line = JSON.stringify({ ...draft, at: Math.round(at) });
     const event = SessionEvent.parse(JSON.parse(line));
     const { size } = fstatSync(this.file);
     try {

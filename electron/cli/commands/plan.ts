@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { type Budget, formatKeep } from '#shared/budget';
 import { describeOptions } from '#shared/budget-words';
 import { totalInput } from '#shared/cost';
+import { type Finding, findingOf } from '#shared/finding';
 import type { Forecast } from '#shared/forecast';
 import { formatCount, formatDollars, plural } from '#shared/format';
 import { findModel, type Model } from '#shared/models';
@@ -24,6 +25,10 @@ function elided({ sent, turn }: Forecast): Selection {
   return complement(sent, turn.extent.images);
 }
 
+function reportedInput({ turn }: Forecast): number {
+  return turn.reply ? totalInput(turn.reply.usage) : 0;
+}
+
 function toJson(row: Forecast, model: Model): object {
   const { turn, budget, sent, bytes, inputTokens, imageTokens, usage, cost, reasoning } = row;
   return {
@@ -38,7 +43,8 @@ function toJson(row: Forecast, model: Model): object {
     cost,
     reasoning,
     warnings: warningsFor(row, model).map(({ detail }) => detail),
-    reported: turn.reply?.usage,
+    reported: reportedInput(row) > 0 ? turn.reply?.usage : undefined,
+    evidence: row.foreign?.evidence,
     expectedCleared: clearedPrefix(row)?.results,
     cleared: row.basis === 'recorded' ? turn.reply?.cleared : undefined,
     failure: turn.failure,
@@ -60,12 +66,13 @@ function describeCleared(row: Forecast): string[] {
 }
 
 function columns(model: Model, asSent: boolean): Column<Forecast>[] {
-  const reported = figure('Reported', ({ turn }) =>
-    turn.reply ? formatCount(totalInput(turn.reply.usage)) : '',
+  const reported = figure('Reported', (row) =>
+    reportedInput(row) > 0 ? formatCount(reportedInput(row)) : '',
   );
   const price = figure('≈ Cost', ({ cost }) => formatDollars(cost ?? 0));
   const notes = (row: Forecast): string[] => [
     ...(row.turn.failure ? ['No reply'] : []),
+    ...(row.foreign?.evidence === 'inferred' ? ['Inferred'] : []),
     ...describeCleared(row),
     ...warningsFor(row, model).map(({ label }) => label),
   ];
@@ -77,7 +84,10 @@ function columns(model: Model, asSent: boolean): Column<Forecast>[] {
     figure('Bytes', ({ bytes }) => formatCount(bytes)),
     figure('≈ Tokens', ({ inputTokens }) => formatCount(inputTokens)),
     ...(asSent ? [reported] : []),
-    figure('≈ Cached', ({ usage, inputTokens }) => `${Math.round((100 * usage.cacheRead) / inputTokens)}%`),
+    figure(
+      '≈ Cached',
+      ({ usage, inputTokens }) => `${Math.round((100 * usage.cacheRead) / (inputTokens || 1))}%`,
+    ),
     ...(model.price ? [price] : []),
     figure('Reasoning', ({ reasoning }) => (reasoning.dropped > 0 ? `${reasoning.dropped} dropped` : 'kept')),
     { title: '', cell: (row) => notes(row).join(', ') },
@@ -89,8 +99,12 @@ function heading(budget: Budget | undefined, isOtherModel: boolean): string {
   return isOtherModel ? 'What if another model had got these requests' : 'As sent';
 }
 
+function sentencesOf({ headline, details, alerts, caveats }: Finding): string[] {
+  return [headline, ...details, ...alerts, ...caveats];
+}
+
 async function plan(source: string, options: Options): Promise<void> {
-  const { conversation, model: recorded, models, scripted } = await readSource(source);
+  const { conversation, model: recorded, models, scripted, origin } = await readSource(source);
   const model = options.model ? findModel(options.model, models) : recorded;
   const budget = budgetFrom(options, conversation.budget);
   const preview = new Preview(conversation, recorded);
@@ -108,6 +122,8 @@ async function plan(source: string, options: Options): Promise<void> {
     note(`warning: ${model.id} has no known price. Check its name, or add it to "models" in the settings.`);
 
   const estimateError = model.id === recorded.id ? preview.estimateError : undefined;
+  const finding = origin && findingOf(preview);
+  const { standsInFor } = conversation.next.envelope.setup;
   if (options.json) {
     printJson({
       images,
@@ -115,6 +131,11 @@ async function plan(source: string, options: Options): Promise<void> {
       scripted,
       cost,
       estimateError,
+      origin,
+      standsInFor,
+      finding,
+      assumed:
+        origin && conversation.history.images.flatMap(({ number, image }) => (image.absence ? number : [])),
       turns: rows.map((row) => toJson(row, model)),
     });
     return;
@@ -122,7 +143,7 @@ async function plan(source: string, options: Options): Promise<void> {
   const totals = [
     plural(rows.length, 'turn'),
     plural(images, 'image'),
-    model.id,
+    standsInFor === undefined ? model.id : `as if sent to Claude (${model.id})`,
     ...(cost === null ? [] : [`about ${formatDollars(cost)}`]),
   ];
   print(`${heading(budget, !asSent)}: ${totals.join(', ')}.`);
@@ -130,6 +151,7 @@ async function plan(source: string, options: Options): Promise<void> {
   if (estimateError !== undefined)
     print(`Token estimates are off by ${(100 * estimateError).toFixed(1)}% on average.`);
   if (scripted) print('The model was scripted, and its usage is simulated.');
+  if (finding) print(['', ...sentencesOf(finding)].join('\n'));
   print('');
   printTable(columns(model, asSent), rows);
 }

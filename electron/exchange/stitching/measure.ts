@@ -1,0 +1,95 @@
+import { text } from '#shared/content';
+import type { Foreign } from '#shared/events';
+import { base64Length, type Entry, type History } from '#shared/history';
+import { complement, type Selection, selectionOf } from '#shared/selection';
+import { blockTokens } from '#shared/tokens';
+import { type Block, imagesIn, isThinking, jsonLength, wireBlock, wireText } from '#shared/wire';
+import type { ForeignPart, Item, Picture } from '../foreign';
+import { align } from './align';
+import { ELIDED_KEY, keyOf } from './keys';
+
+/** A request, as a view of its conversation's history. */
+export interface Measure extends Pick<Foreign, 'omitted' | 'extraTokens' | 'placeholder'> {
+  sent: Selection;
+  marks: number[];
+  /** An estimate of its messages' length. */
+  bytes: number;
+  /** Where in the history each of its blocks is. */
+  places: (number | undefined)[];
+}
+
+const IMAGE_FRAME_BYTES = 80;
+
+export function picturesIn({ block }: Item): Picture[] {
+  const parts: Item['block'][] = block.type === 'tool_result' ? block.parts : [block];
+  return parts.filter((part) => part.type === 'picture');
+}
+
+/** The numbers of the entry's images that the request still holds. */
+function imagesSent(item: Item, { block, end }: Entry): number[] {
+  const known = imagesIn(block).map(keyOf);
+  const held = picturesIn(item).map(keyOf);
+  const first = end.images - known.length + 1;
+  if (held.length === known.length)
+    return held.flatMap((key, index) => (key === ELIDED_KEY ? [] : first + index));
+  const numbers: number[] = [];
+  for (const key of held.reverse()) {
+    if (key === ELIDED_KEY || known.length === 0) continue;
+    known.length = known.includes(key) ? known.lastIndexOf(key) : known.length - 1;
+    numbers.push(first + known.length);
+  }
+  return numbers;
+}
+
+function wordsOf(part: ForeignPart): Exclude<ForeignPart, Picture> {
+  if (part.type !== 'picture') return part;
+  return text(part.absence?.reason === 'elided' ? (part.absence.source ?? '') : '');
+}
+
+function withoutImages({ block }: Item): Block {
+  if (block.type === 'picture') return wordsOf(block);
+  if (block.type !== 'tool_result') return block;
+  const call = { type: 'tool_use', id: block.call, name: '', input: {} } as const;
+  return { ...block, call, parts: block.parts.map(wordsOf) };
+}
+
+function bytesOf(item: Item): number {
+  const words = jsonLength(wireBlock(withoutImages(item), () => wireText('')));
+  return picturesIn(item).reduce(
+    (sum, { ref }) => sum + (ref ? IMAGE_FRAME_BYTES + base64Length(ref.bytes) : 0),
+    words + 1,
+  );
+}
+
+function extraTokens(item: Item, entry: Entry | undefined): number {
+  if (isThinking(entry?.block)) return 0;
+  return blockTokens(withoutImages(item)) - (entry ? blockTokens(entry.block) : 0);
+}
+
+export function measure(items: Item[], { entries }: History): Measure {
+  const places = align(
+    items.map(({ block }) => keyOf(block)),
+    entries,
+  );
+  const sent: number[] = [];
+  const marks: number[] = [];
+  const totals = { bytes: 0, extraTokens: 0 };
+  items.forEach((item, index) => {
+    const place = places[index];
+    const entry = place === undefined ? undefined : entries[place];
+    totals.bytes += bytesOf(item);
+    totals.extraTokens += extraTokens(item, entry);
+    if (entry) sent.push(...imagesSent(item, entry));
+    if (item.marked && place !== undefined) marks.push(place);
+  });
+  const held = selectionOf(places.flatMap((place) => (place === undefined ? [] : place + 1)));
+  return {
+    ...totals,
+    places,
+    sent: selectionOf(sent),
+    marks: marks.sort((a, b) => a - b),
+    omitted: complement(held, entries.length),
+    placeholder: items.flatMap(picturesIn).find(({ absence }) => absence?.reason === 'elided')?.absence
+      ?.source,
+  };
+}

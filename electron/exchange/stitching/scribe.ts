@@ -1,0 +1,147 @@
+import { DEFAULT_BUDGET } from '#shared/budget';
+import { type Image, type Part, type ReplyBlock, type ToolCall, text } from '#shared/content';
+import { NO_USAGE } from '#shared/cost';
+import type { Draft, Foreign } from '#shared/events';
+import { countOf, type Selection, selectionOf } from '#shared/selection';
+import { bodyLength } from '#shared/weights';
+import type { Journal } from '../../store/journal';
+import type { ForeignPart, ForeignReply, ForeignResult, Item, Preamble } from '../foreign';
+import { Gallery } from './gallery';
+import { picturesIn } from './measure';
+import { setupOf } from './setup';
+
+export interface RequestRecord {
+  sent: Selection;
+  marks: number[];
+  bytes: number;
+  foreign: Foreign;
+}
+
+function kindOf({ name, input }: ToolCall): Image['kind'] {
+  return name === 'zoom' || Object(input).action === 'zoom' ? 'zoom' : 'screenshot';
+}
+
+/** Writes another agent's blocks as our events, and supplies the turns that its log only implies. */
+export class Scribe {
+  /** The time in the other agent's log, where it has one. */
+  now?: number;
+  private readonly gallery: Gallery;
+  private preamble: Preamble = {};
+  private declared = '';
+  /** The model's blocks since the user's last. */
+  private said: ReplyBlock[] = [];
+  private hasUnsent = false;
+
+  constructor(private readonly journal: Journal) {
+    this.gallery = new Gallery(journal.images);
+  }
+
+  append(draft: Draft): void {
+    this.journal.append(draft, this.now);
+  }
+
+  /** `items` are all that the log shows at this point, and `news` those that our log lacks. */
+  async write(items: Item[], news: Item[], preamble: Preamble): Promise<void> {
+    this.preamble = preamble;
+    this.gallery.survey(items.flatMap(picturesIn), preamble.screen);
+    let parts: Part[] = [];
+    const endMessage = (): void => {
+      if (parts.length > 0) this.append({ type: 'message', from: 'user', parts });
+      parts = [];
+    };
+    for (const { role, block } of news) {
+      if (role === 'assistant') {
+        endMessage();
+        this.said.push(block);
+        continue;
+      }
+      this.endReply();
+      this.hasUnsent = true;
+      parts.push(...(block.type === 'tool_result' ? await this.answer(block) : await this.partsOf([block])));
+    }
+    endMessage();
+  }
+
+  /** Completes the history, so that a request can be measured against it. */
+  settle(): void {
+    this.endReply();
+    for (const { call } of this.journal.conversation.openSteps) {
+      this.append({ type: 'result', call: call.id, parts: [text('The log has no result.')], isError: true });
+    }
+    const setup = setupOf(this.preamble, this.gallery.screen);
+    if (JSON.stringify(setup) !== this.declared) this.append(setup);
+    this.declared = JSON.stringify(setup);
+  }
+
+  request(record: RequestRecord): void {
+    const count = countOf(record.sent);
+    const keep = count < this.journal.conversation.history.images.length ? count : 'all';
+    this.append({ type: 'request', budget: { ...DEFAULT_BUDGET, keep }, hash: '', ...record });
+    this.hasUnsent = false;
+  }
+
+  reply({ content, stopReason = 'unknown', usage }: ForeignReply): void {
+    const isClaudes = typeof this.journal.conversation.next.envelope.setup.standsInFor !== 'string';
+    const reported = isClaudes
+      ? { usage: usage ?? NO_USAGE }
+      : { usage: { ...NO_USAGE, output: usage?.output ?? 0 }, foreignUsage: usage };
+    this.append({ type: 'reply', content, stopReason, ...reported });
+  }
+
+  /** A history that ends with the user's side was about to be sent. */
+  finish(): void {
+    this.endReply();
+    if (this.hasUnsent) this.inferRequest();
+  }
+
+  /** Every image that the history still has. One that it has lost is taken to have been sent once. */
+  imagesKept(): Selection {
+    const { history, turns } = this.journal.conversation;
+    const kept = history.images.filter(
+      ({ image, turn }) => image.absence?.reason !== 'elided' || turn > turns.length,
+    );
+    return selectionOf(kept.map(({ number }) => number));
+  }
+
+  private endReply(): void {
+    const content = this.said;
+    if (content.length === 0) return;
+    this.said = [];
+    const turn = this.journal.conversation.turns.at(-1);
+    if (!turn || turn.reply || this.hasUnsent) this.inferRequest();
+    this.reply({ content });
+  }
+
+  private inferRequest(): void {
+    this.settle();
+    const { conversation } = this.journal;
+    const sent = this.imagesKept();
+    const turn = conversation.next;
+    const elided = turn.extent.images - countOf(sent);
+    const extraTokens = elided * turn.envelope.placeholder.tokens;
+    this.request({
+      sent,
+      marks: [],
+      bytes: bodyLength({ conversation, turn, budget: DEFAULT_BUDGET, sent }, 0),
+      foreign: { evidence: 'inferred', omitted: [], extraTokens, marksPreamble: false },
+    });
+  }
+
+  /** Returns the parts of a result whose call is not in the log, which become a message instead. */
+  private async answer({ call, parts, isError }: ForeignResult): Promise<Part[]> {
+    const step = this.journal.conversation.openSteps.find((open) => open.call.id === call);
+    const stored = await this.partsOf(parts, step && kindOf(step.call));
+    if (!step) return stored;
+    // Our own errors hold no images, so this one's would go uncounted.
+    const hasImage = stored.some(({ type }) => type === 'image');
+    this.append({ type: 'result', call, parts: stored, isError: isError && !hasImage });
+    return [];
+  }
+
+  private async partsOf(parts: ForeignPart[], kind: Image['kind'] = 'screenshot'): Promise<Part[]> {
+    const stored: Part[] = [];
+    for (const part of parts)
+      stored.push(part.type === 'picture' ? await this.gallery.hang(part, kind) : part);
+    return stored;
+  }
+}
