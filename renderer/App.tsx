@@ -1,6 +1,9 @@
 import './app.css';
 import type { ReactNode } from 'react';
 import { Banners } from './Banners';
+import { LogDrop } from './exchange/LogDrop';
+import { OpenLogDialog } from './exchange/OpenLogDialog';
+import { RecordDialog } from './exchange/RecordDialog';
 import { MonitorPage } from './monitor/MonitorPage';
 import { SessionPage } from './SessionPage';
 import { NewSessionDialog } from './sessions/NewSessionDialog';
@@ -25,6 +28,9 @@ export function App(): ReactNode {
       </main>
       {dialog === 'new-session' && <NewSessionDialog />}
       {dialog === 'settings' && <SettingsDialog />}
+      {dialog === 'open-log' && <OpenLogDialog />}
+      {dialog === 'record' && <RecordDialog />}
+      <LogDrop />
     </div>
   );
 }

@@ -1,10 +1,15 @@
 import type { ReactNode } from 'react';
 import { missingFrom, showAlert, showSetup, useApp } from './state/app';
+import { useLog } from './state/log';
 
 export function Banners(): ReactNode {
   const lost = useApp((app) => app.link === 'lost');
   const alert = useApp((app) => app.alert);
-  const missing = useApp((app) => (app.page === 'setup' ? '' : missingFrom(app.readiness).join(' and ')));
+  const isForeign = useLog((log) => log.origin !== undefined);
+  // Someone who came to look at another agent needs neither.
+  const missing = useApp(({ page, readiness }) =>
+    page === 'setup' || (page === 'session' && isForeign) ? '' : missingFrom(readiness).join(' and '),
+  );
   return (
     <>
       {lost && (

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/contract';
 import { ContextPanel } from './context/ContextPanel';
+import { FindingBar } from './exchange/FindingBar';
 import { Header } from './header/Header';
 import { Stage } from './stage/Stage';
 import { useLog } from './state/log';
@@ -13,6 +14,7 @@ export function SessionPage({ session }: { session: SessionListing }): ReactNode
       <Header session={session} />
       {loaded && (
         <>
+          {session.origin && <FindingBar />}
           <Stage session={session} />
           <Transcript session={session} />
           <ContextPanel session={session} />

@@ -17,8 +17,21 @@ export const MessageText = z
   .max(MAX_MESSAGE_LENGTH, `The message is over ${MAX_MESSAGE_LENGTH} characters. Shorten it.`)
   .regex(/\S/, 'The message is empty. Say what Claude should do.');
 
+/** The most that a window uploads for one import. */
+export const UPLOAD_LIMITS = { bytes: 4_000_000_000, files: 50_000 } as const;
+
+/** A file's place among those that are uploaded together. It cannot lead out of their folder on any system. */
+export const UploadPath = z
+  .string()
+  .max(1000)
+  .refine(
+    (path) => path.split('/').every((name) => /^(?![. ]*$)[^\\\p{Cc}]+$/u.test(name)),
+    'A name is only dots, or has a backslash or a control character in it. Rename the file.',
+  );
+
 const nothing = z.object({});
 const aboutSession = z.object({ session: SessionId });
+const aboutImport = z.object({ ticket: z.string() });
 const aboutFile = aboutSession.extend({ path: SandboxPath });
 const aboutTurn = aboutSession.extend({ turn: z.int().positive() });
 /** Without a budget, the request as it was sent. The turn after the last is the next request. */
@@ -81,6 +94,17 @@ export const PARAMS = {
   listFiles: aboutSession,
   measureFile: aboutFile,
   readFile: aboutFile.extend({ piece: z.int().nonnegative() }),
+  /** A page never names a path on the host: it uploads a log in pieces, or is handed a ticket by the menu. */
+  startImport: nothing,
+  appendImport: aboutImport.extend({ path: UploadPath, base64: z.string() }),
+  finishImport: aboutImport,
+  cancelImport: aboutImport,
+  /** By default, the upstream is ANTHROPIC_BASE_URL or the API, and the port any free one. */
+  startProxy: z.object({
+    upstream: z.string().trim().optional(),
+    port: z.int().min(0).max(65_535).optional(),
+  }),
+  stopProxy: nothing,
 } as const;
 
 export type Method = keyof typeof PARAMS;
@@ -101,7 +125,7 @@ export interface Readiness {
 export interface SessionListing extends SessionSummary {
   /** Whether this process can show the live desktop. */
   hasDesktop: boolean;
-  /** The sample cannot be continued. */
+  /** The sample and other agents' sessions cannot be continued. */
   readOnly: boolean;
 }
 
@@ -110,13 +134,37 @@ export interface Answer extends Omit<Draft<'reply'>, 'type' | 'discarded'> {
   explanation?: string;
 }
 
+export interface ImportReport {
+  sessions: string[];
+  /** What was skipped, or may be missing. */
+  problems: string[];
+}
+
+/** The proxy that records another agent's traffic. */
+export interface ProxyStatus {
+  url: string;
+  upstream: string;
+  sessions: string[];
+  /** The latest failures to record. */
+  problems: string[];
+}
+
+/** What the application menu asks of the window. */
+export type MenuCommand = { name: 'import'; ticket: string; label: string } | { name: 'record' };
+
 /** Says how a rebuilt body differs from the one that was asked for. */
 interface Warned {
   warnings: string[];
 }
 
 export interface Results {
-  open: { settings: Settings; sessions: SessionListing[]; focus?: string };
+  open: {
+    settings: Settings;
+    sessions: SessionListing[];
+    focus?: string;
+    proxy: ProxyStatus | null;
+    defaultUpstream: string;
+  };
   checkReadiness: Readiness;
   checkImage: ImageReport;
   saveSettings: Settings;
@@ -158,6 +206,13 @@ export interface Results {
   measureFile: number;
   /** In base64. */
   readFile: string;
+  startImport: { ticket: string };
+  appendImport: undefined;
+  /** Null when it was cancelled. */
+  finishImport: ImportReport | null;
+  cancelImport: undefined;
+  startProxy: undefined;
+  stopProxy: undefined;
 }
 
 /** What a session is doing between events. It is not logged. */
@@ -181,7 +236,10 @@ export type Push =
       events: SessionEvent[];
       problems: string[];
     }
-  | { type: 'activity'; session: string; activity: Activity | null };
+  | { type: 'activity'; session: string; activity: Activity | null }
+  | { type: 'importing'; ticket: string; bytes: number; total: number }
+  | { type: 'proxy'; proxy: ProxyStatus | null }
+  | { type: 'menu'; command: MenuCommand };
 
 export type Handlers = { [M in Method]: (params: Params<M>) => Promise<Results[M]> };
 

@@ -7,6 +7,7 @@ import { Service } from '../service/service';
 import { findHome } from '../store/home';
 import { serveFile } from '../web/files';
 import { confinePages, denyPermissions } from './lockdown';
+import { installMenu } from './menu';
 import { acceptPorts } from './ports';
 import { openVault } from './vault';
 import { openWindow } from './window';
@@ -24,7 +25,7 @@ async function start(): Promise<void> {
   denyPermissions(session.defaultSession);
   protocol.handle(DESKTOP_SCHEME, (request) => serveFile(service, request));
   acceptPorts(service);
-  await openWindow();
+  installMenu(service, await openWindow());
   // The command that launched us serves the app to a browser unless it hears this.
   if (process.connected) process.send?.('opened');
 }

@@ -6,7 +6,7 @@ import { appPaths } from '../paths';
 const CRASH_LOOP_MS = 10_000;
 
 /** Resolves once the page has loaded. */
-export async function openWindow(): Promise<void> {
+export async function openWindow(): Promise<BrowserWindow> {
   const window = new BrowserWindow({
     title: 'Afterimage',
     width: 1440,
@@ -14,7 +14,6 @@ export async function openWindow(): Promise<void> {
     minWidth: 1100,
     minHeight: 700,
     show: false,
-    autoHideMenuBar: true,
     webPreferences: {
       preload: appPaths.preload,
       sandbox: true,
@@ -27,6 +26,7 @@ export async function openWindow(): Promise<void> {
   await window.loadURL(`${DESKTOP_ORIGIN}/`);
   reloadAfterCrashes(window);
   window.show();
+  return window;
 }
 
 /** Sessions live in this process, so a new page picks up where the old one was. */

@@ -7,6 +7,8 @@ import { checkDocker } from './desktops';
 import { feedActivity, feedEvents } from './feed';
 import { fileHandlers } from './file-handlers';
 import { measureFormat } from './format-preview';
+import { importHandlers } from './imports/handlers';
+import { defaultUpstream } from './proxy-switch';
 import { deleteSession } from './removal';
 import { requestHandlers } from './request-handlers';
 import { checkImage } from './sandbox-image';
@@ -17,7 +19,7 @@ const LIST_POLL_MS = 1000;
 
 /** Answers one window. It keeps nothing that a reload could lose. */
 export function connectWindow(service: Service, push: (message: Push) => void): Connection {
-  const { home, keys, library, sessions } = service;
+  const { home, keys, library, sessions, imports, proxy } = service;
   const closing = new AbortController();
   let watching = new AbortController();
   let listTimer: NodeJS.Timeout | undefined;
@@ -46,6 +48,8 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
         settings: await loadSettings(home),
         sessions: await service.listSessions(),
         focus: service.focus,
+        proxy: proxy.status,
+        defaultUpstream: defaultUpstream(),
       };
     },
     async checkReadiness() {
@@ -91,6 +95,14 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
     stop: ({ session }) => command(session, { type: 'stop' }),
     takeOver: ({ session }) => command(session, { type: 'take_over' }),
     handBack: ({ session }) => command(session, { type: 'hand_back' }),
+    async startProxy(params) {
+      await proxy.start(params);
+    },
+    async stopProxy() {
+      await proxy.stop();
+      await pushList();
+    },
+    ...importHandlers(imports, push, closing.signal, pushList),
     ...fileHandlers(sessions),
     ...requestHandlers(service, closing.signal),
     close: ({ session }) => command(session, { type: 'close' }),

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { SAMPLE_SESSION } from '#shared/contract';
 import { InputError, messageOf } from '#shared/errors';
-import { SessionId } from '#shared/events';
+import { type Origin, SessionId } from '#shared/events';
 import type { ModelOverrides } from '#shared/models';
 import { advanceSummary, type SessionSummary, startSummary, withoutOwner } from '#shared/summary';
 import { appPaths } from '../paths';
@@ -64,6 +64,13 @@ export class Library {
     await reader.read();
     this.elsewhere.set(reader.header.id, folder);
     return reader.header.id;
+  }
+
+  /** Undefined for a session of our own. */
+  async originOf(id: string): Promise<Origin | undefined> {
+    const reader = new LogReader(this.folderOf(id));
+    await reader.checkHeader();
+    return reader.header.origin;
   }
 
   /** Makes the next listing read every log again, as a new price needs. */

@@ -5,6 +5,7 @@ import { findContainers, removeContainer } from '../sandbox/container';
 import type { Home } from '../store/home';
 import { lockHolder, tryLock } from '../store/lock';
 import { findEngine } from './desktops';
+import { stillRecording } from './foreign-sessions';
 import type { Service } from './service';
 
 /** The sweep would spare these once their session's folder is gone. */
@@ -26,6 +27,7 @@ export async function deleteSession(service: Service, id: string): Promise<void>
   }
   await sessions.find(id)?.close();
   const lock = await tryLock(folder);
+  if (!lock && (await library.originOf(id))) throw stillRecording('delete');
   if (!lock) throw new Error(`Process ${await lockHolder(folder)} is running this session. Stop it first.`);
   try {
     const children = (await service.listSessions()).filter(({ parent }) => parent === id);

@@ -16,18 +16,23 @@ import type { KeyVault, ServiceApi } from './api';
 import { BodyTickets } from './body-tickets';
 import { coalesce } from './coalesce';
 import { connectWindow } from './connection';
+import { Imports } from './imports/imports';
 import { Keys } from './keys';
 import { Library } from './library';
 import { startSweeping } from './orphans';
+import { ProxySwitch } from './proxy-switch';
 import { Sessions } from './sessions';
 
 /** The app without a window: what both hosts and the command line are built on. */
 export class Service implements ServiceApi {
   readonly library: Library;
   readonly sessions: Sessions;
+  readonly imports: Imports;
+  readonly proxy: ProxySwitch;
   readonly bodies: BodyTickets = new BodyTickets();
   /** The session that a new window opens on. */
   focus?: string;
+  private readonly windows = new Set<(message: Push) => void>();
   private readonly stopSweeping: () => void;
 
   static async create({
@@ -48,6 +53,8 @@ export class Service implements ServiceApi {
   ) {
     this.library = new Library(home);
     this.sessions = new Sessions(home, this.library, keys);
+    this.imports = new Imports(home);
+    this.proxy = new ProxySwitch(home, (proxy) => this.broadcast({ type: 'proxy', proxy }));
     this.stopSweeping = startSweeping(home);
   }
 
@@ -56,12 +63,25 @@ export class Service implements ServiceApi {
     return sessions.map((summary) => ({
       ...summary,
       hasDesktop: this.sessions.find(summary.id)?.sandbox !== undefined,
-      readOnly: summary.id === SAMPLE_SESSION,
+      readOnly: summary.id === SAMPLE_SESSION || summary.origin !== undefined,
     }));
   });
 
   connect(push: (message: Push) => void): Connection {
-    return connectWindow(this, push);
+    const { handlers, dispose } = connectWindow(this, push);
+    this.windows.add(push);
+    return {
+      handlers,
+      dispose: () => {
+        this.windows.delete(push);
+        dispose();
+      },
+    };
+  }
+
+  /** Tells every window. */
+  broadcast(message: Push): void {
+    for (const push of this.windows) push(message);
   }
 
   async readImage(session: string, id: string, variant: ImageVariant): Promise<ServedImage | undefined> {
@@ -83,9 +103,12 @@ export class Service implements ServiceApi {
     return this.sessions.sandboxOf(session).openViewer();
   }
 
-  /** Stops every session that this process runs, and removes their containers. */
-  dispose(): Promise<void> {
+  /** Stops every session, import and recording of this process, and removes their containers. */
+  async dispose(): Promise<void> {
     this.stopSweeping();
-    return this.sessions.closeAll();
+    const closings = [this.sessions.closeAll(), this.imports.discardAll(), this.proxy.stop()];
+    // One failure is reported only once the others have had their time.
+    await Promise.allSettled(closings);
+    await Promise.all(closings);
   }
 }

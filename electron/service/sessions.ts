@@ -15,6 +15,7 @@ import { Journal } from '../store/journal';
 import { lockHolder } from '../store/lock';
 import { loadSettings } from '../store/settings';
 import { findEngine } from './desktops';
+import { commandForeign, READ_ONLY } from './foreign-sessions';
 import { HeldSession, type Holder } from './held-session';
 import type { Keys } from './keys';
 import type { Library } from './library';
@@ -115,6 +116,7 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
   /** Holds a session in order to run it here. */
   async claim(id: string): Promise<HeldSession> {
     refuseSample(id);
+    await this.refuseForeign(id);
     this.keys.claude();
     const session = await this.acquire(id);
     if (session) return session;
@@ -124,6 +126,7 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
 
   /** For a process that is about to exit, and so must not end up running the session itself. */
   async sendToOtherProcess(id: string, words: string): Promise<void> {
+    await this.refuseForeign(id);
     if (!(await lockHolder(this.library.folderOf(id)))) {
       throw new Error(`This session is not running. Continue it with: afterimage resume ${id} MESSAGE`);
     }
@@ -157,8 +160,17 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     if (failure) throw failure.reason;
   }
 
+  private async refuseForeign(id: string): Promise<void> {
+    if (await this.library.originOf(id)) throw new InputError(READ_ONLY);
+  }
+
   private async deliver(id: string, command: Command): Promise<void> {
     refuseSample(id);
+    if (!this.held.has(id) && (await this.library.originOf(id))) {
+      await commandForeign(this.library.folderOf(id), command);
+      this.emit('change');
+      return;
+    }
     const session = await this.acquire(id);
     if (!session) return this.post(id, command, async () => (await this.acquire(id))?.closeIfUnused());
     try {

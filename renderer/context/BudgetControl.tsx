@@ -38,7 +38,7 @@ export function BudgetControl({ session }: { session: SessionListing }): ReactNo
       <Slider
         labelledBy={label}
         keep={budget.keep}
-        applied={applied.keep}
+        applied={session.origin ? undefined : applied.keep}
         ceiling={ceilingFor(conversation.under(budget).history.images.length)}
         onMove={preview}
         onRelease={release}
@@ -70,6 +70,7 @@ function Effect({ session, budget, applied }: EffectProps): ReactNode {
   const held = usePreview((preview) => preview.held);
   const exploring = usePreview((preview) => preview.exploring);
   const inForce = `N = ${formatKeep(applied.keep)}`;
+  if (session.origin) return <span>Drag to see what Afterimage would have sent.</span>;
   if (!isLive(session)) return <span>▾ The session ended at {inForce}. Dragging only previews.</span>;
   if (sameBudget(budget, applied)) return <span>▾ The next request uses {inForce}.</span>;
   const onlyOptions = budget.keep === applied.keep;

@@ -3,6 +3,7 @@ import { totalInput } from '#shared/cost';
 import type { Forecast } from '#shared/forecast';
 import { formatCount } from '#shared/format';
 import { formatSelection } from '#shared/selection';
+import { reportedUsage } from '../exchange/evidence';
 import { selectTurn } from '../state/selection';
 import { type Figures, type Flag, figuresOf } from './figures';
 import { ImageStrip } from './ImageStrip';
@@ -51,7 +52,8 @@ export const Row = memo(function Row({
 }: RowProps): ReactNode {
   const plan = plans.shown[index];
   if (!plan) return null;
-  const { number, request, reply } = plan.turn;
+  const { number, request } = plan.turn;
+  const reported = reportedUsage(plan.turn);
   const figures = figuresOf(plan, plans.model);
   const differsFromRecord = plan.inputTokens !== plans.asSent[index]?.inputTokens;
 
@@ -84,7 +86,7 @@ export const Row = memo(function Row({
       <span className="cell cell-tokens">
         <span>{formatCount(plan.inputTokens)}</span>
         <small className={differsFromRecord ? 'superseded' : undefined}>
-          {reply ? formatCount(totalInput(reply.usage)) : '–'}
+          {reported ? formatCount(totalInput(reported)) : '–'}
         </small>
       </span>
       <span className="cell cell-bytes">{formatCount(plan.bytes)}</span>

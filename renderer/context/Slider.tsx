@@ -16,7 +16,8 @@ const STEPS: Record<string, number> = {
 interface SliderProps {
   labelledBy: string;
   keep: Keep;
-  applied: Keep;
+  /** Absent where there is nothing to apply N to. */
+  applied?: Keep;
   ceiling: number;
   onMove(keep: Keep): void;
   onRelease(): void;
@@ -75,7 +76,9 @@ export function Slider({ labelledBy, keep, applied, ceiling, onMove, onRelease }
           {formatKeep(tick)}
         </span>
       ))}
-      <span className="slider-applied" style={at(applied)} title={`Applied: ${formatKeep(applied)}`} />
+      {applied !== undefined && (
+        <span className="slider-applied" style={at(applied)} title={`Applied: ${formatKeep(applied)}`} />
+      )}
       <span className="slider-thumb" style={at(keep)} />
     </div>
   );

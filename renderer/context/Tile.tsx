@@ -1,9 +1,11 @@
 import { memo, type ReactNode, useState } from 'react';
+import type { Image } from '#shared/content';
 import { formatBytes } from '#shared/format';
 import { formatSize } from '#shared/geometry';
 import type { ImageEntry } from '#shared/history';
 import { imageUrl } from '../host';
 import { usePreview } from '../state/preview';
+import { ABSENCES } from '../ui/Blank';
 import { useAtRest } from '../ui/useAtRest';
 import { FATES, type Fate } from './fates';
 
@@ -15,14 +17,17 @@ interface TileProps {
 
 const loaded = new Set<string>();
 
+function describe({ kind, ref, absence }: Image): string {
+  if (absence) return `${ABSENCES[absence.reason].why}. ${formatSize(ref)}, size assumed`;
+  return `${formatSize(ref)} ${kind}, ${formatBytes(ref.bytes)}`;
+}
+
 export const Tile = memo(function Tile({ session, entry: { number, image }, fate }: TileProps): ReactNode {
   const [unloadable, setUnloadable] = useState(false);
-  const { kind, ref } = image;
+  const { kind, ref, absence } = image;
   // A drag sweeps past hundreds of tiles, and each new thumbnail is work for the main process.
   const isDue = useAtRest(true, !usePreview.getState().held || loaded.has(ref.id));
-  const file = unloadable
-    ? 'Its file is missing or unreadable'
-    : `${formatSize(ref)} ${kind}, ${formatBytes(ref.bytes)}`;
+  const file = unloadable ? 'Its file is missing or unreadable' : describe(image);
   return (
     <span
       className={`tile ${fate}${kind === 'diff' ? ' diff' : ''}`}
@@ -30,7 +35,9 @@ export const Tile = memo(function Tile({ session, entry: { number, image }, fate
       data-opens={number}
       title={`Image ${number}: ${FATES[fate]}. ${file}.`}
     >
-      {unloadable || fate === 'lost' ? (
+      {absence ? (
+        <span className="tile-blank">{ABSENCES[absence.reason].tag}</span>
+      ) : unloadable || fate === 'lost' ? (
         <span className="tile-missing">{fate === 'lost' ? 'lost' : 'missing'}</span>
       ) : (
         isDue && (

@@ -5,7 +5,9 @@ import type { Forecast } from '#shared/forecast';
 import { formatBytes, formatCount, formatDollars, formatTokens, plural } from '#shared/format';
 import { sessionCost } from '#shared/preview';
 import { countOf } from '#shared/selection';
+import { costSoFar, isFullyReported } from '../exchange/evidence';
 import { useApp } from '../state/app';
+import { useLog } from '../state/log';
 import { useSelection } from '../state/selection';
 import { reachingModel } from './fates';
 import { PriceDialog } from './PriceDialog';
@@ -83,9 +85,13 @@ function ErrorMargin({ share }: { share: number | undefined }): ReactNode {
   );
 }
 
-function SessionCost({ session, plans: { model, shown, asSent, whatIf } }: TotalsProps): ReactNode {
+function SessionCost({
+  session,
+  plans: { conversation, model, shown, asSent, whatIf },
+}: TotalsProps): ReactNode {
   const [editing, setEditing] = useState(false);
   const isEntered = useApp((app) => Boolean(app.settings.models[model.id]?.price));
+  const standsIn = useLog((log) => log.setup?.standsInFor !== undefined);
   const tried = whatIf && sessionCost(shown);
   const edit = (label: string): ReactNode => (
     <>
@@ -96,7 +102,7 @@ function SessionCost({ session, plans: { model, shown, asSent, whatIf } }: Total
     </>
   );
 
-  if (!model.price || session.cost === null) {
+  if (!model.price || (session.cost === null && !session.origin)) {
     return (
       <Total name="Session cost" value="–">
         {edit('Enter the price')}
@@ -110,8 +116,15 @@ function SessionCost({ session, plans: { model, shown, asSent, whatIf } }: Total
       </Total>
     );
   }
+  if (session.origin && !isFullyReported(conversation.turns)) {
+    return (
+      <Total name="Session cost" value={`≈ ${formatDollars(costSoFar(asSent, model.price))}`}>
+        {standsIn ? 'as if sent to Claude' : 'estimated'}
+      </Total>
+    );
+  }
   return (
-    <Total name="Session cost" value={formatDollars(session.cost)}>
+    <Total name="Session cost" value={formatDollars(session.cost ?? 0)}>
       {session.scripted ? 'simulated' : 'as sent'}
       {isEntered && <>, at {edit('your price')}</>}
     </Total>

@@ -4,6 +4,7 @@ import { formatCount, formatDollars, plural } from '#shared/format';
 import type { Model } from '#shared/models';
 import { type Warning, warningsFor } from '#shared/warnings';
 import { clearedPrefix } from '#shared/weights';
+import { isInferred, reportedUsage } from '../exchange/evidence';
 
 export interface Flag extends Warning {
   tone: 'error' | 'warning' | 'neutral';
@@ -25,15 +26,21 @@ export function figuresOf(row: Forecast, model: Model): Figures {
   if (failure !== undefined)
     return { flags: [{ label: 'No reply', detail: failure, tone: 'error' }, ...warnings] };
 
-  const reply = row.basis === 'planned' ? undefined : row.turn.reply;
+  const reply = row.basis === 'planned' || !reportedUsage(row.turn) ? undefined : row.turn.reply;
   const usage = reply?.usage ?? row.usage;
   const input = totalInput(usage);
   return {
     cost: model.price ? `${reply ? '' : '≈ '}${formatDollars(costOf(usage, model.price))}` : undefined,
     cached: input > 0 ? `${Math.round((100 * usage.cacheRead) / input)}% cached` : undefined,
     reasoning: describeReasoning(row.turn.extent.thoughts, reply?.droppedThinking ?? row.reasoning.dropped),
-    flags: [...warnings, ...(reply ? reportedClearing(row) : expectedClearing(row))],
+    flags: [...warnings, ...(reply ? reportedClearing(row) : expectedClearing(row)), ...inference(row)],
   };
+}
+
+function inference({ basis, turn }: Forecast): Flag[] {
+  if (basis === 'planned' || !isInferred(turn)) return [];
+  const detail = 'The log does not have this request. It is worked out from a later history.';
+  return [{ label: 'Inferred', detail, tone: 'neutral' }];
 }
 
 function describeReasoning(blocks: number, dropped: number): string | undefined {

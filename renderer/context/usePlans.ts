@@ -33,16 +33,16 @@ export function useTriedBudget(): Budget | undefined {
   return usePreview(({ mode, draft }) => (mode === 'what-if' ? (draft ?? applied) : undefined));
 }
 
-export function usePlans(live: boolean): Plans {
+/** The session as it was sent. */
+export function useRecord(live: boolean): Plans {
   const conversation = useLog((log) => log.conversation);
   const version = useLog((log) => log.version);
   const modelId = useLog((log) => log.setup?.model);
   const overrides = useApp((app) => app.settings.models);
-  const tried = useTriedBudget();
   const hasNext = live && modelId !== undefined;
 
   // The conversation grows in place, and `version` says when.
-  const record = useMemo((): Plans => {
+  return useMemo((): Plans => {
     const preview = new Preview(
       conversation,
       findModel(modelId ?? '', overrides),
@@ -51,7 +51,11 @@ export function usePlans(live: boolean): Plans {
     const { model, asSent, estimateError } = preview;
     return { conversation, model, preview, whatIf: undefined, shown: asSent, asSent, estimateError };
   }, [conversation, version, modelId, overrides, hasNext]);
+}
 
+export function usePlans(live: boolean): Plans {
+  const record = useRecord(live);
+  const tried = useTriedBudget();
   const isShort = record.asSent.length <= SHORT_SESSION;
   const atOnce = useMemo(
     () => (tried && isShort ? { ...record, whatIf: tried, shown: record.preview.whatIf(tried) } : undefined),

@@ -1,6 +1,7 @@
 import './header.css';
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/contract';
+import type { Origin } from '#shared/events';
 import { formatSize } from '#shared/geometry';
 import { IDLE_MINUTES } from '#shared/settings';
 import { statusOf } from '../sessions/status';
@@ -14,7 +15,7 @@ import { Actions } from './Actions';
 import { SessionMenu } from './SessionMenu';
 
 export function Header({ session }: { session: SessionListing }): ReactNode {
-  const { title, task, verdict, model, sandbox, scripted, state, readOnly } = session;
+  const { title, task, verdict, model, sandbox, scripted, state, readOnly, origin } = session;
   // Without a link, a session that was live may be in any state, and no button would reach it.
   const lost = useApp((app) => app.link === 'lost');
   const { label, tone } =
@@ -27,7 +28,11 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
         </h1>
         <p className="hint truncated">
           {state === 'idle' && !session.takenOver && <IdleTime />}
-          {model} · {formatSize(sandbox.size)} · network {sandbox.network ? 'on' : 'off'}
+          {origin ? (
+            <Provenance origin={origin} model={model} />
+          ) : (
+            `${model} · ${formatSize(sandbox.size)} · network ${sandbox.network ? 'on' : 'off'}`
+          )}
         </p>
       </div>
       {scripted && <span className="badge tone-warning">Scripted model · simulated usage</span>}
@@ -42,8 +47,16 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
           <SessionMenu session={session} />
         </>
       )}
+      {origin && !lost && <SessionMenu session={session} />}
     </header>
   );
+}
+
+function Provenance({ origin, model }: { origin: Origin; model: string }): ReactNode {
+  const original = useLog((log) => log.setup?.standsInFor);
+  const sentTo =
+    original === undefined ? model : `${original ?? 'No model named'}, as if sent to Claude (${model})`;
+  return `${origin.name} · ${origin.format} · ${sentTo}`;
 }
 
 function ApprovalSwitch({ session }: { session: string }): ReactNode {

@@ -22,10 +22,10 @@ export function SessionTree({ families }: { families: Family[] }): ReactNode {
 }
 
 function progressOf(session: SessionListing): string {
-  const { state, turns, cost, scripted, paused, awaiting } = session;
+  const { state, turns, cost, scripted, paused, awaiting, origin } = session;
   const { label } = statusOf(session);
   if (scripted) return 'Scripted · simulated usage';
-  if (state !== 'running' || paused || awaiting) return `${label} · ${plural(turns, 'turn')}`;
+  if (origin || state !== 'running' || paused || awaiting) return `${label} · ${plural(turns, 'turn')}`;
   if (turns === 0) return 'Starting';
   return cost === null || session.parent ? `Turn ${turns}` : `Turn ${turns} · ${formatDollars(cost)}`;
 }
@@ -58,6 +58,13 @@ function Item({ family }: { family: Family }): ReactNode {
         <span className="truncated">{progressOf(session)}</span>
         {session.verdict && <VerdictBadge verdict={session.verdict} brief />}
       </span>
+      {session.origin && (
+        <span className="sidebar-status hint" title={`${session.origin.format} · ${session.origin.name}`}>
+          <span className="truncated">
+            {session.origin.name} · {session.origin.format}
+          </span>
+        </span>
+      )}
       {bill && <span className="sidebar-status hint">{bill}</span>}
     </button>
   );

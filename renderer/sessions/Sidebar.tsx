@@ -1,6 +1,7 @@
 import './sidebar.css';
 import { type ReactNode, useState } from 'react';
 import { SAMPLE_SESSION } from '#shared/contract';
+import { ExchangeButtons, RecordingIndicator } from '../exchange/ExchangeButtons';
 import { type PageName, showNewSession, showPage, showSettings, useApp } from '../state/app';
 import { type Family, familiesOf, matches, membersOf } from './family';
 import { SessionTree } from './SessionTree';
@@ -21,10 +22,12 @@ export function Sidebar(): ReactNode {
   const found = familiesOf(sessions).filter((family) => matches(family, query));
   const running = sessions.filter(({ state }) => state === 'running').length;
   return (
-    <aside className="sidebar">
+    <aside className="sidebar takes-logs">
       <button type="button" className="button primary" onClick={showNewSession}>
         New session
       </button>
+      <ExchangeButtons />
+      <RecordingIndicator />
       <input
         type="search"
         aria-label="Search sessions"

@@ -22,7 +22,13 @@ export const VERDICTS: Record<Verdict['result'], Status> = {
   error: { label: 'Error', tone: 'warning' },
 };
 
-export function statusOf({ state, outcome, takenOver, paused, awaiting }: SessionSummary): Status {
+export function statusOf({ state, outcome, origin, takenOver, paused, awaiting }: SessionSummary): Status {
+  if (origin?.via === 'import')
+    return { label: state === 'running' ? 'Importing' : 'Imported', tone: 'neutral' };
+  if (origin)
+    return state === 'running'
+      ? { label: 'Recording', tone: 'error' }
+      : { label: 'Recorded', tone: 'neutral' };
   if (takenOver) return { label: 'You have control', tone: 'warning' };
   if (awaiting) return { label: 'Needs approval', tone: 'warning' };
   if (paused) return { label: 'Paused', tone: 'warning' };

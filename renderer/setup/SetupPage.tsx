@@ -1,6 +1,7 @@
 import './setup.css';
 import { type ReactNode, useState } from 'react';
 import { type Readiness, SAMPLE_SESSION } from '#shared/contract';
+import { ExchangeButtons } from '../exchange/ExchangeButtons';
 import { KeyForm } from '../settings/KeyForm';
 import { missingFrom, showNewSession, useApp } from '../state/app';
 import { checkReadiness, openSession } from '../state/link';
@@ -48,6 +49,13 @@ export function SetupPage(): ReactNode {
           </button>
         )}
       </div>
+      <section className="setup-exchange" aria-label="Another agent">
+        <p>
+          <strong>Debugging another agent?</strong> That needs neither. Drop or paste its log, or record its
+          traffic.
+        </p>
+        <ExchangeButtons />
+      </section>
     </div>
   );
 }

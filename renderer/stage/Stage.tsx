@@ -1,6 +1,7 @@
 import './stage.css';
 import { lazy, type ReactNode, Suspense } from 'react';
 import type { SessionListing } from '#shared/contract';
+import { isLive } from '../state/commands';
 import { useLog } from '../state/log';
 import { useSelection } from '../state/selection';
 import { Approval } from './Approval';
@@ -35,7 +36,7 @@ function Scene({ session }: { session: SessionListing }): ReactNode {
   if (selected !== null) return <TurnView session={session} number={selected} />;
   if (session.hasDesktop) return <LiveDesktop session={session} />;
   if (session.awaiting) return <LatestScreen session={session} />;
-  if (preparing || (turns === 0 && session.state === 'running')) return <Preparing />;
+  if (preparing || (turns === 0 && isLive(session))) return <Preparing />;
   if (turns === 0) return <p className="empty">This session has no desktop and no screenshots.</p>;
   return <TurnView session={session} number={turns} />;
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/contract';
 import { screenshotSeen } from '#shared/plan';
+import { isInferred } from '../exchange/evidence';
 import { useConversation } from '../state/log';
 import { selectTurn } from '../state/selection';
 import { marksOf, Screenshot } from '../ui/Screenshot';
@@ -22,6 +23,7 @@ export function TurnView({ session, number }: TurnViewProps): ReactNode {
           <Screenshot
             session={session.id}
             image={seen.image.ref}
+            absence={seen.image.absence}
             variant="full"
             label={`The screen that the model saw in turn ${number}`}
             marks={marksOf(turn)}
@@ -32,7 +34,9 @@ export function TurnView({ session, number }: TurnViewProps): ReactNode {
       </div>
       <div className="stage-caption">
         <span>
-          Turn {number}, as the model saw it{seen && ` · image ${seen.number}`}
+          Turn {number},{' '}
+          {turn && isInferred(turn) ? 'as inferred from a later history' : 'as the model saw it'}
+          {seen && ` · image ${seen.number}`}
         </span>
         {(session.hasDesktop || session.state === 'running') && (
           <button type="button" className="button small" onClick={() => selectTurn(null)}>

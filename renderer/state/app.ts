@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Readiness, SessionListing } from '#shared/contract';
+import type { ProxyStatus, Readiness, SessionListing } from '#shared/contract';
 import { DEFAULT_SETTINGS, type Settings } from '#shared/settings';
 
 export type PageName = 'session' | 'setup' | 'monitor' | 'sweeps';
@@ -11,7 +11,10 @@ interface AppState {
   /** Absent until the first check has answered. */
   readiness?: Readiness;
   page: PageName;
-  dialog?: 'new-session' | 'settings';
+  dialog?: 'new-session' | 'settings' | 'open-log' | 'record';
+  /** Set while another agent's traffic is being recorded. */
+  proxy: ProxyStatus | null;
+  defaultUpstream: string;
   /** A failure that has no form to be shown in. */
   alert?: string;
 }
@@ -21,6 +24,8 @@ export const useApp = create<AppState>(() => ({
   settings: DEFAULT_SETTINGS,
   sessions: [],
   page: 'session',
+  proxy: null,
+  defaultUpstream: '',
 }));
 
 /** What still stands between the user and a session of their own. */
@@ -48,6 +53,14 @@ export function showNewSession(): void {
 
 export function showSettings(): void {
   useApp.setState({ dialog: 'settings' });
+}
+
+export function showOpenLog(): void {
+  useApp.setState({ dialog: 'open-log' });
+}
+
+export function showRecord(): void {
+  useApp.setState({ dialog: 'record' });
 }
 
 export function closeDialog(): void {

@@ -1,7 +1,9 @@
-import { type Push, SAMPLE_SESSION, type SessionListing } from '#shared/contract';
+import { type MenuCommand, type Push, SAMPLE_SESSION, type SessionListing } from '#shared/contract';
 import { messageOf } from '#shared/errors';
+import { importLog, takeImportProgress } from '../exchange/importing';
+import { openAwaitedSession, takeProxy } from '../exchange/recording';
 import { type Client, connect } from '../host';
-import { REMEMBERED_PAGE, showAlert, showPage, useApp } from './app';
+import { REMEMBERED_PAGE, showAlert, showPage, showRecord, useApp } from './app';
 import { resetLog, takeActivity, takeEvents, useLog } from './log';
 import { resetPreview } from './preview';
 import { selectTurn } from './selection';
@@ -37,9 +39,38 @@ export async function checkReadiness(): Promise<void> {
 }
 
 function route(push: Push): void {
-  if (push.type === 'sessions') useApp.setState({ sessions: push.sessions });
-  else if (push.type === 'events') takeEvents(push);
-  else takeActivity(push);
+  switch (push.type) {
+    case 'sessions':
+      useApp.setState({ sessions: push.sessions });
+      openAwaitedSession();
+      break;
+    case 'events':
+      takeEvents(push);
+      break;
+    case 'activity':
+      takeActivity(push);
+      break;
+    case 'importing':
+      takeImportProgress(push);
+      break;
+    case 'proxy':
+      takeProxy(push.proxy);
+      break;
+    case 'menu':
+      obey(push.command);
+      break;
+  }
+}
+
+function obey(command: MenuCommand): void {
+  switch (command.name) {
+    case 'import':
+      report(importLog(command));
+      break;
+    case 'record':
+      showRecord();
+      break;
+  }
 }
 
 export function firstSession(sessions: SessionListing[], focus?: string): string | undefined {
@@ -57,7 +88,8 @@ export function firstSession(sessions: SessionListing[], focus?: string): string
 /** The service forgets a window when its link drops, so this runs on every connection. */
 async function attach(): Promise<void> {
   const opened = await service.call('open', {});
-  useApp.setState({ link: 'open', settings: opened.settings, sessions: opened.sessions });
+  const { settings, sessions, proxy, defaultUpstream } = opened;
+  useApp.setState({ link: 'open', settings, sessions, proxy, defaultUpstream });
   report(checkReadiness());
 
   const { session } = useLog.getState();

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { Activity, Push } from '#shared/contract';
 import { Conversation } from '#shared/conversation';
-import type { Setup } from '#shared/events';
+import type { Origin, Setup } from '#shared/events';
 
 interface LogState {
   /** The session that the window shows. */
@@ -12,6 +12,8 @@ interface LogState {
   version: number;
   /** The latest setup. Without one there is no next request. */
   setup?: Setup;
+  /** Set on another agent's session. */
+  origin?: Origin;
   idleSince?: number;
   /** Lines of the log that could not be read. */
   problems: string[];
@@ -47,6 +49,7 @@ export function takeEvents({
 
   for (const event of events) {
     log.conversation.apply(event);
+    if (event.type === 'session') log.origin = event.origin;
     if (event.type === 'setup') log.setup = event;
     if (event.type === 'run_ended' || event.type === 'handed_back') log.idleSince = event.at;
   }

@@ -1,6 +1,9 @@
 import type { ReactNode } from 'react';
 import { textOf } from '#shared/content';
 import type { EventOf } from '#shared/events';
+import { useLog } from '../state/log';
+import { Attachments } from './Attachments';
+import { clipped } from './clipped';
 import { Folded } from './Folded';
 
 const SPEAKERS: Record<EventOf<'message'>['from'], string> = {
@@ -10,12 +13,14 @@ const SPEAKERS: Record<EventOf<'message'>['from'], string> = {
 };
 
 export function Messages({ messages }: { messages: EventOf<'message'>[] }): ReactNode {
+  const isForeign = useLog((log) => log.origin !== undefined);
   return messages.map(({ from, parts }, index) => {
-    const text = textOf(parts) || 'An image.';
+    const text = clipped(textOf(parts));
     return (
       <div key={index} className={`message from-${from}`}>
-        <span className="speaker">{SPEAKERS[from]}</span>
+        <span className="speaker">{isForeign && from === 'user' ? 'User' : SPEAKERS[from]}</span>
         {from === 'app' ? <Folded text={text} /> : <p className="prose">{text}</p>}
+        <Attachments parts={parts} />
       </div>
     );
   });

@@ -1,7 +1,12 @@
 import { type ReactNode, useState } from 'react';
 import { describeCall, isComputerCall } from '#shared/actions';
-import { textOf } from '#shared/content';
+import { type ToolCall, textOf } from '#shared/content';
 import type { Step } from '#shared/conversation';
+import { useLog } from '../state/log';
+import { Attachments } from './Attachments';
+import { clipped } from './clipped';
+
+const LONGEST_INPUT = 120;
 
 export function Steps({ steps }: { steps: Step[] }): ReactNode {
   if (steps.length === 0) return null;
@@ -19,11 +24,21 @@ function progressOf({ started, result }: Step): string {
   return started ? 'pulsing' : 'queued';
 }
 
+/** A tool that we do not know is told apart by the start of its input. */
+function labelOf(call: ToolCall): string {
+  const label = describeCall(call);
+  const input = JSON.stringify(call.input ?? {});
+  return label !== call.name || call.toolset_name || input === '{}'
+    ? label
+    : `${label} ${input.slice(0, LONGEST_INPUT)}`;
+}
+
 /** A chip opens to the call's whole input. Errors and a program's output show without asking. */
 function StepChip({ step }: { step: Step }): ReactNode {
   const [open, setOpen] = useState(false);
+  const isForeign = useLog((log) => log.origin !== undefined);
   const { call, result } = step;
-  const output = result ? textOf(result.parts).trimEnd() : '';
+  const output = result ? clipped(textOf(result.parts).trimEnd()) : '';
   const showsOutput = output !== '' && (open || result?.isError || !isComputerCall(call));
   return (
     <>
@@ -34,10 +49,11 @@ function StepChip({ step }: { step: Step }): ReactNode {
         onClick={() => setOpen(!open)}
       >
         {result?.isError && '✕ '}
-        {describeCall(call)}
+        {labelOf(call)}
       </button>
-      {open && <pre className="output">{JSON.stringify(call.input, null, 2)}</pre>}
+      {open && <pre className="output">{clipped(JSON.stringify(call.input ?? null, null, 2))}</pre>}
       {showsOutput && <pre className={`output ${progressOf(step)}`}>{output}</pre>}
+      {isForeign && result && <Attachments parts={result.parts} />}
     </>
   );
 }

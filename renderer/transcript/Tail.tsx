@@ -9,6 +9,7 @@ import { Remarks } from './Remarks';
 export function Tail(): ReactNode {
   const conversation = useConversation();
   const hasNext = useLog((log) => log.setup !== undefined);
+  const isForeign = useLog((log) => log.origin !== undefined);
   const problems = useLog((log) => log.problems);
   const retry = useLog(({ activity }) => (activity?.kind === 'retrying' ? activity : undefined));
   const waiting = hasNext ? conversation.next.messages : [];
@@ -16,7 +17,11 @@ export function Tail(): ReactNode {
   return (
     <div className="entry tail">
       <Messages messages={waiting} />
-      {waiting.length > 0 && <p className="hint waiting">Goes with the next request</p>}
+      {waiting.length > 0 && (
+        <p className="hint waiting">
+          {isForeign ? 'After the last request in the log' : 'Goes with the next request'}
+        </p>
+      )}
       {conversation.turns.length === 0 && <Remarks remarks={conversation.prologue} />}
       <Errand />
       {retry && <Retrying reason={explained ? '' : `${retry.reason} `} until={retry.until} />}

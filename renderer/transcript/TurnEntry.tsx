@@ -6,6 +6,8 @@ import { useConversation, useLog } from '../state/log';
 import { selectTurn } from '../state/selection';
 import { Problem } from '../ui/Problem';
 import { marksOf, Screenshot } from '../ui/Screenshot';
+import { UnknownBlock } from './Attachments';
+import { clipped } from './clipped';
 import { Messages } from './Messages';
 import { Remarks } from './Remarks';
 import { Steps } from './Steps';
@@ -39,6 +41,7 @@ export const TurnEntry = memo(function TurnEntry({ session, number, selected }: 
           <Screenshot
             session={session}
             image={seen.image.ref}
+            absence={seen.image.absence}
             variant="thumbnail"
             label={`Where the model pointed in turn ${number}`}
             marks={marks}
@@ -53,7 +56,9 @@ export const TurnEntry = memo(function TurnEntry({ session, number, selected }: 
 
 function Reply({ turn: { number, reply, failure } }: { turn: Turn }): ReactNode {
   const newest = useLog((log) => log.conversation.turns.length === number);
+  const isForeign = useLog((log) => log.origin !== undefined);
   if (failure !== undefined) return <Problem text={`No reply. ${failure}`} />;
+  if (!reply && isForeign) return <p className="hint">The log has no reply to this request.</p>;
   if (!reply) return newest ? <Streaming /> : <p className="hint">No reply.</p>;
   return (
     <>
@@ -71,8 +76,8 @@ function Reply({ turn: { number, reply, failure } }: { turn: Turn }): ReactNode 
 }
 
 function Block({ block }: { block: ReplyBlock }): ReactNode {
-  if (block.type === 'text') return <p className="prose">{block.text}</p>;
+  if (block.type === 'text') return <p className="prose">{clipped(block.text)}</p>;
   if (block.type === 'thinking') return <Thinking summary={block.thinking} />;
   if (block.type === 'redacted_thinking') return <Thinking summary="Thinking, redacted by the API." />;
-  return null;
+  return block.type === 'other' ? <UnknownBlock block={block.block} /> : null;
 }

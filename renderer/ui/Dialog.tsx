@@ -34,17 +34,23 @@ interface DialogActionsProps {
   destructive?: boolean;
 }
 
-/** Cancel closes the element itself, which hands the focus back to whatever opened it. */
+/** Closes the element itself, which hands the focus back to whatever opened it. */
+export function CloseButton({ primary, children }: { primary?: boolean; children: string }): ReactNode {
+  return (
+    <button
+      type="button"
+      className={primary ? 'button primary' : 'button'}
+      onClick={(event) => event.currentTarget.closest('dialog')?.close()}
+    >
+      {children}
+    </button>
+  );
+}
+
 export function DialogActions({ submit, busy, destructive }: DialogActionsProps): ReactNode {
   return (
     <div className="dialog-actions">
-      <button
-        type="button"
-        className="button"
-        onClick={(event) => event.currentTarget.closest('dialog')?.close()}
-      >
-        Cancel
-      </button>
+      <CloseButton>Cancel</CloseButton>
       <button type="submit" className={destructive ? 'button destructive' : 'button primary'} disabled={busy}>
         {submit}
       </button>

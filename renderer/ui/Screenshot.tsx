@@ -1,15 +1,17 @@
 import './screenshot.css';
 import { type CSSProperties, type ReactNode, useState } from 'react';
 import { type PointerMark, pointerMark } from '#shared/actions';
-import type { ImageRef } from '#shared/content';
+import type { Absence, ImageRef } from '#shared/content';
 import type { ImageVariant } from '#shared/contract';
 import type { Turn } from '#shared/conversation';
 import type { Point, Size } from '#shared/geometry';
 import { imageUrl } from '../host';
+import { Blank } from './Blank';
 
 interface ScreenshotProps {
   session: string;
   image: Pick<ImageRef, 'id' | 'width' | 'height'>;
+  absence?: Absence;
   variant: ImageVariant;
   label: string;
   loading?: 'lazy';
@@ -26,11 +28,21 @@ export function shapeOf({ width, height }: Size): CSSProperties {
 }
 
 /** A picture that the model saw, with what it then did drawn on top. */
-export function Screenshot({ session, image, variant, label, loading, marks }: ScreenshotProps): ReactNode {
+export function Screenshot({
+  session,
+  image,
+  absence,
+  variant,
+  label,
+  loading,
+  marks,
+}: ScreenshotProps): ReactNode {
   const [unloadable, setUnloadable] = useState<string>();
   return (
     <div className={`screenshot ${variant}`} style={shapeOf(image)}>
-      {unloadable === image.id ? (
+      {absence ? (
+        <Blank absence={absence} />
+      ) : unloadable === image.id ? (
         <p className="screenshot-missing">This image is missing or unreadable.</p>
       ) : (
         <img

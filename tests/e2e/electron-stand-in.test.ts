@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
@@ -11,6 +11,7 @@ import {
   BrowserWindow,
   dialog,
   isPrevented,
+  Menu,
   protocol,
   session,
 } from '../support/electron-stand-in/main';
@@ -23,10 +24,10 @@ let image: string;
 let window: BrowserWindow;
 
 /** Runs the renderer's own transport in the window's current page. */
-function connectPage() {
+function connectPage(onPush = () => {}) {
   vi.stubGlobal('window', window.webContents.page.window);
   vi.stubGlobal('location', new URL(window.webContents.getURL()));
-  return connect({ onPush() {}, onLink() {} });
+  return connect({ onPush, onLink() {} });
 }
 
 beforeAll(async () => {
@@ -87,6 +88,49 @@ it('stores the key as the keyring sealed it', async () => {
     canStore: true,
   });
   expect(readFileSync(join(home, 'key'), 'utf8')).toBe('yek-tset');
+});
+
+it('has a menu with the standard roles, whose Open Log imports the file that the dialog names', async () => {
+  const { template } = Menu.application;
+  expect(template.map(({ role }) => role)).toEqual(
+    expect.arrayContaining(['editMenu', 'viewMenu', 'windowMenu']),
+  );
+  const item = (name) =>
+    template.find(({ label }) => label === '&File').submenu.find(({ label }) => label === name);
+  expect(item('Open Log…').accelerator).toBe('CmdOrCtrl+O');
+
+  const commands = [];
+  const page = connectPage((push) => push.type === 'menu' && commands.push(push.command));
+  await page.call('open', {});
+  const path = join(home, 'body.json');
+  writeFileSync(path, JSON.stringify([{ role: 'user', content: 'From the menu' }]));
+  const choose = vi.spyOn(dialog, 'showOpenDialog');
+  await item('Open Run Folder…').click();
+  choose.mockResolvedValueOnce({ canceled: false, filePaths: [path] });
+  await item('Open Log…').click();
+  item('Record…').click();
+  expect(choose.mock.calls.map(([, { properties }]) => properties)).toEqual([
+    ['openDirectory'],
+    ['openFile'],
+  ]);
+  await vi.waitFor(() =>
+    expect(commands).toEqual([
+      { name: 'import', ticket: expect.any(String), label: 'body.json' },
+      { name: 'record' },
+    ]),
+  );
+
+  const [{ ticket }] = commands;
+  await expect(page.call('appendImport', { ticket, path: 'a', base64: '' })).rejects.toThrow(
+    'takes no upload',
+  );
+  const report = await page.call('finishImport', { ticket });
+  const { sessions } = await page.call('open', {});
+  expect(sessions.find(({ id }) => id === report.sessions[0])).toMatchObject({
+    readOnly: true,
+    origin: { via: 'import', name: 'body.json' },
+  });
+  expect(readFileSync(path, 'utf8')).toContain('From the menu');
 });
 
 it('refuses navigation, new windows and permissions', () => {

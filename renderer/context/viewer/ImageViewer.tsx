@@ -30,8 +30,10 @@ function screenshotBefore(
   { number, image }: ImageEntry,
   images: readonly ImageEntry[],
 ): ImageEntry | undefined {
-  if (image.kind !== 'screenshot') return undefined;
-  return images.findLast((earlier) => earlier.number < number && earlier.image.kind === 'screenshot');
+  if (image.kind !== 'screenshot' || image.absence) return undefined;
+  return images.findLast(
+    (earlier) => earlier.number < number && earlier.image.kind === 'screenshot' && !earlier.image.absence,
+  );
 }
 
 export function ImageViewer({ session, images, first, onClose }: ImageViewerProps): ReactNode {
@@ -123,12 +125,12 @@ function Tool({ label, spent, onUse, children }: ToolProps): ReactNode {
 }
 
 function Caption({ entry: { number, turn, image } }: { entry: ImageEntry }): ReactNode {
-  const { kind, ref, change } = image;
+  const { kind, ref, change, absence } = image;
   return (
     <p className="viewer-caption">
       <span className="hint">
-        Image {formatCount(number)} · {formatSize(ref)} {kind} · {formatBytes(ref.bytes)} · new in turn{' '}
-        {formatCount(turn)}
+        Image {formatCount(number)} · {formatSize(ref)} {kind} ·{' '}
+        {absence ? 'size assumed' : formatBytes(ref.bytes)} · new in turn {formatCount(turn)}
       </span>
       <span className="truncated" title={change?.text}>
         {change?.text}

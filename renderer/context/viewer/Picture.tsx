@@ -9,6 +9,7 @@ import {
 import type { Point } from '#shared/geometry';
 import type { ImageEntry } from '#shared/history';
 import { imageUrl } from '../../host';
+import { Blank } from '../../ui/Blank';
 import { shapeOf } from '../../ui/Screenshot';
 
 const CLICK_ZOOM = 4;
@@ -73,7 +74,11 @@ export function Picture({ session, entry, against, zoom, onZoom }: PictureProps)
       style={{ ...shapeOf(entry.image.ref), '--zoom': zoom } as CSSProperties}
       onScroll={(event) => noteFocus(event.currentTarget)}
     >
-      {missing ? (
+      {entry.image.absence ? (
+        <div className="viewer-picture screenshot">
+          <Blank absence={entry.image.absence} />
+        </div>
+      ) : missing ? (
         <p className="empty">Image {missing.number} is missing or unreadable.</p>
       ) : (
         // biome-ignore lint/a11y/useKeyWithClickEvents: the viewer has keys and buttons for zooming

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { describeCall, pointerMark } from '#shared/actions';
 import { callsIn } from '#shared/ask-again';
-import type { ImageRef } from '#shared/content';
+import type { Image } from '#shared/content';
 import { textOf } from '#shared/content';
 import type { Answer } from '#shared/contract';
 import { costOf, totalInput } from '#shared/cost';
@@ -15,7 +15,7 @@ const USUAL_STOPS = ['tool_use', 'end_turn'];
 export interface Scene {
   session: string;
   /** The screen at the time, whether or not it was sent. */
-  screen: ImageRef | undefined;
+  screen: Image | undefined;
   price: Price | null;
 }
 
@@ -29,7 +29,8 @@ export function AnswerView({ answer, scene }: { answer: Answer; scene: Scene }):
       {screen && (
         <Screenshot
           session={session}
-          image={screen}
+          image={screen.ref}
+          absence={screen.absence}
           variant="full"
           label="The screen, with this answer's clicks"
           marks={calls.flatMap((call) => pointerMark(call) ?? [])}
@@ -41,16 +42,20 @@ export function AnswerView({ answer, scene }: { answer: Answer; scene: Scene }):
         ))}
         {calls.length === 0 && <code>no action</code>}
       </div>
-      <div className="ask-usage">
-        <p>
-          {price && <strong>{formatDollars(costOf(usage, price))} · </strong>}
-          {formatCount(usage.output)} out
-        </p>
-        <p>
-          {formatCount(totalInput(usage))} in, {formatCount(usage.cacheRead)} cached
-        </p>
-        {droppedThinking ? <p>{plural(droppedThinking, 'thinking block')} dropped</p> : null}
-      </div>
+      {totalInput(usage) > 0 ? (
+        <div className="ask-usage">
+          <p>
+            {price && <strong>{formatDollars(costOf(usage, price))} · </strong>}
+            {formatCount(usage.output)} out
+          </p>
+          <p>
+            {formatCount(totalInput(usage))} in, {formatCount(usage.cacheRead)} cached
+          </p>
+          {droppedThinking ? <p>{plural(droppedThinking, 'thinking block')} dropped</p> : null}
+        </div>
+      ) : (
+        <p className="ask-usage">No usage for Claude in the log</p>
+      )}
       {!USUAL_STOPS.includes(stopReason) && (
         <p className="note tone-warning">
           The reply stopped with {stopReason}. {explanation}

@@ -25,7 +25,7 @@ export function AskTab({ session, plans }: { session: SessionListing; plans: Pla
 
   const { reply, failure, extent } = record.turn;
   const screen = screenshotSeen(conversation, { ...record, sent: [[1, extent.images]] });
-  const scene: Scene = { session: session.id, screen: screen?.image.ref, price: model.price };
+  const scene: Scene = { session: session.id, screen: screen?.image, price: model.price };
   const isAsking = attempts.some(({ outcome }) => outcome.state === 'asking');
   return (
     <div className="ask">

@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
 import { priceCeiling } from '#shared/ask-again';
+import { formatKeep } from '#shared/budget';
 import type { Forecast } from '#shared/forecast';
 import { formatDollars, plural } from '#shared/format';
 import { planTurn, type TurnPlan } from '#shared/plan';
+import { includes } from '#shared/selection';
 import type { Plans } from '../../context/usePlans';
 import { report, service } from '../../state/link';
 import { selectTurn } from '../../state/selection';
@@ -24,6 +26,10 @@ function describePrice(planned: TurnPlan[], record: Forecast, { model }: Plans):
   return `At most ${roundedUp} for ${requests}, with no cache hit and the longest reply.`;
 }
 
+function sendsBlanks({ conversation, sent }: TurnPlan): boolean {
+  return conversation.history.images.some(({ number, image }) => image.absence && includes(sent, number));
+}
+
 export function SendBar({ session, plans, record, isAsking }: SendBarProps): ReactNode {
   const { conversation, model } = plans;
   const turn = record.turn.number;
@@ -31,6 +37,8 @@ export function SendBar({ session, plans, record, isAsking }: SendBarProps): Rea
   const planned = useAsking((asking) => asking.chosen).map((keep) =>
     planTurn(imagined, imagined.turns[turn - 1] ?? record.turn, { ...conversation.budget, keep }, model),
   );
+
+  const blind = planned.find(sendsBlanks);
 
   function send(): void {
     // A running session would otherwise move on to its next turn before the answers are in.
@@ -41,7 +49,9 @@ export function SendBar({ session, plans, record, isAsking }: SendBarProps): Rea
   return (
     <div className="ask-send">
       <p className="hint" role="status">
-        {describePrice(planned, record, plans)}
+        {blind
+          ? `N = ${formatKeep(blind.budget.keep)} would send blank images: the log lacks their pixels.`
+          : describePrice(planned, record, plans)}
       </p>
       {isAsking && (
         <button
@@ -52,7 +62,12 @@ export function SendBar({ session, plans, record, isAsking }: SendBarProps): Rea
           Cancel
         </button>
       )}
-      <button type="button" className="button small primary" disabled={planned.length === 0} onClick={send}>
+      <button
+        type="button"
+        className="button small primary"
+        disabled={planned.length === 0 || blind !== undefined}
+        onClick={send}
+      >
         Ask
       </button>
     </div>

@@ -6,6 +6,7 @@ import { formatCount } from '#shared/format';
 import { landmarksOf } from '#shared/landmarks';
 import { formatSelection } from '#shared/selection';
 import type { Plans } from '../../context/usePlans';
+import { recordName } from '../../exchange/evidence';
 import { useSelection } from '../../state/selection';
 import { Legend } from './Landmarks';
 import { MapPlot } from './MapPlot';
@@ -25,7 +26,7 @@ function describe(plans: readonly Forecast[], number: number): string {
   return [images, ...landmarksOf(plan, plans[number - 2]).map(({ label }) => label)].join(' · ');
 }
 
-export function MapTab({ plans: { shown, whatIf } }: MapTabProps): ReactNode {
+export function MapTab({ plans: { shown, whatIf, conversation } }: MapTabProps): ReactNode {
   const [hovered, setHovered] = useState<number>();
   const selected = useSelection((selection) => selection.turn) ?? shown.length;
   if (shown.length === 0) return <p className="empty">The map appears with the first request.</p>;
@@ -47,7 +48,7 @@ export function MapTab({ plans: { shown, whatIf } }: MapTabProps): ReactNode {
       />
       <div className="map-axis map-turns">
         <span>1</span>
-        <span>Turns, {whatIf ? 'what if' : 'as sent'}</span>
+        <span>Turns, {whatIf ? 'what if' : recordName(conversation.turns)}</span>
         <span>{formatCount(shown.length)}</span>
       </div>
       <Legend />

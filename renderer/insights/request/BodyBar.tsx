@@ -3,6 +3,7 @@ import { formatKeep } from '#shared/budget';
 import type { Params } from '#shared/contract';
 import type { Forecast } from '#shared/forecast';
 import { formatBytes, formatCount } from '#shared/format';
+import { recordName } from '../../exchange/evidence';
 import { Problem } from '../../ui/Problem';
 import { ScriptedWarning } from './ScriptedWarning';
 import { useBodyActions } from './useBodyActions';
@@ -17,7 +18,7 @@ interface BodyBarProps {
 export function BodyBar({ row, request, scripted }: BodyBarProps): ReactNode {
   const { copy, save, count, busy, copied, counted, warnings, problem } = useBodyActions(request);
   const { turn, budget, bytes, inputTokens } = row;
-  const basis = request.budget ? 'what if' : turn.request ? 'as sent' : 'planned';
+  const basis = request.budget ? 'what if' : turn.request ? recordName([turn]) : 'planned';
   return (
     <div className="request-bar" aria-busy={busy}>
       <div className="request-actions">
@@ -49,6 +50,9 @@ export function BodyBar({ row, request, scripted }: BodyBarProps): ReactNode {
           <strong>{formatCount(counted)} counted</strong>
         )}
       </p>
+      {turn.request?.foreign && !request.budget && (
+        <p className="hint">Rebuilt in our form, so not the agent’s own bytes.</p>
+      )}
       {scripted && counted === undefined && <ScriptedWarning />}
       <Problem text={problem} />
       {warnings?.[0] && <p className="note tone-warning">{warnings.join('\n')}</p>}

@@ -148,12 +148,30 @@ export class BrowserWindow implements Pick<Electron.BrowserWindow, 'isVisible' |
   }
 }
 
+type Template = Parameters<typeof Electron.Menu.buildFromTemplate>[0];
+
+export class Menu {
+  static application: Menu | undefined;
+
+  private constructor(readonly template: Template) {}
+
+  static buildFromTemplate(template: Template): Menu {
+    if (template.some(({ label, role, type }) => !label && !role && !type))
+      throw new TypeError('Invalid template for MenuItem: must have at least one of label, role or type');
+    return new Menu(template);
+  }
+  static setApplicationMenu(menu: Menu): void {
+    Menu.application = menu;
+  }
+}
+
 export const app = new App();
 export const protocol = new Protocol();
 export const session = { defaultSession: new Session() };
 export const ipcMain = new EventEmitter();
 
-export const dialog: Pick<Electron.Dialog, 'showMessageBox'> = {
+export const dialog: Pick<Electron.Dialog, 'showMessageBox' | 'showOpenDialog'> = {
+  showOpenDialog: async () => ({ canceled: true, filePaths: [] }),
   showMessageBox: async () => ({ response: 0, checkboxChecked: false }),
 };
 

@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
+import type { ImportReport } from '#shared/contract';
+import { InputError } from '#shared/errors';
+import { importLog } from '../../exchange/import';
+import type { Home } from '../../store/home';
+import { type ImportOne, importUpload } from './import-upload';
+import { appendPiece, createUpload, type Upload } from './upload';
+
+type OnProgress = (progress: { bytes: number; total: number }) => void;
+
+interface Pending {
+  path: string;
+  /** Set when `path` is a folder of ours that a window fills, and not the user's own. */
+  upload?: Upload;
+  stopper: AbortController;
+  /** Settles when nothing is reading or writing the files. */
+  idle: Promise<unknown>;
+}
+
+/** Logs on their way in, each behind a ticket, so that no window names a path. */
+export class Imports {
+  private readonly pending = new Map<string, Pending>();
+
+  constructor(private readonly home: Home) {}
+
+  /** For a path that the user chose in the system's own dialog. */
+  offer(path: string): string {
+    return this.issue(path);
+  }
+
+  async startUpload(): Promise<string> {
+    const upload = await createUpload(this.home);
+    return this.issue(upload.folder, upload);
+  }
+
+  append(ticket: string, path: string, piece: Buffer): Promise<void> {
+    return this.inTurn(ticket, async (pending) => {
+      if (!pending.upload) throw new InputError('This import takes no upload.');
+      await appendPiece(pending.path, path, piece);
+    });
+  }
+
+  /** Null when it was cancelled. */
+  finish(ticket: string, onProgress: OnProgress): Promise<ImportReport | null> {
+    return this.inTurn(ticket, async ({ path, upload, stopper: { signal } }) => {
+      const importOne: ImportOne = (source, name) =>
+        importLog(source, { home: this.home, name, signal, onProgress });
+      try {
+        return await (upload ? importUpload(path, importOne) : importOne(path, basename(path)));
+      } catch (error) {
+        if (signal.aborted) return null;
+        throw error;
+      }
+    }).finally(() => this.discard(ticket));
+  }
+
+  /** Stops the import if it is under way, and removes what was uploaded. */
+  async discard(ticket: string): Promise<void> {
+    const pending = this.pending.get(ticket);
+    if (!pending) return;
+    pending.stopper.abort();
+    await pending.idle;
+    await pending.upload?.remove();
+    this.pending.delete(ticket);
+  }
+
+  async discardAll(): Promise<void> {
+    await Promise.all([...this.pending.keys()].map((ticket) => this.discard(ticket)));
+  }
+
+  private issue(path: string, upload?: Upload): string {
+    const ticket = randomUUID();
+    this.pending.set(ticket, { path, upload, stopper: new AbortController(), idle: Promise.resolve() });
+    return ticket;
+  }
+
+  private async inTurn<Result>(ticket: string, work: (pending: Pending) => Promise<Result>): Promise<Result> {
+    const pending = this.pending.get(ticket);
+    if (!pending || pending.stopper.signal.aborted)
+      throw new InputError('This import has ended. Open the log again.');
+    const result = pending.idle.then(() => work(pending));
+    pending.idle = result.catch(() => {});
+    return result;
+  }
+}

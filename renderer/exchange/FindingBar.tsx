@@ -1,0 +1,114 @@
+import './finding.css';
+import { type ReactNode, useDeferredValue, useId, useMemo } from 'react';
+import { type Finding, findingOf } from '#shared/finding';
+import { formatCount, formatDollars, plural } from '#shared/format';
+import { useRecord } from '../context/usePlans';
+import { useLog } from '../state/log';
+import { selectTurn, useSelection } from '../state/selection';
+import { isFullyReported } from './evidence';
+
+/** The rest are one click deeper, so that the bar keeps its height. */
+const SHOWN = { breaks: 8, alerts: 1, breaksInDetails: 200 };
+
+/** What another agent's requests show, above everything else about its session. */
+export function FindingBar(): ReactNode {
+  const { preview, conversation, model } = useDeferredValue(useRecord(false));
+  const standsIn = useLog((log) => log.setup?.standsInFor !== undefined);
+  const finding = useMemo(() => findingOf(preview), [preview]);
+  const details = useId();
+  if (conversation.turns.length === 0) return null;
+
+  const { headline, cacheBreaks, cost, costWithOurMarks, alerts, caveats } = finding;
+  const isReported = isFullyReported(conversation.turns);
+  return (
+    <section className="finding" aria-label="Finding">
+      <div className="finding-words">
+        <h2 title={headline}>{headline}</h2>
+        <Breaks turns={cacheBreaks} most={SHOWN.breaks} />
+      </div>
+      {cost !== null && (
+        <dl className="finding-costs" title={standsIn ? `As if sent to ${model.id}` : undefined}>
+          <Cost name={standsIn ? 'As if sent to Claude' : 'The run cost'} dollars={cost} exact={isReported} />
+          {costWithOurMarks !== null && <Cost name="With our marks" dollars={costWithOurMarks} />}
+        </dl>
+      )}
+      <button type="button" className="button small finding-opener" popoverTarget={details}>
+        Details
+        {caveats.length > 0 && <span className="hint"> · {plural(caveats.length, 'caveat')}</span>}
+      </button>
+      {alerts.slice(0, SHOWN.alerts).map((alert) => (
+        <button key={alert} type="button" className="note tone-warning finding-alert" popoverTarget={details}>
+          <span className="truncated">{alert}</span>
+          {alerts.length > SHOWN.alerts && <strong>+{alerts.length - SHOWN.alerts} more</strong>}
+        </button>
+      ))}
+      <div id={details} className="finding-details" popover="auto">
+        <Details finding={finding} />
+      </div>
+    </section>
+  );
+}
+
+function Breaks({ turns, most }: { turns: number[]; most: number }): ReactNode {
+  const selected = useSelection((selection) => selection.turn);
+  if (turns.length === 0) return <p className="finding-breaks hint">No cache breaks.</p>;
+  return (
+    <p className="finding-breaks hint">
+      The cache breaks at {turns.length === 1 ? 'turn' : 'turns'}
+      {turns.slice(0, most).map((turn) => (
+        <button
+          key={turn}
+          type="button"
+          className="chip"
+          aria-label={`Cache break at turn ${turn}`}
+          aria-pressed={turn === selected}
+          onClick={() => selectTurn(turn)}
+        >
+          {turn}
+        </button>
+      ))}
+      {turns.length > most && `and ${formatCount(turns.length - most)} more`}
+    </p>
+  );
+}
+
+function Cost({ name, dollars, exact }: { name: string; dollars: number; exact?: boolean }): ReactNode {
+  return (
+    <div>
+      <dt className="hint">{name}</dt>
+      <dd className="total">
+        {!exact && '≈ '}
+        {formatDollars(dollars)}
+      </dd>
+    </div>
+  );
+}
+
+function Details({
+  finding: { headline, cacheBreaks, details, alerts, caveats },
+}: {
+  finding: Finding;
+}): ReactNode {
+  return (
+    <>
+      <Sentences title="What the requests show" sentences={[headline, ...details]} />
+      {cacheBreaks.length > SHOWN.breaks && <Breaks turns={cacheBreaks} most={SHOWN.breaksInDetails} />}
+      <Sentences title="What went wrong" sentences={alerts} />
+      <Sentences title="What the log cannot tell" sentences={caveats} />
+    </>
+  );
+}
+
+function Sentences({ title, sentences }: { title: string; sentences: string[] }): ReactNode {
+  if (sentences.length === 0) return null;
+  return (
+    <div>
+      <h3>{title}</h3>
+      <ul>
+        {sentences.map((sentence) => (
+          <li key={sentence}>{sentence}</li>
+        ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,33 @@
+import type { Turn } from '#shared/conversation';
+import { costOf, totalInput } from '#shared/cost';
+import type { Usage } from '#shared/events';
+import type { Forecast } from '#shared/forecast';
+import type { Price } from '#shared/models';
+
+/** Undefined without a reply, and where an imported log has no usage. */
+export function reportedUsage({ reply, request }: Turn): Usage | undefined {
+  return reply && request?.foreign && totalInput(reply.usage) === 0 ? undefined : reply?.usage;
+}
+
+export function isFullyReported(turns: readonly Turn[]): boolean {
+  return turns.every((turn) => turn.failure !== undefined || reportedUsage(turn));
+}
+
+/** In dollars: as reported where the log has usage, and as predicted elsewhere. */
+export function costSoFar(rows: readonly Forecast[], price: Price): number {
+  return rows.reduce((sum, { turn, cost }) => {
+    const usage = reportedUsage(turn);
+    return sum + (usage ? costOf(usage, price) : (cost ?? 0));
+  }, 0);
+}
+
+/** Whether the log has only a later history, and not this turn's request. */
+export function isInferred({ request }: Turn): boolean {
+  return request?.foreign?.evidence === 'inferred';
+}
+
+/** What to call the record of these turns. */
+export function recordName(turns: readonly Turn[]): string {
+  if (!turns.some(isInferred)) return 'as sent';
+  return turns.every(isInferred) ? 'as inferred' : 'partly inferred';
+}

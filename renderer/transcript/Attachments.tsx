@@ -1,0 +1,42 @@
+import type { ReactNode } from 'react';
+import type { Other, Part } from '#shared/content';
+import { useLog } from '../state/log';
+import { Screenshot } from '../ui/Screenshot';
+import { clipped } from './clipped';
+
+/** The parts of a message or a result that are not text. */
+export function Attachments({ parts }: { parts: Part[] }): ReactNode {
+  const session = useLog((log) => log.session);
+  if (!session || parts.every((part) => part.type === 'text')) return null;
+  return (
+    <div className="attachments">
+      {parts.map((part, index) => {
+        if (part.type === 'text') return null;
+        if (part.type === 'other') return <UnknownBlock key={index} block={part.block} />;
+        return (
+          <Screenshot
+            key={index}
+            session={session}
+            image={part.ref}
+            absence={part.absence}
+            variant="thumbnail"
+            label="An attached image"
+            loading="lazy"
+            marks={[]}
+          />
+        );
+      })}
+    </div>
+  );
+}
+
+export function UnknownBlock({ block }: Pick<Other, 'block'>): ReactNode {
+  return (
+    <details className="unknown-block">
+      <summary className="truncated hint">
+        Unknown block <code>{block.type}</code>
+      </summary>
+      <pre className="output">{clipped(JSON.stringify(block, null, 2))}</pre>
+    </details>
+  );
+}

@@ -1,0 +1,10 @@
+import { plural } from '#shared/format';
+
+const MOST_CHARACTERS = 50_000;
+
+/** Another agent's text can hold megabytes of base64, which would take seconds to lay out. */
+export function clipped(text: string): string {
+  const more = text.length - MOST_CHARACTERS;
+  if (more <= 0) return text;
+  return `${text.slice(0, MOST_CHARACTERS)}\n… and ${plural(more, 'more character')}, in the saved request.`;
+}
