@@ -1,4 +1,4 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingMessage, OutgoingMessage, ServerResponse } from 'node:http';
 import { endToEnd } from './headers';
 import { sendError } from './refusals';
 import type { Upstream } from './upstream';
@@ -11,6 +11,11 @@ interface Listeners {
   onProblem(text: string): void;
 }
 
+/** `flushHeaders` would write a header's bytes above 127 as UTF-8, and so change them. */
+function sendHead(message: OutgoingMessage): void {
+  message.write('', 'latin1');
+}
+
 /** Pipes a request to the upstream and the answer back. When either side hangs up, so does the other. */
 export function forward(
   request: IncomingMessage,
@@ -20,7 +25,7 @@ export function forward(
 ): void {
   function fail(error: NodeJS.ErrnoException): void {
     if (response.headersSent || response.destroyed) return;
-    const message = `Afterimage's proxy got no answer from ${upstream.name} (${error.code ?? error.name}). Check the network and the upstream's address.`;
+    const message = `Afterimage's proxy got no answer from ${upstream.name} (${error.code ?? error.message}). Check the network and the upstream's address.`;
     sendError(response, { status: 502, type: 'api_error', message });
     onOutcome?.({ failure: message });
     onProblem(message);
@@ -29,7 +34,7 @@ export function forward(
   function relay(answer: IncomingMessage): void {
     response.sendDate = false;
     response.writeHead(answer.statusCode ?? 502, answer.statusMessage, endToEnd(answer));
-    response.flushHeaders();
+    sendHead(response);
     answer.pipe(response);
     // Ending the socket, not the response, delivers what came and still shows that it was cut.
     answer.on('error', () => response.socket?.destroySoon());
@@ -38,6 +43,10 @@ export function forward(
 
   const outgoing = upstream.open(request);
   outgoing.on('error', fail);
+  outgoing.on('upgrade', (_, socket) => {
+    socket.destroy();
+    fail(new Error('an upgrade that was not asked for'));
+  });
   outgoing.on('response', (answer) => {
     try {
       relay(answer);
@@ -54,5 +63,6 @@ export function forward(
     if (!response.writableFinished || !outgoing.writableEnded) outgoing.destroy();
     if (!response.headersSent) onOutcome?.({ failure: 'The connection closed before the reply began.' });
   });
+  sendHead(outgoing);
   request.pipe(outgoing);
 }
