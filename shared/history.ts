@@ -54,7 +54,7 @@ const NOTHING: Extent = {
 };
 const EMPTY_OBJECT_LENGTH = jsonLength({});
 
-export function base64Length(bytes: number): number {
+function base64Length(bytes: number): number {
   return 4 * Math.ceil(bytes / 3);
 }
 

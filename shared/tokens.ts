@@ -6,6 +6,8 @@ import { type Block, utf8Length, type WireObject } from './wire';
 const BYTES_PER_TOKEN = 4;
 const CALL_OVERHEAD = 30;
 const RESULT_OVERHEAD = 26;
+/** The API explains tool use to the model. A computer tool's figure below includes that. */
+const TOOL_USE_PROMPT = 480;
 
 /** A result that the API has cleared keeps its frame and a short placeholder. */
 export const CLEARED_RESULT_TOKENS = RESULT_OVERHEAD + 6;
@@ -14,6 +16,7 @@ const BUILT_IN_TOOLS: Record<string, number> = {
   computer_toolset_20260801: 4520,
   computer_20251124: 1220,
   computer_20250124: 1220,
+  computer_20241022: 1220,
   bash_20250124: 245,
   text_editor_20250728: 700,
 };
@@ -27,7 +30,9 @@ function toolTokens(tool: WireObject): number {
 }
 
 export function preambleTokens({ tools, system }: Setup): number {
-  return tools.reduce((sum, tool) => sum + toolTokens(tool), textTokens(system));
+  const isExplained = tools.length === 0 || tools.some(({ type }) => String(type).startsWith('computer_'));
+  const prompt = textTokens(system) + (isExplained ? 0 : TOOL_USE_PROMPT);
+  return tools.reduce((sum, tool) => sum + toolTokens(tool), prompt);
 }
 
 /** A block's tokens without its images. */

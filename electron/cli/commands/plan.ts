@@ -144,7 +144,7 @@ async function plan(source: string, options: Options): Promise<void> {
     plural(rows.length, 'turn'),
     plural(images, 'image'),
     standsInFor === undefined ? model.id : `as if sent to Claude (${model.id})`,
-    ...(cost === null ? [] : [`about ${formatDollars(cost)}`]),
+    ...(cost === null || (finding && asSent) ? [] : [`about ${formatDollars(cost)}`]),
   ];
   print(`${heading(budget, !asSent)}: ${totals.join(', ')}.`);
   for (const sentence of describeOptions(budget ?? conversation.budget)) print(sentence);

@@ -1,9 +1,9 @@
 import { text } from '#shared/content';
 import type { Foreign } from '#shared/events';
-import { base64Length, type Entry, type History } from '#shared/history';
-import { complement, type Selection, selectionOf } from '#shared/selection';
+import type { Entry, History } from '#shared/history';
+import { complement, type Selection, selectionOf, sumOver } from '#shared/selection';
 import { blockTokens } from '#shared/tokens';
-import { type Block, imagesIn, isThinking, jsonLength, wireBlock, wireText } from '#shared/wire';
+import { type Block, imagesIn, isThinking, jsonLength, wireBlock } from '#shared/wire';
 import type { ForeignPart, Item, Picture } from '../foreign';
 import { align } from './align';
 import { ELIDED_KEY, keyOf } from './keys';
@@ -17,8 +17,6 @@ export interface Measure extends Pick<Foreign, 'omitted' | 'extraTokens' | 'plac
   /** Where in the history each of its blocks is. */
   places: (number | undefined)[];
 }
-
-const IMAGE_FRAME_BYTES = 80;
 
 export function picturesIn({ block }: Item): Picture[] {
   const parts: Item['block'][] = block.type === 'tool_result' ? block.parts : [block];
@@ -53,38 +51,27 @@ function withoutImages({ block }: Item): Block {
   return { ...block, call, parts: block.parts.map(wordsOf) };
 }
 
-function bytesOf(item: Item): number {
-  const words = jsonLength(wireBlock(withoutImages(item), () => wireText('')));
-  return picturesIn(item).reduce(
-    (sum, { ref }) => sum + (ref ? IMAGE_FRAME_BYTES + base64Length(ref.bytes) : 0),
-    words + 1,
-  );
-}
-
-function extraTokens(item: Item, entry: Entry | undefined): number {
-  if (isThinking(entry?.block)) return 0;
-  return blockTokens(withoutImages(item)) - (entry ? blockTokens(entry.block) : 0);
-}
-
-export function measure(items: Item[], { entries }: History): Measure {
+export function measure(items: Item[], { entries, imageTotals }: History): Measure {
   const places = align(
     items.map(({ block }) => keyOf(block)),
     entries,
   );
   const sent: number[] = [];
   const marks: number[] = [];
-  const totals = { bytes: 0, extraTokens: 0 };
+  let [textBytes, extraTokens] = [0, 0];
   items.forEach((item, index) => {
     const place = places[index];
     const entry = place === undefined ? undefined : entries[place];
-    totals.bytes += bytesOf(item);
-    totals.extraTokens += extraTokens(item, entry);
+    const words = withoutImages(item);
+    textBytes += jsonLength(wireBlock(words, () => ({})));
+    if (!isThinking(entry?.block)) extraTokens += blockTokens(words) - (entry ? blockTokens(entry.block) : 0);
     if (entry) sent.push(...imagesSent(item, entry));
     if (item.marked && place !== undefined) marks.push(place);
   });
   const held = selectionOf(places.flatMap((place) => (place === undefined ? [] : place + 1)));
   return {
-    ...totals,
+    extraTokens,
+    bytes: textBytes + sumOver(selectionOf(sent), imageTotals.bytes),
     places,
     sent: selectionOf(sent),
     marks: marks.sort((a, b) => a - b),
