@@ -78,20 +78,12 @@ export function outcomeOf(
 }
 
 /** Nothing, for traffic that is not a call of a model. */
-export function* findsIn({
-  line,
-  method,
-  url,
-  headers,
-  body,
-  at,
-  status,
-  answer,
-}: HttpCall): Generator<Find> {
-  if (stringOf(method)?.toUpperCase() !== 'POST' || countsTokens(url)) return;
+export function* findsIn(call: HttpCall): Generator<Find> {
+  const { line, method, url, headers, body, at, status, answer } = call;
+  if (countsTokens(url)) return;
   const request = requestIn(body);
   if (!request) {
-    if (MODEL_CALL.test(stringOf(url) ?? ''))
+    if (/^post$/i.test(stringOf(method) ?? '') && MODEL_CALL.test(stringOf(url) ?? ''))
       yield { type: 'problem', text: `The call at line ${line} was skipped: its body is missing or broken.` };
     return;
   }

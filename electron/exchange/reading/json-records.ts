@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { parseJson } from '../../store/json';
+import { messageOf } from '#shared/errors';
 import type { Cursor } from './cursor';
 import { type Extent, extentOf } from './json-extent';
 import { MAX_RECORD_BYTES, recordTooLarge, tooDeep } from './limits';
@@ -19,6 +19,17 @@ async function measure(cursor: Cursor, limit: number): Promise<Extent> {
   do extent = extentOf(cursor.ahead);
   while (extent.type === 'unfinished' && cursor.ahead.length <= limit && (await cursor.more()));
   return extent;
+}
+
+/** The parser's own message may quote the log, credentials and all, so only its position is used. */
+function parse(text: string, line: number): { value?: unknown; flaw?: string } {
+  try {
+    return { value: JSON.parse(text) };
+  } catch (error) {
+    const position = Number(/at position (\d+)/.exec(messageOf(error))?.[1] ?? 0);
+    const linesIn = text.slice(0, position).split('\n').length - 1;
+    return { flaw: `not valid JSON${linesIn > 0 ? ` at line ${line + linesIn}` : ''}` };
+  }
 }
 
 /** Passes a line, and those after it that go on with the same pretty-printed value. */
@@ -45,11 +56,11 @@ async function* takeValue(cursor: Cursor, isInList: boolean): AsyncGenerator<Log
 
   const { line } = cursor;
   const bytes = cursor.ahead.subarray(0, length);
-  const value = parseJson(bytes.toString());
-  if (value === undefined && !isInList) return yield skipBroken(cursor, 'not valid JSON');
+  const { value, flaw } = parse(bytes.toString(), line);
+  if (flaw && !isInList) return yield skipBroken(cursor, flaw);
   if (!isUtf8(bytes)) yield { problem: `${cursor.place()} is not in UTF-8, so some characters are lost.` };
   cursor.advance(length);
-  if (value === undefined) yield { problem: `${cursor.place(line)} starts an item that is not valid JSON.` };
+  if (flaw) yield { problem: `${cursor.place(line)} starts an item that was skipped: ${flaw}.` };
   else yield { value, line, bytes: extent.isCompact ? length : undefined };
 }
 

@@ -107,6 +107,12 @@ describe('JSON', () => {
     });
   });
 
+  test('names the line of a slip inside a pretty value', async () => {
+    expect((await read('\n{\n  "a": 1,\n  // note\n  "b": 2\n}')).problems).toEqual([
+      'Lines 2 to 6 of log were skipped: not valid JSON at line 4.',
+    ]);
+  });
+
   test('a list on each line is a record, also after a broken first one', async () => {
     const lists = [[{ a: 1 }], [{ a: 1 }, { b: 2 }], [{ c: 3 }]];
     expect((await read(jsonLines(lists))).values).toEqual(lists);
