@@ -19,12 +19,17 @@ export function FindingBar(): ReactNode {
   if (conversation.turns.length === 0) return null;
 
   const { headline, cacheBreaks, cost, costWithOurMarks, alerts, caveats } = finding;
+  const [verdict, ...rest] = headline.split(/(?<=\.) /);
+  // It takes two requests to tell whether the cache breaks.
+  const seen = conversation.turns.filter(({ request }) => request?.foreign?.evidence === 'seen');
   const isReported = isFullyReported(conversation.turns);
   return (
     <section className="finding" aria-label="Finding">
       <div className="finding-words">
-        <h2 title={headline}>{headline}</h2>
-        <Breaks turns={cacheBreaks} most={SHOWN.breaks} />
+        <h2 title={headline}>
+          <strong>{verdict}</strong> {rest.join(' ')}
+        </h2>
+        {seen.length > 1 && <Breaks turns={cacheBreaks} most={SHOWN.breaks} />}
       </div>
       {cost !== null && (
         <dl className="finding-costs" title={standsIn ? `As if sent to ${model.id}` : undefined}>

@@ -59,10 +59,9 @@ function Item({ family }: { family: Family }): ReactNode {
         {session.verdict && <VerdictBadge verdict={session.verdict} brief />}
       </span>
       {session.origin && (
-        <span className="sidebar-status hint" title={`${session.origin.format} · ${session.origin.name}`}>
-          <span className="truncated">
-            {session.origin.name} · {session.origin.format}
-          </span>
+        <span className="sidebar-origin hint">
+          <span className="truncated">{session.origin.name}</span>
+          <span className="truncated">{session.origin.format}</span>
         </span>
       )}
       {bill && <span className="sidebar-status hint">{bill}</span>}

@@ -37,8 +37,8 @@ export function totalCost(family: Family): number | null {
 /** Whether one member has every word of the query in its name, task or id. */
 export function matches(family: Family, query: string): boolean {
   const words = query.toLowerCase().split(/\s+/);
-  return membersOf(family).some(({ title, task, id }) => {
-    const searched = `${title} ${task} ${id}`.toLowerCase();
+  return membersOf(family).some(({ title, task, id, origin }) => {
+    const searched = `${title} ${task} ${id} ${origin?.name ?? ''}`.toLowerCase();
     return words.every((word) => searched.includes(word));
   });
 }

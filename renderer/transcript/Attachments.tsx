@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Other, Part } from '#shared/content';
 import { useLog } from '../state/log';
+import { clipped } from '../ui/clipped';
 import { Screenshot } from '../ui/Screenshot';
-import { clipped } from './clipped';
 
 /** The parts of a message or a result that are not text. */
 export function Attachments({ parts }: { parts: Part[] }): ReactNode {

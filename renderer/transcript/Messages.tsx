@@ -2,8 +2,8 @@ import type { ReactNode } from 'react';
 import { textOf } from '#shared/content';
 import type { EventOf } from '#shared/events';
 import { useLog } from '../state/log';
+import { clipped } from '../ui/clipped';
 import { Attachments } from './Attachments';
-import { clipped } from './clipped';
 import { Folded } from './Folded';
 
 const SPEAKERS: Record<EventOf<'message'>['from'], string> = {

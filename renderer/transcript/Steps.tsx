@@ -3,8 +3,8 @@ import { describeCall, isComputerCall } from '#shared/actions';
 import { type ToolCall, textOf } from '#shared/content';
 import type { Step } from '#shared/conversation';
 import { useLog } from '../state/log';
+import { clipped } from '../ui/clipped';
 import { Attachments } from './Attachments';
-import { clipped } from './clipped';
 
 const LONGEST_INPUT = 120;
 

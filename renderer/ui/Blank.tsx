@@ -3,12 +3,12 @@ import type { ReactNode } from 'react';
 import type { Absence } from '#shared/content';
 
 export const ABSENCES: Record<Absence['reason'], { tag: string; why: string }> = {
-  snipped: { tag: 'snipped', why: 'The log has its data cut short or left out' },
-  url: { tag: 'URL', why: 'The log has only its URL, which is never fetched' },
+  snipped: { tag: 'cut', why: 'The log cut this image short, or left it out' },
+  url: { tag: 'URL', why: 'The log has only this image’s URL, which is never fetched' },
   file: { tag: 'file id', why: 'The log has only the id of an uploaded file' },
-  missing: { tag: 'no file', why: 'Its file did not come with the log' },
-  oversized: { tag: 'too big', why: 'It is too large to decode' },
-  elided: { tag: 'gone', why: 'The agent had replaced it with a placeholder' },
+  missing: { tag: 'no file', why: 'This image’s file did not come with the log' },
+  oversized: { tag: 'too big', why: 'This image is too large to decode' },
+  elided: { tag: 'gone', why: 'The agent had replaced this image with a placeholder' },
 };
 
 /** Stands where another agent's log has an image but not its pixels. It says as much as it has room for. */

@@ -1,6 +1,7 @@
 import { type CSSProperties, Fragment, memo, type ReactNode, useMemo } from 'react';
 import { outlineOf, type Section } from '#shared/outline';
 import type { TurnPlan } from '#shared/plan';
+import { clipped } from '../../ui/clipped';
 import { firstEdit, type Line, linesOf } from './lines';
 
 interface SectionTextProps {
@@ -53,7 +54,7 @@ function LineText({ line, edit }: { line: Line; edit?: 'added' | 'removed' }): R
       data-edit={edit}
       style={{ '--depth': line.depth } as CSSProperties}
     >
-      {edit === 'removed' ? <del>{line.text}</del> : line.text}
+      {edit === 'removed' ? <del>{clipped(line.text)}</del> : clipped(line.text)}
     </code>
   );
 }
