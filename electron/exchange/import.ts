@@ -31,8 +31,9 @@ async function record(log: Recognised, recorder: Recorder, signal?: AbortSignal)
   try {
     for await (const find of log.importer.read(log.source)) {
       signal?.throwIfAborted();
-      if (find.type !== 'problem') await recorder.take(find);
-      else if (problems.length < MAX_PROBLEMS) problems.push(find.text);
+      await recorder.take(find);
+      if (find.type !== 'problem') continue;
+      if (problems.length < MAX_PROBLEMS) problems.push(find.text);
       else unlisted++;
     }
   } finally {

@@ -1,5 +1,7 @@
 const NEWLINE = 0x0a;
 const FIRST_CAPACITY = 64 * 1024;
+/** The part of the buffer that is never written takes no memory. */
+const LONGEST_READ = 4e6;
 
 /** Fills the start of `target` with a file's next bytes, and says how many: 0 at its end. */
 export type Read = (target: Buffer) => Promise<number>;
@@ -27,7 +29,7 @@ export class Cursor {
     const kept = this.ahead.length;
     if (kept > this.buffer.length / 2) this.buffer = Buffer.allocUnsafe(this.buffer.length * 2);
     this.ahead.copy(this.buffer);
-    const added = await this.read(this.buffer.subarray(kept));
+    const added = await this.read(this.buffer.subarray(kept, kept + LONGEST_READ));
     this.ahead = this.buffer.subarray(0, kept + added);
     return added > 0;
   }

@@ -11,7 +11,7 @@ import { readRecords } from './records';
 import type { LogSource } from './source';
 
 const HEAD_BYTES = 4096;
-const SAMPLE = { values: 16, problems: 200, bytes: 32e6 };
+const SAMPLE = { values: 16, problems: 200, bytes: 2e6 };
 
 export interface Progress {
   bytes: number;
@@ -26,16 +26,17 @@ export interface ReadOptions {
 
 async function sampleOf(path: string, signal?: AbortSignal): Promise<unknown[]> {
   const values: unknown[] = [];
-  let [problems, bytes] = [0, 0];
+  let [problems, start, bytes] = [0, 0, 0];
   const onRead = (position: number): void => {
     signal?.throwIfAborted();
-    bytes = position;
+    // Only what follows the first value counts, since finding that may take a long look ahead.
+    if (values.length === 0) start = position;
+    bytes = position - start;
   };
   for await (const record of readRecords(path, onRead)) {
     if ('problem' in record) problems++;
     else values.push(record.value);
-    if (values.length >= SAMPLE.values || problems >= SAMPLE.problems) break;
-    if (values.length > 0 && bytes >= SAMPLE.bytes) break;
+    if (values.length >= SAMPLE.values || problems >= SAMPLE.problems || bytes >= SAMPLE.bytes) break;
   }
   return values;
 }
