@@ -1,7 +1,7 @@
-import { parse } from 'yaml';
 import type { Cursor } from './cursor';
-import { isTooDeep, MAX_RECORD_BYTES, recordTooLarge, tooDeep } from './limits';
+import { MAX_RECORD_BYTES, recordTooLarge } from './limits';
 import type { LogRecord } from './source';
+import { lastItemOf } from './yaml-value';
 
 /** Where a cassette's list starts. */
 export const INTERACTIONS = /^interactions:[ \t]*\r?$/m;
@@ -31,15 +31,6 @@ async function takeItem(cursor: Cursor, bullet: string): Promise<string> {
   return text;
 }
 
-/** The parser itself refuses aliases that multiply. */
-function parseLastItem(list: string): unknown {
-  try {
-    return parse(list, { logLevel: 'error' }).at(-1);
-  } catch {
-    return undefined;
-  }
-}
-
 /** A cassette's interactions. Each is parsed alone, since a YAML parser holds all of its document. */
 export async function* yamlRecords(cursor: Cursor): AsyncGenerator<LogRecord> {
   // Earlier items that a later one may refer to.
@@ -55,11 +46,9 @@ export async function* yamlRecords(cursor: Cursor): AsyncGenerator<LogRecord> {
       continue;
     }
     const text = await takeItem(cursor, bullet);
-    const value = parseLastItem(ALIAS.test(text) ? anchored + text : text);
-    if (isTooDeep(value)) throw tooDeep(cursor.place(line));
-    if (value === undefined) {
-      const why = 'its YAML is broken, or has too many aliases or levels';
-      yield { problem: `${cursor.place(line)} starts an interaction that was skipped: ${why}.` };
+    const { value, flaw } = lastItemOf(ALIAS.test(text) ? anchored + text : text, cursor.place(line));
+    if (flaw) {
+      yield { problem: `${cursor.place(line)} starts an interaction that was skipped: ${flaw}.` };
       continue;
     }
     if (ANCHOR.test(text) && anchored.length + text.length <= MAX_ANCHORED_LENGTH) anchored += text;

@@ -177,7 +177,13 @@ describe('YAML', () => {
     expect((await read(`interactions:\n- k0: &k0 [x]\n${levels.join('')}`)).problems).toEqual([
       expect.stringContaining('aliases'),
     ]);
-    await expect(read('interactions:\n- a: &a [*a]\n')).rejects.toThrow('nested more than');
+    expect((await read('interactions:\n- a: &a [*a]\n')).problems).toEqual([
+      expect.stringContaining('aliases'),
+    ]);
+  });
+
+  test.each(['[', '- '])('refuses deep nesting by %j', async (opener) => {
+    await expect(read(`interactions:\n- ${opener.repeat(1e6)}a`)).rejects.toThrow('Line 2 of log is nested');
   });
 });
 
