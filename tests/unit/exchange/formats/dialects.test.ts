@@ -202,6 +202,18 @@ describe('chat completions', () => {
   });
 });
 
+it('reads a message that has lost its role, and a screen size in quotes', () => {
+  const tools = [{ type: 'computer', display_width: '800', display_height: '600' }];
+  const list = [{ role: 'user', content: 'One' }, { content: 'Two' }];
+  for (const request of [
+    chat.request({ messages: list, tools }),
+    responses.request({ input: list, tools }),
+  ]) {
+    expect(outline(request.items)).toEqual(['user: One', 'user: Two']);
+    expect(request.screen).toEqual({ width: 800, height: 600 });
+  }
+});
+
 it("leaves the other APIs' shapes alone", () => {
   const ofAnthropic = [{ role: 'user', content: [{ type: 'tool_result', tool_use_id: 'a' }] }];
   const ofResponses = [{ role: 'user', content: [{ type: 'input_text', text: 'Hello' }] }];
