@@ -12,25 +12,28 @@ const TOOL_USE_PROMPT = 480;
 /** A result that the API has cleared keeps its frame and a short placeholder. */
 export const CLEARED_RESULT_TOKENS = RESULT_OVERHEAD + 6;
 
-const BUILT_IN_TOOLS: Record<string, number> = {
-  computer_toolset_20260801: 4520,
-  computer_20251124: 1220,
-  computer_20250124: 1220,
-  computer_20241022: 1220,
-  bash_20250124: 245,
-  text_editor_20250728: 700,
-};
+const BUILT_IN_TOOLS = new Map<unknown, number>(
+  Object.entries({
+    computer_toolset_20260801: 4520,
+    computer_20251124: 1220,
+    computer_20250124: 1220,
+    computer_20241022: 1220,
+    bash_20250124: 245,
+    text_editor_20250728: 700,
+  }),
+);
 
 export function textTokens(text: string): number {
   return Math.ceil(utf8Length(text) / BYTES_PER_TOKEN);
 }
 
 function toolTokens(tool: WireObject): number {
-  return BUILT_IN_TOOLS[String(tool.type)] ?? textTokens(JSON.stringify(tool));
+  return BUILT_IN_TOOLS.get(tool.type) ?? textTokens(JSON.stringify(tool));
 }
 
 export function preambleTokens({ tools, system }: Setup): number {
-  const isExplained = tools.length === 0 || tools.some(({ type }) => String(type).startsWith('computer_'));
+  const isExplained =
+    tools.length === 0 || tools.some(({ type }) => typeof type === 'string' && type.startsWith('computer_'));
   const prompt = textTokens(system) + (isExplained ? 0 : TOOL_USE_PROMPT);
   return tools.reduce((sum, tool) => sum + toolTokens(tool), prompt);
 }

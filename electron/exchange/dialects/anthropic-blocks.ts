@@ -36,7 +36,8 @@ function innerBlocks({ type, content }: WireObject): Block[] {
 export function userBlock(block: Block): ForeignPart | ForeignResult {
   if (block.type !== 'tool_result') return part(block);
   const parts = innerBlocks(block).map(part);
-  return { type: 'tool_result', call: String(block.tool_use_id), parts, isError: block.is_error === true };
+  const call = typeof block.tool_use_id === 'string' ? block.tool_use_id : '';
+  return { type: 'tool_result', call, parts, isError: block.is_error === true };
 }
 
 export function replyBlock(block: WireObject): ReplyBlock {

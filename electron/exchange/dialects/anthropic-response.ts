@@ -53,12 +53,15 @@ export function readResponse(body: unknown): Response | undefined {
 /** Each kind of delta carries more of the field that it names. */
 function grow(block: WireObject, { type: _kind, ...pieces }: WireObject): void {
   for (const [field, piece] of Object.entries(pieces)) {
-    if (typeof piece === 'string') block[field] = `${block[field] ?? ''}${piece}`;
+    const sofar = block[field];
+    if (typeof piece === 'string') block[field] = typeof sofar === 'string' ? sofar + piece : piece;
   }
 }
 
 function finish({ partial_json, ...block }: WireObject): WireObject {
-  return partial_json ? { ...block, input: parseJson(String(partial_json)) ?? {} } : block;
+  return typeof partial_json === 'string' && partial_json
+    ? { ...block, input: parseJson(partial_json) ?? {} }
+    : block;
 }
 
 export function readStream(events: unknown[]): Response | undefined {

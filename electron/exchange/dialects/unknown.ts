@@ -12,5 +12,8 @@ export function unknownBlock(value: unknown): Other {
       : item,
   );
   const block: Record<string, unknown> = JSON.parse(json);
-  return { type: 'other', block: { ...block, type: String(block.type ?? 'unknown') } };
+  return {
+    type: 'other',
+    block: { ...block, type: typeof block.type === 'string' ? block.type : 'unknown' },
+  };
 }
