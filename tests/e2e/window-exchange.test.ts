@@ -174,6 +174,6 @@ describeChromium('another agent in the window, with no key and no Docker', () =>
 
     await button(page, 'Stop recording').click();
     await page.locator('.header').getByText('Recorded').waitFor();
-    await expect(ask(4)).rejects.toThrow('Connection error');
+    await expect(ask(4)).rejects.toThrow(Anthropic.APIConnectionError);
   });
 });

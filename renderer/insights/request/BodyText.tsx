@@ -3,6 +3,7 @@ import { type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react';
 import { plural } from '#shared/format';
 import { type Comparison, compareBodies, type Outline, outlineOf } from '#shared/outline';
 import type { TurnPlan } from '#shared/plan';
+import { countOf } from '#shared/selection';
 import { useWidth } from '../../ui/useWidth';
 import { SectionText } from './SectionText';
 
@@ -27,13 +28,18 @@ function describe(comparison: Comparison, { plan, sections }: Outline): string {
   }
 }
 
+/** How many of the history's first `blocks` the body holds. Another agent may have deleted some. */
+function blocksHeld({ turn, foreign }: TurnPlan, blocks: number): number {
+  return blocks - turn.start.blocks - countOf(foreign?.omitted ?? [], blocks);
+}
+
 /** Only the sections in sight are printed. It opens where the body leaves the one before. */
 export function BodyText({ plan, previous }: BodyTextProps): ReactNode {
   const outline = useMemo(() => outlineOf(plan), [plan]);
   const comparison = useMemo(() => compareBodies(outline, previous), [outline, previous]);
   const { sections, firstBlock } = outline;
   const at = 'at' in comparison ? comparison.at : 0;
-  const firstNew = previous ? firstBlock + previous.turn.extent.blocks - plan.turn.start.blocks : Infinity;
+  const firstNew = previous ? firstBlock + blocksHeld(plan, previous.turn.extent.blocks) : Infinity;
 
   const scroller = useRef<HTMLElement>(null);
   const list = useVirtualizer({
