@@ -166,6 +166,8 @@ export class Conversation {
       case 'request':
         this.answerOpenSteps(event.at);
         this.turns.push({ ...this.next, request: event });
+        // Another agent logs no budget of its own.
+        if (event.foreign) this.budget = event.budget;
         this.waiting = [];
         this.wasTakenOver = false;
         this.settledBlocks = this.history.extent.blocks;

@@ -20,13 +20,13 @@ function errorOf({ failure, steps, remarks }: Turn): string | undefined {
 }
 
 export function landmarksOf(
-  { turn, budget, editedAt }: Forecast,
+  { turn, budget, editedAt, foreign }: Forecast,
   previous: Forecast | undefined,
 ): Landmark[] {
   const landmarks: Landmark[] = [];
   const error = errorOf(turn);
   if (editedAt !== undefined) landmarks.push({ kind: 'cache-break', label: 'cache break' });
-  if (previous && previous.budget.keep !== budget.keep) {
+  if (previous && !foreign && previous.budget.keep !== budget.keep) {
     const label = `N ${formatKeep(previous.budget.keep)} → ${formatKeep(budget.keep)}`;
     landmarks.push({ kind: 'new-keep', label });
   }

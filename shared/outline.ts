@@ -2,7 +2,7 @@ import { buildBody } from './body';
 import { formatBytes } from './format';
 import type { TurnPlan } from './plan';
 import { sharedBlocks } from './prefix';
-import { spellOut } from './selection';
+import { countOf, spellOut } from './selection';
 import type { Role, WireMessage } from './wire';
 
 /** A piece of a body that can be shown by itself. */
@@ -26,7 +26,8 @@ export type Comparison = { kind: 'first' } | { kind: 'same' } | { kind: 'grew' |
 
 interface BodyParts {
   tools: unknown[];
-  system: unknown[];
+  /** Another agent's may be a string, or absent. */
+  system?: unknown[] | string;
   messages: WireMessage[];
 }
 
@@ -41,7 +42,7 @@ export function outlineOf(plan: TurnPlan): Outline {
   const head = [
     { path: 'parameters', value: parameters },
     ...sectionsOf('tools', tools),
-    ...sectionsOf('system', system),
+    ...sectionsOf('system', [system ?? []].flat()),
   ];
   const blocks = messages.flatMap(({ role, content }, index) =>
     sectionsOf(`messages[${index}].content`, content, role),
@@ -61,7 +62,8 @@ export function compareBodies(outline: Outline, previous: TurnPlan | undefined):
   if (!previous) return { kind: 'first' };
   const shared = sharedBlocks(previous, outline.plan);
   if (shared <= 0) return { kind: 'edited', at: firstEditInHead(outline, outlineOf(previous)) };
-  const at = outline.firstBlock + shared - outline.plan.turn.start.blocks;
+  const deleted = countOf(outline.plan.foreign?.omitted ?? [], shared);
+  const at = outline.firstBlock + shared - outline.plan.turn.start.blocks - deleted;
   if (shared < previous.turn.extent.blocks) return { kind: 'edited', at };
   return at < outline.sections.length ? { kind: 'grew', at } : { kind: 'same' };
 }

@@ -1,3 +1,4 @@
+import type { Part } from './content';
 import { costOf, totalInput } from './cost';
 import type { EventOf, Origin, Outcome, SandboxOptions, SessionEvent, Usage, Verdict } from './events';
 import { findModel, type ModelOverrides } from './models';
@@ -66,6 +67,11 @@ function billed(summary: SessionSummary, usage: Usage | undefined, models: Model
   return { ...summary, cost: price && summary.cost !== null ? summary.cost + costOf(usage, price) : null };
 }
 
+function withScreenshot(summary: SessionSummary, parts: Part[]): SessionSummary {
+  const image = parts.findLast((part) => part.type === 'image');
+  return image?.kind === 'screenshot' ? { ...summary, screenshot: image.ref.id } : summary;
+}
+
 export function advanceSummary(
   summary: SessionSummary,
   event: SessionEvent,
@@ -90,14 +96,10 @@ export function advanceSummary(
       return { ...summary, awaiting: event.call };
     case 'action':
       return { ...summary, awaiting: undefined };
-    case 'result': {
-      const image = event.parts.findLast((part) => part.type === 'image');
-      return {
-        ...summary,
-        awaiting: undefined,
-        screenshot: image?.kind === 'screenshot' ? image.ref.id : summary.screenshot,
-      };
-    }
+    case 'message':
+      return withScreenshot(summary, event.parts);
+    case 'result':
+      return { ...withScreenshot(summary, event.parts), awaiting: undefined };
     case 'run_started':
       return { ...summary, state: 'running', outcome: undefined, verdict: undefined, ...UNATTENDED };
     case 'run_ended':

@@ -50,8 +50,6 @@ export function takeEvents({
   for (const event of events) {
     log.conversation.apply(event);
     if (event.type === 'session') log.origin = event.origin;
-    // Another agent logs no budget, so the slider starts from its last request.
-    if (event.type === 'request' && event.foreign) log.conversation.budget = event.budget;
     if (event.type === 'setup') log.setup = event;
     if (event.type === 'run_ended' || event.type === 'handed_back') log.idleSince = event.at;
   }
