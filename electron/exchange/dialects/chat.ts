@@ -64,7 +64,8 @@ function itemsOf(message: Fields): Item[] {
 }
 
 export function chatItems(message: unknown): Item[] {
-  if (!isFields(message) || !message.role) return [{ role: 'user', block: unknownBlock(message) }];
+  if (!isFields(message) || !(message.role || message.content))
+    return [{ role: 'user', block: unknownBlock(message) }];
   const items = itemsOf(message);
   return items.map((item, index) => markedIf(isMarked(message) && index === items.length - 1, item));
 }

@@ -28,7 +28,7 @@ function isOwnItem(value: unknown): boolean {
 
 export function responsesItems(value: unknown): Item[] {
   const item = fieldsOf(value);
-  const type = stringOf(item.type) ?? (item.role ? 'message' : '');
+  const type = stringOf(item.type) ?? (item.role || item.content ? 'message' : '');
   switch (type) {
     case 'message':
       return item.role === 'assistant' ? assistantItems(item.content) : userItems(item.content);

@@ -31,9 +31,12 @@ export function toolsOf(declared: unknown): Pick<Preamble, 'tools' | 'screen' | 
   const foreign = listOf(declared).filter(isFields);
   const tools = foreign.map(declare);
   const display = tools.find((tool) => tool.display_width_px !== undefined);
+  const [width, height] = [display?.display_width_px, display?.display_height_px].map((side) =>
+    typeof side === 'string' ? Number(side) : side,
+  );
   return {
     tools,
-    screen: Size.safeParse({ width: display?.display_width_px, height: display?.display_height_px }).data,
+    screen: Size.safeParse({ width, height }).data,
     marked: foreign.some((tool) => isMarked(tool) || isMarked(tool.function)),
   };
 }
