@@ -3,18 +3,24 @@ import type { SessionListing } from '#shared/contract';
 import { ContextPanel } from './context/ContextPanel';
 import { FindingBar } from './exchange/FindingBar';
 import { Header } from './header/Header';
+import { Present } from './present/Present';
+import { usePresenting } from './present/presenting';
+import { ReplayBar } from './replay/ReplayBar';
 import { Stage } from './stage/Stage';
 import { useLog } from './state/log';
 import { Transcript } from './transcript/Transcript';
 
 export function SessionPage({ session }: { session: SessionListing }): ReactNode {
   const loaded = useLog((log) => log.version > 0);
+  const isPresenting = usePresenting(({ isOn }) => isOn);
+  if (isPresenting && loaded) return <Present session={session} />;
   return (
     <div className="session-page">
       <Header session={session} />
       {loaded && (
         <>
           {session.origin && <FindingBar />}
+          <ReplayBar session={session} />
           <Stage session={session} />
           <Transcript session={session} />
           <ContextPanel session={session} />

@@ -3,6 +3,7 @@ import { Budget } from './budget';
 import { ImageRef } from './content';
 import { type Draft, type SessionEvent, SessionId } from './events';
 import type { ImageReport } from './image-check';
+import type { MenuCommand } from './menu';
 import { Rules } from './rules';
 import { Settings } from './settings';
 import type { SessionSummary } from './summary';
@@ -79,6 +80,8 @@ export const PARAMS = {
   delete: aboutSession,
   measureSession: aboutSession,
   listSweeps: nothing,
+  /** Repeats a session's actions in a new desktop, as a session of its own. */
+  replay: aboutSession,
   stop: aboutSession,
   /** Stops the session and removes its desktop. */
   close: aboutSession,
@@ -116,7 +119,7 @@ export interface Readiness {
     | { ready: false; problem: string };
   key: {
     /** Where the key in use came from. The key itself never leaves the main process. */
-    source: 'environment' | 'keyring' | 'memory' | null;
+    source: 'environment' | 'keyring' | 'memory' | 'provider' | null;
     /** Whether a key that is typed in outlives this launch. */
     canStore: boolean;
   };
@@ -148,9 +151,6 @@ export interface ProxyStatus {
   /** The latest failures to record. */
   problems: string[];
 }
-
-/** What the application menu asks of the window. */
-export type MenuCommand = { name: 'import'; ticket: string; label: string } | { name: 'record' };
 
 /** Says how a rebuilt body differs from the one that was asked for. */
 interface Warned {
@@ -191,6 +191,7 @@ export interface Results {
   /** Its size on disk, in bytes. */
   measureSession: number;
   listSweeps: SweepShelf;
+  replay: { session: string };
   stop: undefined;
   close: undefined;
   takeOver: undefined;

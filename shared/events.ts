@@ -4,6 +4,7 @@ import { ImageId, Part, ReplyBlock } from './content';
 import { Size } from './geometry';
 import { ImageReport, Requirements } from './image-check';
 import { LimitName } from './limits';
+import { Provider } from './providers';
 import { Rules } from './rules';
 import { Selection } from './selection';
 
@@ -48,6 +49,8 @@ const Header = event('session', {
 /** All of a request but its messages, in full, so that any release can rebuild the same body. */
 const Setup = event('setup', {
   model: z.string(),
+  /** Absent for Anthropic's own API. */
+  provider: Provider.optional(),
   maxTokens: Count,
   betas: z.array(z.string()),
   /** Further top-level fields of the body, such as `thinking`. */

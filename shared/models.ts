@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Provider } from './providers';
 
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 export const Effort = z.enum(EFFORTS);
@@ -119,6 +120,14 @@ function familyOf(id: string): string {
 
 export function modelIds(overrides: ModelOverrides): string[] {
   return Object.keys({ ...MODELS, ...overrides });
+}
+
+/** The model that a session's requests go to. */
+export function modelOf(
+  { model }: { model: string; provider?: Provider },
+  overrides: ModelOverrides = {},
+): Model {
+  return findModel(model, overrides);
 }
 
 /** A model that is not in the table is taken to be like the newest ones, at an unknown price. */

@@ -4,6 +4,7 @@ import { InputError } from './errors';
 import type { Size } from './geometry';
 import { Requirements } from './image-check';
 import { DEFAULT_MODEL, Effort, ModelOverrides } from './models';
+import { Provider } from './providers';
 import { DEFAULT_RULES, Rules } from './rules';
 
 export const SCREEN_LIMITS = {
@@ -21,6 +22,7 @@ const ScreenSize = z.object({
 });
 
 export const Settings = Budget.extend(Rules.shape).extend({
+  provider: Provider,
   model: z.string().trim().min(1),
   /** Null leaves it to the model. */
   effort: Effort.nullable(),
@@ -38,6 +40,7 @@ export const Settings = Budget.extend(Rules.shape).extend({
 export type Settings = z.infer<typeof Settings>;
 
 export const DEFAULT_SETTINGS: Settings = {
+  provider: 'anthropic',
   model: DEFAULT_MODEL,
   effort: null,
   size: { width: 1280, height: 800 },

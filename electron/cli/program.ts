@@ -1,10 +1,12 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
 import { addDoctor } from './commands/doctor';
+import { addExport } from './commands/export';
 import { addImport } from './commands/import';
 import { addList } from './commands/list';
 import { addPlan } from './commands/plan';
 import { addProxy } from './commands/proxy';
+import { addReplay } from './commands/replay';
 import { addRequest } from './commands/request';
 import { addRun } from './commands/run';
 import { addSandbox } from './commands/sandbox';
@@ -18,6 +20,8 @@ const COMMANDS = [
   addRequest,
   addImport,
   addProxy,
+  addExport,
+  addReplay,
   addServe,
   addList,
   addSandbox,

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { type BrowserWindow, dialog, Menu, type MenuItemConstructorOptions } from 'electron';
-import type { MenuCommand } from '#shared/contract';
+import type { MenuCommand } from '#shared/menu';
 import type { Service } from '../service/service';
 
 const SEPARATOR: MenuItemConstructorOptions = { type: 'separator' };

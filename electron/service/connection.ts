@@ -92,6 +92,11 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
     },
     measureSession: async ({ session }) => sizeOf(library.folderOf(session)),
     listSweeps: () => listSweeps(home),
+    async replay({ session }) {
+      const { journal } = await sessions.replay(session);
+      await pushList();
+      return { session: journal.header.id };
+    },
     stop: ({ session }) => command(session, { type: 'stop' }),
     takeOver: ({ session }) => command(session, { type: 'take_over' }),
     handBack: ({ session }) => command(session, { type: 'hand_back' }),

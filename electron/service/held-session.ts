@@ -2,7 +2,7 @@ import { sameBudget } from '#shared/budget';
 import { text } from '#shared/content';
 import type { Activity } from '#shared/contract';
 import { messageOf } from '#shared/errors';
-import { findModel } from '#shared/models';
+import { modelOf } from '#shared/models';
 import type { Rules } from '#shared/rules';
 import { IDLE_MINUTES } from '#shared/settings';
 import { Allowance } from '../agent/allowance';
@@ -257,8 +257,8 @@ export class HeldSession {
   private async run(gate: Gate, signal: AbortSignal): Promise<Ending> {
     const { journal, holder } = this;
     const { conversation } = journal;
-    const claude = holder.keys.claude();
-    const model = findModel(conversation.next.envelope.setup.model, (await loadSettings(holder.home)).models);
+    const claude = holder.keys.claude(conversation.next.envelope.setup);
+    const model = modelOf(conversation.next.envelope.setup, (await loadSettings(holder.home)).models);
     const sandbox = await this.desktop.open(this.report, signal);
     if (conversation.turns.length === 0) await holder.prepare?.(sandbox, signal);
     this.report(null);

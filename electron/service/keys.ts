@@ -1,5 +1,6 @@
 import { readFile, rm } from 'node:fs/promises';
 import type { Readiness } from '#shared/contract';
+import type { Provider } from '#shared/providers';
 import { Claude } from '../agent/claude';
 import { writeAtomically } from '../store/files';
 import type { KeyVault } from './api';
@@ -37,7 +38,7 @@ export class Keys {
     else await rm(this.path, { force: true });
   }
 
-  claude(): Claude {
+  claude(_setup: { provider?: Provider } = {}): Claude {
     const { source, canStore } = this.status;
     if (source) return new Claude(source === 'environment' ? undefined : this.typed);
     const note = canStore ? '' : ' A key saved in the desktop app cannot be read from here.';

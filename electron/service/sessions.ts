@@ -74,7 +74,7 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     const settings = await loadSettings(this.home, chosen);
     const setup = createSetup(settings);
     // Both throw, which is better than leaving a session that never had a chance.
-    this.keys.claude();
+    this.keys.claude(setup);
     await findEngine(this.home);
     const { image, requires, size, network } = settings;
     const sandbox = { image: image || undefined, requires, size, network };
@@ -174,7 +174,8 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     const session = await this.acquire(id);
     if (!session) return this.post(id, command, async () => (await this.acquire(id))?.closeIfUnused());
     try {
-      if (STARTS_A_RUN.includes(command.type)) this.keys.claude();
+      if (STARTS_A_RUN.includes(command.type))
+        this.keys.claude(session.journal.conversation.next.envelope.setup);
       session.handle(command);
     } finally {
       session.closeIfUnused();

@@ -1,5 +1,6 @@
-import { type MenuCommand, type Push, SAMPLE_SESSION, type SessionListing } from '#shared/contract';
+import { type Push, SAMPLE_SESSION, type SessionListing } from '#shared/contract';
 import { messageOf } from '#shared/errors';
+import type { MenuCommand } from '#shared/menu';
 import { importLog, takeImportProgress } from '../exchange/importing';
 import { openAwaitedSession, takeProxy } from '../exchange/recording';
 import { type Client, connect } from '../host';
