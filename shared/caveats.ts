@@ -12,7 +12,7 @@ const ABSENCES: Record<Absence['reason'], string> = {
   file: 'given by file id',
   missing: "not in the log's folder",
   oversized: 'too large to decode',
-  elided: 'already replaced by a placeholder',
+  elided: 'already elided',
 };
 
 function tally(names: string[], describe: (name: string, count: string) => string): string {
@@ -50,7 +50,7 @@ const partial: Caveat = (preview) => {
 const inferred: Caveat = (preview) => {
   const count = turnsWith(preview, 'inferred');
   if (count === 0) return undefined;
-  return `For ${plural(count, 'turn')} the log has a history but no request. Each is shown with every image that the history still has, and with no cache marks.`;
+  return `For ${plural(count, 'turn')} the log has a history but no request. The images that each sent are inferred from what the history still has, and none is given cache marks.`;
 };
 
 const absentImages: Caveat = ({ conversation }) => {

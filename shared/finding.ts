@@ -72,27 +72,50 @@ function describeRequests(seen: Forecast[], only: Forecast): Verdict {
   return { policy: words, headline: `This agent ${words}.${manner}${basis}`, pruning };
 }
 
-function describeCache(seen: Forecast[], breaks: number[]): string[] {
+/** What a request changed ahead of its messages, which leaves nothing of the cache. */
+function changedSetting({ conversation, turn }: Forecast): string | undefined {
+  const before = conversation.turns[turn.number - 2]?.envelope;
+  if (!before || before.preamble === turn.envelope.preamble) return undefined;
+  const { model, system } = turn.envelope.setup;
+  if (model !== before.setup.model) return 'the model changes';
+  return system === before.setup.system ? 'the tools change' : 'the system prompt changes';
+}
+
+function describeCauses(breaks: Forecast[]): string {
+  const turns = new Map<string, number[]>();
+  for (const row of breaks) {
+    const cause = changedSetting(row) ?? 'the history is edited';
+    turns.set(cause, [...(turns.get(cause) ?? []), row.turn.number]);
+  }
+  return [...turns].map(([cause, numbers]) => `${cause} at ${nameTurns(numbers)}`).join('; ');
+}
+
+function describeCache(seen: Forecast[], breaks: Forecast[]): string[] {
   if (seen.length === 0) return [];
   const isMarked = seen.some(({ marks, foreign }) => marks.length > 0 || foreign?.marksPreamble);
   const edits =
     breaks.length > 0
-      ? `${plural(breaks.length, 'cache break')} in ${plural(seen.length, 'request')}: the history is edited at ${nameTurns(breaks)}.`
+      ? `${plural(breaks.length, 'cache break')} in ${plural(seen.length, 'request')}: ${describeCauses(breaks)}.`
       : `No cache breaks in ${plural(seen.length, 'request')}.`;
   return [...(seen.length > 1 ? [edits] : []), ...(isMarked ? [] : ['It sets no cache marks.'])];
 }
 
-function describeCosts(
-  { conversation, asSent }: Preview,
-  cost: number,
-  ours: number,
-  budget: Budget,
-): string {
+/** A bare history does not say for how long a lost image was sent, so it is counted once. */
+function isUndercounted({ conversation, asSent }: Preview): boolean {
+  return (
+    asSent.every(({ foreign }) => foreign?.evidence === 'inferred') &&
+    conversation.history.images.some(({ image }) => image.absence?.reason === 'elided')
+  );
+}
+
+function describeCosts(preview: Preview, cost: number, ours: number, budget: Budget): string {
+  const { conversation, asSent } = preview;
   const isStandIn = conversation.next.envelope.setup.standsInFor !== undefined;
   const isExact = asSent.every((row) => isReported(row) || row.turn.failure !== undefined);
   const theirs = `${isStandIn ? 'As if sent to Claude, the' : 'The'} run cost ${isExact ? '' : 'about '}${formatDollars(cost)}`;
   const batches = budget.batch > 1 ? ` in batches of ${budget.batch}` : '';
-  return `${theirs}. With our cache marks, at N = ${formatKeep(budget.keep)}${batches}, it would cost about ${formatDollars(ours)}.`;
+  const caution = isUndercounted(preview) ? ' if each elided image was sent only once, and more if not' : '';
+  return `${theirs}${caution}. With our cache marks, at N = ${formatKeep(budget.keep)}${batches}, it would cost about ${formatDollars(ours)}.`;
 }
 
 function alertsOf({ conversation: { history, turns } }: Preview): string[] {
@@ -111,9 +134,7 @@ export function findingOf(preview: Preview): Finding {
   const seen = asSent.filter(({ foreign }) => foreign?.evidence === 'seen');
   const first = asSent.some(({ foreign }) => foreign?.evidence === 'partial') ? undefined : seen[0];
   const { pruning, ...words } = first ? describeRequests(seen, first) : describeHistory(preview);
-  const cacheBreaks = seen
-    .slice(1)
-    .flatMap(({ turn, editedAt }) => (editedAt === undefined ? [] : turn.number));
+  const breaks = seen.slice(1).filter(({ editedAt }) => editedAt !== undefined);
 
   const budget = { ...DEFAULT_BUDGET, ...pruning };
   const paid = (row: Forecast): number =>
@@ -123,10 +144,10 @@ export function findingOf(preview: Preview): Finding {
   const costs = cost === null || ours === null ? [] : [describeCosts(preview, cost, ours, budget)];
   return {
     ...words,
-    cacheBreaks,
+    cacheBreaks: breaks.map(({ turn }) => turn.number),
     cost,
     costWithOurMarks: ours,
-    details: [...describeCache(seen, cacheBreaks), ...costs],
+    details: [...describeCache(seen, breaks), ...costs],
     alerts: alertsOf(preview),
     caveats: caveatsOf(preview),
   };

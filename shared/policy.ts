@@ -52,12 +52,7 @@ const elidesInChunks: Rule = (requests, most) => {
     0,
   );
   if (batch < 2) return undefined;
-  const fewest = requests.reduce(
-    (least, request) =>
-      countOf(request.sent) < available(request) ? Math.min(least, countOf(request.sent)) : least,
-    most,
-  );
-  const keep = Math.max(most, fewest + batch - 1);
+  const keep = Math.max(most, batch);
   const budget = { ...DEFAULT_BUDGET, keep, batch };
   if (!requests.every((request) => sendsNewest(request, afterElision(available(request), keep, budget))))
     return undefined;
