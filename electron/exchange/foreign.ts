@@ -6,6 +6,9 @@ import type { WireObject } from '#shared/wire';
 // Another agent's traffic in one vocabulary. Importers and the proxy produce it, and the stitcher
 // turns it into a session's log.
 
+/** Opens a history whose log leaves out the user's words. */
+export const NO_TASK = '(The log does not say what the task was.)';
+
 /** Made by the functions in pictures.ts. */
 export type Picture =
   | { type: 'picture'; ref: ImageRef; read(): Promise<Buffer>; absence?: undefined }

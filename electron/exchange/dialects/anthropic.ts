@@ -6,6 +6,7 @@ import type { Item } from '../foreign';
 import { type Block, Content, isMarked, replyBlock, unmarked, userBlock } from './anthropic-blocks';
 import { readResponse, readStream } from './anthropic-response';
 import type { Dialect } from './dialect';
+import { plainRole } from './roles';
 
 /** The rest may identify a person or hold a credential, as `metadata` and `mcp_servers` do. */
 const KEPT_OPTIONS = ['thinking', 'tool_choice', 'output_config', 'context_management'];
@@ -13,7 +14,10 @@ const KEPT_OPTIONS = ['thinking', 'tool_choice', 'output_config', 'context_manag
 const Messages = z
   .array(
     z.object({
-      role: z.enum(['user', 'assistant', 'system']),
+      role: z
+        .string()
+        .transform(plainRole)
+        .pipe(z.enum(['user', 'assistant', 'system'])),
       content: Content,
       tool_calls: z.never().optional(),
     }),

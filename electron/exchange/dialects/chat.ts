@@ -1,5 +1,6 @@
 import { ReplyBlock, type ToolCall } from '#shared/content';
 import type { Item, Response } from '../foreign';
+import { countOf, type Fields, fieldsOf, isFields, listOf, stringOf } from '../loose';
 import type { Dialect } from './dialect';
 import { completionOf } from './openai/chunks';
 import {
@@ -14,9 +15,9 @@ import {
   toolCall,
   userItems,
 } from './openai/content';
-import { countOf, type Fields, fieldsOf, isFields, listOf, stringOf } from './openai/loose';
 import { CUT_STREAM, failureOf, usageOf } from './openai/outcome';
 import { toolsOf } from './openai/tools';
+import { roleOf } from './roles';
 import { unknownBlock } from './unknown';
 
 const OTHER_APIS_PARTS = ['image', 'tool_use', 'tool_result', 'input_text', 'input_image', 'output_text'];
@@ -52,7 +53,7 @@ function replyItems(message: Fields): Item[] {
 }
 
 function itemsOf(message: Fields): Item[] {
-  switch (message.role) {
+  switch (roleOf(message)) {
     case 'assistant':
       return replyItems(message);
     case 'tool':

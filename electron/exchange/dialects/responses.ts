@@ -1,4 +1,5 @@
 import type { Item, Response } from '../foreign';
+import { countOf, type Fields, fieldsOf, isFields, listOf, stringOf } from '../loose';
 import type { Dialect } from './dialect';
 import { computerInput } from './openai/computer';
 import {
@@ -12,9 +13,9 @@ import {
   toolCall,
   userItems,
 } from './openai/content';
-import { countOf, type Fields, fieldsOf, isFields, listOf, stringOf } from './openai/loose';
 import { CUT_STREAM, failureOf, usageOf } from './openai/outcome';
 import { toolsOf } from './openai/tools';
+import { roleOf } from './roles';
 import { unknownBlock } from './unknown';
 
 const OWN_PARTS = ['input_text', 'input_image', 'input_file', 'output_text'];
@@ -31,7 +32,7 @@ export function responsesItems(value: unknown): Item[] {
   const type = stringOf(item.type) ?? (item.role || item.content ? 'message' : '');
   switch (type) {
     case 'message':
-      return item.role === 'assistant' ? assistantItems(item.content) : userItems(item.content);
+      return roleOf(item) === 'assistant' ? assistantItems(item.content) : userItems(item.content);
     case 'function_call':
     case 'custom_tool_call':
       return [said(toolCall(item.call_id, item.name, item.arguments ?? item.input))];

@@ -1,7 +1,7 @@
 import { chatItems } from '../dialects/chat';
 import { partOf, userItems } from '../dialects/openai/content';
-import { countOf, type Fields, fieldsOf, listOf, stringOf } from '../dialects/openai/loose';
 import type { ForeignPart, Item } from '../foreign';
+import { countOf, type Fields, fieldsOf, listOf, stringOf } from '../loose';
 import { pictureFromBase64 } from '../pictures';
 import { runImporter } from './runs/folder';
 import { answer, texts } from './runs/steps';

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { InputError } from '#shared/errors';
 import { parseJson } from '../../store/json';
-import { isFields } from '../dialects/openai/loose';
 import { responsesItems } from '../dialects/responses';
 import type { Find } from '../foreign';
+import { isFields } from '../loose';
 import { isTooDeep, MAX_RECORD_BYTES, recordTooLarge, tooDeep } from '../reading/limits';
 import { type Row, rowsOf } from '../sqlite/btree';
 import { Damage } from '../sqlite/damage';

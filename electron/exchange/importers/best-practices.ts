@@ -1,7 +1,7 @@
 import { anthropic } from '../dialects/anthropic';
 import { piecesOf } from '../dialects/openai/content';
-import { type Fields, fieldsOf, stringOf } from '../dialects/openai/loose';
 import type { ForeignPart, Item } from '../foreign';
+import { type Fields, fieldsOf, stringOf } from '../loose';
 import type { LogSource } from '../reading/source';
 import { findPicture, readObject, runImporter } from './runs/folder';
 import { answer } from './runs/steps';

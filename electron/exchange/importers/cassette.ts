@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, isFields } from '../dialects/openai/loose';
+import { type Fields, fieldsOf, isFields } from '../loose';
 import { decode } from '../proxy/encodings';
 import { findsIn, headersOf, timeOf } from './http';
 import type { Importer } from './importer';

@@ -1,8 +1,8 @@
 import { chat } from '../dialects/chat';
 import { userItems } from '../dialects/openai/content';
-import { type Fields, fieldsOf, isFields, listOf, stringOf } from '../dialects/openai/loose';
 import { responses, responsesItems } from '../dialects/responses';
 import type { Find, ForeignRequest } from '../foreign';
+import { type Fields, fieldsOf, isFields, listOf, stringOf } from '../loose';
 import type { LogSource } from '../reading/source';
 import type { Importer } from './importer';
 import { type Artifact, artifactsOf, Screenshots } from './runs/cua-files';

@@ -1,6 +1,6 @@
 import { said, toolCall } from '../dialects/openai/content';
-import { type Fields, stringOf } from '../dialects/openai/loose';
 import type { Item } from '../foreign';
+import { type Fields, stringOf } from '../loose';
 import { findPicture, readObject, runImporter } from './runs/folder';
 import { scriptInput } from './runs/pyautogui';
 import { answer, saying, taskItem, texts, timeOf } from './runs/steps';

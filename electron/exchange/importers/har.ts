@@ -1,4 +1,4 @@
-import { fieldsOf, stringOf } from '../dialects/openai/loose';
+import { fieldsOf, stringOf } from '../loose';
 import { findsIn, headersOf, timeOf } from './http';
 import type { Importer } from './importer';
 

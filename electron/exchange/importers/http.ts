@@ -1,5 +1,5 @@
-import { fieldsOf, stringOf } from '../dialects/openai/loose';
 import type { Find, ForeignRequest, Response } from '../foreign';
+import { fieldsOf, stringOf } from '../loose';
 import { requestIn, responseIn } from './bodies';
 
 const MODEL_CALL = /\/(?:messages|responses|chat\/completions)\/?(?:\?|$)/;

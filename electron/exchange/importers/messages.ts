@@ -1,5 +1,5 @@
-import { fieldsOf } from '../dialects/openai/loose';
 import type { Find } from '../foreign';
+import { fieldsOf } from '../loose';
 import { historyIn } from './bodies';
 import type { Importer } from './importer';
 

@@ -1,6 +1,6 @@
 import { said, toolCall } from '../dialects/openai/content';
-import { type Fields, fieldsOf, isFields, stringOf } from '../dialects/openai/loose';
 import type { Find, Item } from '../foreign';
+import { type Fields, fieldsOf, isFields, stringOf } from '../loose';
 import type { LogSource } from '../reading/source';
 import { findPicture, runImporter } from './runs/folder';
 import { scriptInput } from './runs/pyautogui';

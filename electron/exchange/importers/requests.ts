@@ -1,5 +1,5 @@
-import { type Fields, fieldsOf, isFields } from '../dialects/openai/loose';
 import type { ForeignRequest, Response } from '../foreign';
+import { type Fields, fieldsOf, isFields } from '../loose';
 import { firstOf, historyIn, requestIn, responseIn } from './bodies';
 import { countsTokens, type Headers, headersOf, outcomeOf, timeOf, withHeaders } from './http';
 import type { Importer } from './importer';

@@ -1,7 +1,7 @@
 import { InputError } from '#shared/errors';
 import type { Origin } from '#shared/events';
 import { Journal } from '../../store/journal';
-import type { Find, ForeignRequest, Item, Response } from '../foreign';
+import { type Find, type ForeignRequest, type Item, NO_TASK, type Response } from '../foreign';
 import { USUAL_SCREEN } from './gallery';
 import { picturesIn } from './measure';
 import { Outline } from './outline';
@@ -16,10 +16,10 @@ const MOST_NOTICES = 100;
 const LONGEST_TASK = 2000;
 
 function taskOf(items: Item[]): string | undefined {
-  const words = items.flatMap(({ role, block }) =>
+  const [words] = items.flatMap(({ role, block }) =>
     role === 'user' && block.type === 'text' ? block.text : [],
   );
-  return words[0]?.trim().slice(0, LONGEST_TASK).toWellFormed();
+  return words === NO_TASK ? undefined : words?.trim().slice(0, LONGEST_TASK).toWellFormed();
 }
 
 /** A continuation names the reply that it follows, which only a log with responses can confirm. */

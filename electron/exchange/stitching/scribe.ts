@@ -6,7 +6,9 @@ import { countOf, type Selection, selectionOf } from '#shared/selection';
 import { bodyLength } from '#shared/weights';
 import type { Journal } from '../../store/journal';
 import type { ForeignPart, ForeignReply, ForeignResult, Item, Preamble } from '../foreign';
+import { absentPicture } from '../pictures';
 import { Gallery } from './gallery';
+import { emptiedCalls, isEmpty, isScreenshot } from './lost';
 import { picturesIn } from './measure';
 import { setupOf } from './setup';
 
@@ -25,12 +27,15 @@ function kindOf({ name, input }: ToolCall): Image['kind'] {
 export class Scribe {
   /** The time in the other agent's log, where it has one. */
   now?: number;
+  /** How many of the newest images a request that is not in the log is taken to have held. */
+  window = 0;
   private readonly gallery: Gallery;
   private preamble: Preamble = {};
   private declared = '';
   /** The model's blocks since the user's last. */
   private said: ReplyBlock[] = [];
   private hasUnsent = false;
+  private emptied = new Set<string>();
 
   constructor(private readonly journal: Journal) {
     this.gallery = new Gallery(journal.images);
@@ -43,6 +48,7 @@ export class Scribe {
   /** `items` are all that the log shows at this point, and `news` those that our log lacks. */
   async write(items: Item[], news: Item[], preamble: Preamble): Promise<void> {
     this.preamble = preamble;
+    this.emptied = emptiedCalls(items);
     this.gallery.survey(items.flatMap(picturesIn), preamble.screen);
     let parts: Part[] = [];
     const endMessage = (): void => {
@@ -94,11 +100,14 @@ export class Scribe {
     if (this.hasUnsent) this.inferRequest();
   }
 
-  /** Every image that the history still has. One that it has lost is taken to have been sent once. */
+  /** Every image that the history still has. One that it has lost was sent when new, and within the `window`. */
   imagesKept(): Selection {
     const { history, turns } = this.journal.conversation;
     const kept = history.images.filter(
-      ({ image, turn }) => image.absence?.reason !== 'elided' || turn > turns.length,
+      ({ image, turn, number }) =>
+        image.absence?.reason !== 'elided' ||
+        turn > turns.length ||
+        number > history.images.length - this.window,
     );
     return selectionOf(kept.map(({ number }) => number));
   }
@@ -128,8 +137,11 @@ export class Scribe {
   }
 
   /** Returns the parts of a result whose call is not in the log, which become a message instead. */
-  private async answer({ call, parts, isError }: ForeignResult): Promise<Part[]> {
+  private async answer(result: ForeignResult): Promise<Part[]> {
+    const { call, isError } = result;
     const step = this.journal.conversation.openSteps.find((open) => open.call.id === call);
+    const isLost = isEmpty(result) && (this.emptied.has(call) || (step && isScreenshot(step.call)));
+    const parts = isLost ? [absentPicture('elided')] : result.parts;
     const stored = await this.partsOf(parts, step && kindOf(step.call));
     if (!step) return stored;
     // Our own errors hold no images, so this one's would go uncounted.

@@ -2,6 +2,7 @@ import type { Foreign } from '#shared/events';
 import type { Journal } from '../../store/journal';
 import type { Find, ForeignRequest, Item, Preamble, Response } from '../foreign';
 import { keyOf } from './keys';
+import { newestKept } from './lost';
 import { measure } from './measure';
 import { Outline } from './outline';
 import { type RequestRecord, Scribe } from './scribe';
@@ -45,6 +46,7 @@ export class Thread {
     const isPartial = continues !== undefined;
     this.preamble = isPartial ? updated(this.preamble, preamble) : preamble;
     scribe.now = at;
+    scribe.window = isPartial ? 0 : newestKept(items);
     const known = this.latest && !isPartial ? firstNews(outline, this.latest) : 0;
     await scribe.write(items, items.slice(known), this.preamble);
     scribe.settle();

@@ -155,6 +155,40 @@ describe('the finding', () => {
     expect(hoarding.costWithOurMarks).toBeCloseTo(Number(hoarding.cost), 2);
   });
 
+  test('blames a changing system prompt, and not the history', async () => {
+    const log = traffic({ ...PLAIN, keeps: last(3) })
+      .slice(0, 6)
+      .map(({ body }, index) => ({ body: { ...body, system: `It is 9:0${Math.min(index, 2)}.` } }));
+    expect(findingOf((await stitch(await tempFolder(), log))[0]).details[0]).toBe(
+      '4 cache breaks in 6 requests: the system prompt changes at turns 2–3; the history is edited at turns 5–6.',
+    );
+  });
+
+  test('prices chunks at the most images that were sent', async () => {
+    const keeps = (number, total) => number > Math.floor(Math.max(0, total - 3) / 10) * 10;
+    const everyOther = traffic({ ...PLAIN, keeps }).filter((_, index) => index % 2 === 0);
+    const { details } = findingOf((await stitch(await tempFolder(), everyOther))[0]);
+    expect(details.at(-1)).toContain('N = 12 in batches of 10');
+  });
+
+  test.each([
+    ['placeholder', 'screenshot'],
+    ['image', 'screenshot'],
+    ['image', 'left_click'],
+  ] as const)('is told from one body that lost each old %s of a %s', async (removal, action) => {
+    const exchanges = traffic({ ...PLAIN, removal, keeps: last(3) }).slice(0, 8);
+    const body = JSON.parse(JSON.stringify(exchanges[7].body).replaceAll('screenshot', action));
+    const [session] = await stitch(await tempFolder(), [{ body }]);
+    expect(findingOf(session).headline).toMatch(/keeps the last 3 images.*sends 3 of 7/);
+    expect(sentBy(session)).toEqual(exchanges.map(({ sent }) => sent));
+  });
+
+  test('sees no lost image in a click that never returns one', async () => {
+    const { body } = traffic({ ...PLAIN, removal: 'image', keeps: (number) => number % 2 === 0 })[4];
+    const clicks = JSON.parse(JSON.stringify(body).replaceAll('screenshot', 'left_click'));
+    expect(findingOf((await stitch(await tempFolder(), [{ body: clicks }]))[0]).policy).toBe('never elides');
+  });
+
   test('flags base64 in text, and labels what it does not know', async () => {
     const content = [
       { type: 'text', text: `{"screenshot": "${imageBlock(1).source.data}"}` },

@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, listOf, stringOf } from './loose';
+import { type Fields, fieldsOf, listOf, stringOf } from '../../loose';
 
 function joined(pieces: Fields[], field: string): string {
   return pieces.map((piece) => stringOf(piece[field]) ?? '').join('');

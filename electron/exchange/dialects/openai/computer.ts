@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, listOf, stringOf } from './loose';
+import { type Fields, fieldsOf, listOf, stringOf } from '../../loose';
 
 const PIXELS_PER_NOTCH = 100;
 const CLICKS = new Map<unknown, string>([

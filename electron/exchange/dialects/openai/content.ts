@@ -1,10 +1,11 @@
 import { type ReplyBlock, type ToolCall, text } from '#shared/content';
 import { parseJson } from '../../../store/json';
 import type { ForeignPart, Item, Picture } from '../../foreign';
+import { type Fields, fieldsOf, isFields, stringOf } from '../../loose';
 import { absentPicture, pictureFromUrl, textOrPlaceholder } from '../../pictures';
 import { isTooDeep } from '../../reading/limits';
+import { roleOf } from '../roles';
 import { unknownBlock } from '../unknown';
-import { type Fields, fieldsOf, isFields, stringOf } from './loose';
 
 const TEXT_TYPES: unknown[] = ['text', 'input_text', 'output_text', 'refusal'];
 const IMAGE_TYPES: unknown[] = ['image_url', 'input_image', 'computer_screenshot'];
@@ -86,7 +87,7 @@ export function replyBlocks(items: Item[]): ReplyBlock[] {
 }
 
 export function isInstruction(message: unknown): boolean {
-  const { role } = fieldsOf(message);
+  const role = roleOf(message);
   return role === 'system' || role === 'developer';
 }
 

@@ -1,6 +1,6 @@
 import type { Usage } from '#shared/events';
 import type { Response } from '../../foreign';
-import { countOf, fieldsOf, isFields, stringOf } from './loose';
+import { countOf, fieldsOf, isFields, stringOf } from '../../loose';
 
 /** Both APIs count cached tokens within the input, as LiteLLM does Anthropic's cache writes. We count them apart. */
 export function usageOf(usage: unknown): Usage | undefined {

@@ -1,8 +1,8 @@
 import { Size } from '#shared/geometry';
 import type { WireObject } from '#shared/wire';
 import type { Preamble } from '../../foreign';
+import { type Fields, fieldsOf, isFields, listOf, stringOf } from '../../loose';
 import { isMarked } from './content';
-import { type Fields, fieldsOf, isFields, listOf, stringOf } from './loose';
 
 const OPENAI_COMPUTERS = ['computer', 'computer_use_preview', 'computer-preview'];
 const DATED_TYPE = /_\d{8}$/;

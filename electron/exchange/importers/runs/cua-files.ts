@@ -1,5 +1,5 @@
-import { fieldsOf, stringOf } from '../../dialects/openai/loose';
 import type { ForeignPart, Item, Picture } from '../../foreign';
+import { fieldsOf, stringOf } from '../../loose';
 import type { LogSource } from '../../reading/source';
 import { readObject } from './folder';
 

@@ -1,7 +1,7 @@
 import { win32 } from 'node:path';
 import { InputError } from '#shared/errors';
-import { type Fields, fieldsOf, isFields } from '../../dialects/openai/loose';
 import type { Find, Picture } from '../../foreign';
+import { type Fields, fieldsOf, isFields } from '../../loose';
 import type { LogSource } from '../../reading/source';
 import type { Importer } from '../importer';
 

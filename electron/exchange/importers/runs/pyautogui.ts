@@ -1,4 +1,4 @@
-import type { Fields } from '../../dialects/openai/loose';
+import type { Fields } from '../../loose';
 
 const CALL = /\bpyautogui\.(\w+)\(([^\n]{0,2000})/g;
 const POINT = /^ *(?:x *= *)?(\d+(?:\.\d+)?) *, *(?:y *= *)?(\d+(?:\.\d+)?)/;

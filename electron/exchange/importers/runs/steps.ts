@@ -1,11 +1,11 @@
 import { text } from '#shared/content';
 import { said } from '../../dialects/openai/content';
-import { stringOf } from '../../dialects/openai/loose';
-import type { ForeignPart, Item } from '../../foreign';
+import { type ForeignPart, type Item, NO_TASK } from '../../foreign';
+import { stringOf } from '../../loose';
 
 /** A history opens with the user's words, which some logs leave out. */
 export function taskItem(task?: unknown): Item {
-  return { role: 'user', block: text(stringOf(task) || '(The log does not say what the task was.)') };
+  return { role: 'user', block: text(stringOf(task) || NO_TASK) };
 }
 
 /** Those of the values that are words, as text blocks. */
