@@ -5,6 +5,7 @@ import { LogDrop } from './exchange/LogDrop';
 import { OpenLogDialog } from './exchange/OpenLogDialog';
 import { RecordDialog } from './exchange/RecordDialog';
 import { MonitorPage } from './monitor/MonitorPage';
+import { usePresenting } from './present/presenting';
 import { SessionPage } from './SessionPage';
 import { NewSessionDialog } from './sessions/NewSessionDialog';
 import { Sidebar } from './sessions/Sidebar';
@@ -18,12 +19,13 @@ import { Boundary } from './ui/Boundary';
 export function App(): ReactNode {
   const dialog = useApp((app) => app.dialog);
   const connecting = useApp((app) => app.link === 'connecting');
+  const isPresenting = usePresenting(({ isOn }) => isOn);
   if (connecting) return null;
   return (
     <div className="app">
-      <Sidebar />
+      <Sidebar inert={isPresenting} />
       <main>
-        <Banners />
+        {!isPresenting && <Banners />}
         <Page />
       </main>
       {dialog === 'new-session' && <NewSessionDialog />}

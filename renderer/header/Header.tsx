@@ -13,6 +13,7 @@ import { Switch } from '../ui/Switch';
 import { useNow } from '../ui/useNow';
 import { Actions } from './Actions';
 import { SessionMenu } from './SessionMenu';
+import { Sharing } from './Sharing';
 
 export function Header({ session }: { session: SessionListing }): ReactNode {
   const { title, task, verdict, model, sandbox, scripted, state, readOnly, origin } = session;
@@ -44,10 +45,10 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
         <>
           {state !== 'closed' && <ApprovalSwitch session={session.id} />}
           <Actions session={session} />
-          <SessionMenu session={session} />
         </>
       )}
-      {origin && !lost && <SessionMenu session={session} />}
+      <Sharing />
+      {(origin || !readOnly) && !lost && <SessionMenu session={session} />}
     </header>
   );
 }

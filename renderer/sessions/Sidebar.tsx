@@ -16,13 +16,13 @@ function groupOf(family: Family): (typeof GROUPS)[number] {
   return states.includes('idle') ? 'Desktop open' : 'Earlier';
 }
 
-export function Sidebar(): ReactNode {
+export function Sidebar({ inert }: { inert: boolean }): ReactNode {
   const sessions = useApp((app) => app.sessions);
   const [query, setQuery] = useState('');
   const found = familiesOf(sessions).filter((family) => matches(family, query));
   const running = sessions.filter(({ state }) => state === 'running').length;
   return (
-    <aside className="sidebar takes-logs">
+    <aside className="sidebar takes-logs" inert={inert}>
       <button type="button" className="button primary" onClick={showNewSession}>
         New session
       </button>

@@ -3,6 +3,8 @@ import type { ProxyStatus, Readiness, SessionListing } from '#shared/contract';
 import { DEFAULT_SETTINGS, type Settings } from '#shared/settings';
 
 export type PageName = 'session' | 'setup' | 'monitor' | 'sweeps';
+export type DialogName =
+  'new-session' | 'settings' | 'open-log' | 'record' | 'export' | 'replay' | 'shortcuts';
 
 interface AppState {
   link: 'connecting' | 'open' | 'lost';
@@ -11,7 +13,7 @@ interface AppState {
   /** Absent until the first check has answered. */
   readiness?: Readiness;
   page: PageName;
-  dialog?: 'new-session' | 'settings' | 'open-log' | 'record';
+  dialog?: DialogName;
   /** Set while another agent's traffic is being recorded. */
   proxy: ProxyStatus | null;
   defaultUpstream: string;
@@ -46,21 +48,25 @@ export function showSetup(): void {
   showPage('setup');
 }
 
+export function showDialog(dialog: DialogName): void {
+  useApp.setState({ dialog });
+}
+
 export function showNewSession(): void {
   if (missingFrom(useApp.getState().readiness).length > 0) showSetup();
-  else useApp.setState({ dialog: 'new-session' });
+  else showDialog('new-session');
 }
 
 export function showSettings(): void {
-  useApp.setState({ dialog: 'settings' });
+  showDialog('settings');
 }
 
 export function showOpenLog(): void {
-  useApp.setState({ dialog: 'open-log' });
+  showDialog('open-log');
 }
 
 export function showRecord(): void {
-  useApp.setState({ dialog: 'record' });
+  showDialog('record');
 }
 
 export function closeDialog(): void {

@@ -1,0 +1,20 @@
+import type { ReactNode } from 'react';
+
+/** Strokes on a grid of 16. */
+const PATHS = {
+  present: 'M2 3h12v8H2zM5.5 14h5M8 11v3',
+  export: 'M8 10V2M5 5l3-3 3 3M3 9v5h10V9',
+  replay: 'M2.5 2.5V6H6M2.9 6A5.5 5.5 0 1 1 2.9 10',
+  system: 'M8 2.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11v11M8 5h4M8 8h5.5M8 11h4',
+  light:
+    'M8 5.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5M8 1.5v1M8 13.5v1M1.5 8h1M13.5 8h1M3.4 3.4l.7.7M11.9 11.9l.7.7M3.4 12.6l.7-.7M11.9 4.1l.7-.7',
+  dark: 'M13.5 9.5A5.7 5.7 0 0 1 6.5 2.5a5.7 5.7 0 1 0 7 7z',
+} as const;
+
+export function Icon({ name }: { name: keyof typeof PATHS }): ReactNode {
+  return (
+    <svg className="icon" viewBox="0 0 16 16" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
