@@ -19,6 +19,14 @@ export interface RequestRecord {
   foreign: Foreign;
 }
 
+/** What the requests that a log lacks are taken to share with the next one that it has. */
+interface Habits {
+  /** How many of the newest images they hold. */
+  window: number;
+  marksMessages: boolean;
+  marksPreamble: boolean;
+}
+
 function kindOf({ name, input }: ToolCall): Image['kind'] {
   return name === 'zoom' || Object(input).action === 'zoom' ? 'zoom' : 'screenshot';
 }
@@ -27,8 +35,7 @@ function kindOf({ name, input }: ToolCall): Image['kind'] {
 export class Scribe {
   /** The time in the other agent's log, where it has one. */
   now?: number;
-  /** How many of the newest images a request that is not in the log is taken to have held. */
-  window = 0;
+  habits: Habits = { window: 0, marksMessages: false, marksPreamble: false };
   private readonly gallery: Gallery;
   private preamble: Preamble = {};
   private declared = '';
@@ -100,14 +107,14 @@ export class Scribe {
     if (this.hasUnsent) this.inferRequest();
   }
 
-  /** Every image that the history still has. One that it has lost was sent when new, and within the `window`. */
+  /** Every image that the history still has. One that it has lost was sent when new, and within the window. */
   imagesKept(): Selection {
     const { history, turns } = this.journal.conversation;
     const kept = history.images.filter(
       ({ image, turn, number }) =>
         image.absence?.reason !== 'elided' ||
         turn > turns.length ||
-        number > history.images.length - this.window,
+        number > history.images.length - this.habits.window,
     );
     return selectionOf(kept.map(({ number }) => number));
   }
@@ -126,13 +133,14 @@ export class Scribe {
     const { conversation } = this.journal;
     const sent = this.imagesKept();
     const turn = conversation.next;
+    const { marksMessages, marksPreamble } = this.habits;
     const elided = turn.extent.images - countOf(sent);
     const extraTokens = elided * turn.envelope.placeholder.tokens;
     this.request({
       sent,
-      marks: [],
+      marks: marksMessages && turn.extent.blocks > 0 ? [turn.extent.blocks - 1] : [],
       bytes: bodyLength({ conversation, turn, budget: DEFAULT_BUDGET, sent }, 0),
-      foreign: { evidence: 'inferred', omitted: [], extraTokens, marksPreamble: false },
+      foreign: { evidence: 'inferred', omitted: [], extraTokens, marksPreamble },
     });
   }
 

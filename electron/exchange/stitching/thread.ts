@@ -46,7 +46,11 @@ export class Thread {
     const isPartial = continues !== undefined;
     this.preamble = isPartial ? updated(this.preamble, preamble) : preamble;
     scribe.now = at;
-    scribe.window = isPartial ? 0 : newestKept(items);
+    scribe.habits = {
+      window: isPartial ? 0 : newestKept(items),
+      marksMessages: items.some(({ marked }) => marked),
+      marksPreamble: this.preamble.marked ?? false,
+    };
     const known = this.latest && !isPartial ? firstNews(outline, this.latest) : 0;
     await scribe.write(items, items.slice(known), this.preamble);
     scribe.settle();

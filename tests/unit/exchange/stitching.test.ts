@@ -183,6 +183,12 @@ describe('the finding', () => {
     expect(sentBy(session)).toEqual(exchanges.map(({ sent }) => sent));
   });
 
+  test.each([true, false])('costs one body like its whole log, with cache marks %s', async (marks) => {
+    const log = traffic({ ...PLAIN, task: 'A long brief. '.repeat(2000), marks, keeps: () => true });
+    const costOf = async (part) => findingOf((await stitch(await tempFolder(), part))[0]).cost;
+    expect(await costOf(log.slice(-1))).toBeCloseTo(Number(await costOf(log)), 3);
+  });
+
   test('sees no lost image in a click that never returns one', async () => {
     const { body } = traffic({ ...PLAIN, removal: 'image', keeps: (number) => number % 2 === 0 })[4];
     const clicks = JSON.parse(JSON.stringify(body).replaceAll('screenshot', 'left_click'));
