@@ -9,6 +9,9 @@ import { ViewerChannel } from './viewer-channel';
 
 export type { Client, LinkState, ViewerChannel };
 
+/** Whether this is an exported page, which has no service behind it. The bundler drops the other branch. */
+export const isExport: boolean = import.meta.env.MODE === 'export';
+
 function host(): Host {
   return location.protocol === `${DESKTOP_SCHEME}:` ? desktopHost : browserHost;
 }
