@@ -1,3 +1,4 @@
+import type { Pruning } from './baselines';
 import { type Budget, DEFAULT_BUDGET, formatKeep } from './budget';
 import { caveatsOf } from './caveats';
 import { costOf, totalInput } from './cost';
@@ -20,6 +21,8 @@ export interface Finding {
   cost: number | null;
   /** The same number of images, sent our way and with our cache marks. */
   costWithOurMarks: number | null;
+  /** The budget which that is for. */
+  ourBudget: Pruning;
   /** Sentences on the cache breaks and the two costs. */
   details: string[];
   /** Sentences on what went wrong in the run, such as base64 in text. */
@@ -147,6 +150,7 @@ export function findingOf(preview: Preview): Finding {
     cacheBreaks: breaks.map(({ turn }) => turn.number),
     cost,
     costWithOurMarks: ours,
+    ourBudget: pruning,
     details: [...describeCache(seen, breaks), ...costs],
     alerts: alertsOf(preview),
     caveats: caveatsOf(preview),
