@@ -2,8 +2,7 @@ import type { ReactNode } from 'react';
 import { describeCall } from '#shared/actions';
 import type { ToolCall } from '#shared/content';
 import type { SessionListing } from '#shared/contract';
-import { report, service } from '../state/link';
-import { useAwaitedCall } from './awaited';
+import { answerAwaited, useAwaitedCall } from './awaited';
 
 /** A label is cut short, and nobody should allow a command whose end they cannot read. */
 function inputOf({ input }: ToolCall): string {
@@ -20,9 +19,7 @@ export function Approval({ session }: { session: SessionListing }): ReactNode {
       type="button"
       className={allowed ? 'button primary' : 'button'}
       // The second half of a double click must not answer for the next action.
-      onClick={({ detail }) =>
-        detail < 2 && report(service.call('approve', { session: session.id, call: call.id, allowed }))
-      }
+      onClick={({ detail }) => detail < 2 && answerAwaited(session, allowed)}
     >
       {label}
     </button>
@@ -31,7 +28,8 @@ export function Approval({ session }: { session: SessionListing }): ReactNode {
     <section className="approval" aria-label="Approval" aria-live="polite">
       <div className="approval-action">
         <strong className="truncated">{describeCall(call)}</strong>
-        <pre>{inputOf(call)}</pre>
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and the keyboard must reach its end */}
+        <pre tabIndex={0}>{inputOf(call)}</pre>
       </div>
       {answer('Decline', false)}
       {answer('Allow', true)}

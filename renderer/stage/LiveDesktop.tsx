@@ -1,8 +1,6 @@
 import { type ReactNode, useRef, useState } from 'react';
 import type { SessionListing } from '#shared/contract';
-import { useLog } from '../state/log';
-import { Marks, shapeOf } from '../ui/Screenshot';
-import { useAwaitedMarks } from './awaited';
+import { DesktopFrame } from './DesktopFrame';
 import { ClipboardDialog } from './files/ClipboardDialog';
 import { FilesDialog } from './files/FilesDialog';
 import { useFileDrop } from './files/useFileDrop';
@@ -10,9 +8,7 @@ import { useUploads } from './files/useUploads';
 import { useViewer } from './useViewer';
 
 export function LiveDesktop({ session }: { session: SessionListing }): ReactNode {
-  const { id, sandbox, takenOver } = session;
-  const marks = useAwaitedMarks(session);
-  const view = useLog((log) => log.setup?.view);
+  const { id, takenOver } = session;
   const screen = useRef<HTMLDivElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const connected = useViewer(screen, id, takenOver);
@@ -31,18 +27,12 @@ export function LiveDesktop({ session }: { session: SessionListing }): ReactNode
   return (
     <>
       <div className="stage-screen">
-        <div
+        <DesktopFrame
           ref={screen}
-          className={takenOver || dropping ? 'screenshot receptive' : 'screenshot'}
-          style={shapeOf(sandbox.size)}
-          role="application"
-          aria-label="The live desktop"
+          session={session}
+          connected={connected}
+          receptive={takenOver || dropping}
         />
-        {view && marks.length > 0 && (
-          <div className="screenshot overlay" style={shapeOf(sandbox.size)}>
-            <Marks marks={marks} size={view} />
-          </div>
-        )}
       </div>
       <div className="stage-caption">
         <span className={connected ? 'dot tone-good' : 'dot tone-neutral pulsing'} />

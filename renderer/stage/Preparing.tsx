@@ -1,21 +1,31 @@
 import type { ReactNode } from 'react';
+import type { SessionListing } from '#shared/contract';
+import { isLive } from '../state/commands';
 import { useLog } from '../state/log';
+import { Notice } from './Notice';
+
+export function useIsPreparing(session: SessionListing): boolean {
+  return useLog(
+    ({ activity, conversation }) =>
+      activity?.kind === 'building' ||
+      activity?.kind === 'checking' ||
+      activity?.kind === 'starting' ||
+      (conversation.turns.length === 0 && isLive(session)),
+  );
+}
 
 export function Preparing(): ReactNode {
   const build = useLog(({ activity }) => (activity?.kind === 'building' ? activity : undefined));
   const checking = useLog(({ activity }) => activity?.kind === 'checking');
-  if (checking) return <p className="empty pulsing">Checking the image…</p>;
-  if (!build) return <p className="empty pulsing">Starting the desktop…</p>;
+  if (!build)
+    return <Notice kind="loading" title={checking ? 'Checking the image…' : 'Starting the desktop…'} />;
   // The engine names no step until it has read the Dockerfile.
   const counted = build.steps > 0;
   return (
-    <div className="build">
-      <h2>Building the desktop’s image</h2>
-      <p className="hint">
-        {counted && `Step ${build.step} of ${build.steps}. `}This happens once, and takes a few minutes.
-      </p>
+    <Notice kind="loading" title="Building the desktop’s image">
+      <p>{counted && `Step ${build.step} of ${build.steps}. `}This happens once, and takes a few minutes.</p>
       <progress aria-label="Build progress" value={counted ? build.step : undefined} max={build.steps} />
       <code className="truncated">{build.line}</code>
-    </div>
+    </Notice>
   );
 }

@@ -1,12 +1,12 @@
 import './stage.css';
 import { lazy, type ReactNode, Suspense } from 'react';
 import type { SessionListing } from '#shared/contract';
-import { isLive } from '../state/commands';
 import { useLog } from '../state/log';
 import { useSelection } from '../state/selection';
 import { Approval } from './Approval';
-import { LatestScreen } from './LatestScreen';
-import { Preparing } from './Preparing';
+import { LatestScreenshot } from './LatestScreenshot';
+import { NoTurns } from './NoTurns';
+import { Preparing, useIsPreparing } from './Preparing';
 import { TurnView } from './TurnView';
 
 // noVNC is a third of the app's code, and a recording has no use for it.
@@ -17,7 +17,7 @@ export function Stage({ session }: { session: SessionListing }): ReactNode {
   const attended = session.takenOver || (asks && session.state === 'running');
   return (
     <section className={attended ? 'stage attended' : 'stage'} aria-label="Desktop">
-      <Suspense>
+      <Suspense fallback={<StandIn session={session} caption="Connecting to the desktop…" />}>
         <Scene session={session} />
       </Suspense>
       <Approval session={session} />
@@ -28,15 +28,24 @@ export function Stage({ session }: { session: SessionListing }): ReactNode {
 function Scene({ session }: { session: SessionListing }): ReactNode {
   const selected = useSelection((selection) => selection.turn);
   const turns = useLog((log) => log.conversation.turns.length);
-  const preparing = useLog(
-    ({ activity }) =>
-      activity?.kind === 'building' || activity?.kind === 'checking' || activity?.kind === 'starting',
-  );
+  const isPreparing = useIsPreparing(session);
 
   if (selected !== null) return <TurnView session={session} number={selected} />;
   if (session.hasDesktop) return <LiveDesktop session={session} />;
-  if (session.awaiting) return <LatestScreen session={session} />;
-  if (preparing || (turns === 0 && isLive(session))) return <Preparing />;
-  if (turns === 0) return <p className="empty">This session has no desktop and no screenshots.</p>;
+  if (session.awaiting)
+    return <StandIn session={session} caption="The latest screenshot · another process has the desktop" />;
+  if (isPreparing) return <Preparing />;
+  if (turns === 0) return <NoTurns session={session} />;
   return <TurnView session={session} number={turns} />;
+}
+
+function StandIn({ session, caption }: { session: SessionListing; caption: string }): ReactNode {
+  return (
+    <>
+      <div className="stage-screen">
+        <LatestScreenshot session={session} />
+      </div>
+      <div className="stage-caption">{caption}</div>
+    </>
+  );
 }

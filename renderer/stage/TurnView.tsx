@@ -4,14 +4,13 @@ import { screenshotSeen } from '#shared/plan';
 import { isInferred } from '../exchange/evidence';
 import { useConversation } from '../state/log';
 import { selectTurn } from '../state/selection';
-import { marksOf, Screenshot } from '../ui/Screenshot';
+import { TurnScreen } from './TurnScreen';
 
 interface TurnViewProps {
   session: SessionListing;
   number: number;
 }
 
-/** Always from the record: the model's clicks answer what it was sent, whatever the slider previews. */
 export function TurnView({ session, number }: TurnViewProps): ReactNode {
   const conversation = useConversation();
   const turn = conversation.turns[number - 1];
@@ -19,18 +18,7 @@ export function TurnView({ session, number }: TurnViewProps): ReactNode {
   return (
     <>
       <div className="stage-screen">
-        {turn && seen ? (
-          <Screenshot
-            session={session.id}
-            image={seen.image.ref}
-            absence={seen.image.absence}
-            variant="full"
-            label={`The screen that the model saw in turn ${number}`}
-            marks={marksOf(turn)}
-          />
-        ) : (
-          <p className="empty">The model was sent no screenshot in this turn.</p>
-        )}
+        <TurnScreen session={session} number={number} />
       </div>
       <div className="stage-caption">
         <span>

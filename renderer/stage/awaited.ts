@@ -1,6 +1,7 @@
 import { type PointerMark, pointerMark } from '#shared/actions';
 import type { ToolCall } from '#shared/content';
 import type { SessionListing } from '#shared/contract';
+import { report, service } from '../state/link';
 import { useLog } from '../state/log';
 
 /** The call that waits for leave to run. */
@@ -12,4 +13,8 @@ export function useAwaitedMarks(session: SessionListing): PointerMark[] {
   const call = useAwaitedCall(session);
   const mark = call && pointerMark(call);
   return mark ? [mark] : [];
+}
+
+export function answerAwaited({ id, awaiting }: SessionListing, allowed: boolean): void {
+  if (awaiting) report(service.call('approve', { session: id, call: awaiting, allowed }));
 }

@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react';
+import type { SessionListing } from '#shared/contract';
+import { useApp } from '../state/app';
+
+export function TitleBar({ session, onLeave }: { session: SessionListing; onLeave?(): void }): ReactNode {
+  // The window's banners are out of sight, and a frozen picture must not pass for a live one.
+  const trouble = useApp(({ link, alert }) => (link === 'lost' ? 'The link is lost. Reconnecting…' : alert));
+  return (
+    <div className="present-title">
+      <h1 className="truncated">{session.title}</h1>
+      {trouble && (
+        <span className="badge truncated tone-error" role="alert">
+          {trouble}
+        </span>
+      )}
+      <span className="badge tone-neutral">{session.scripted ? 'Scripted model' : session.model}</span>
+      {onLeave && (
+        <button type="button" className="button" onClick={onLeave}>
+          Leave
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+import { textOf } from '#shared/content';
+import type { Activity } from '#shared/contract';
+import type { Turn } from '#shared/conversation';
+import type { SessionSummary } from '#shared/summary';
+import { OUTCOMES, type Status, statusOf } from '../sessions/status';
+import { wordCall } from './wording';
+
+/** What the caption says. */
+export interface Narration {
+  /** Absent while the model is simply at work. */
+  status?: Status;
+  sentence: string;
+  isStreaming?: boolean;
+  actions: { words: string; failed: boolean }[];
+}
+
+const ERRANDS: Record<Exclude<Activity['kind'], 'replying'>, string> = {
+  building: 'Building the desktop…',
+  checking: 'Checking the desktop…',
+  starting: 'Starting the desktop…',
+  judging: 'A judge is checking the result…',
+  summarising: 'Summarising the session so far…',
+  retrying: 'The model did not answer. Trying again…',
+};
+
+export function narrateTurn({ reply, failure, steps, remarks }: Turn): Narration {
+  const end = remarks.findLast((remark) => remark.type === 'run_ended');
+  const actions = steps.map(({ call, result }) => ({ words: wordCall(call), failed: !!result?.isError }));
+  const sentence = failure ?? textOf(reply?.content ?? []).trim();
+  if (end) {
+    const reason = end.outcome === 'finished' ? undefined : end.reason;
+    return { status: OUTCOMES[end.outcome], sentence: reason ?? sentence, actions };
+  }
+  if (reply) return { sentence, actions };
+  return { status: { label: 'No reply', tone: failure ? 'error' : 'neutral' }, sentence, actions };
+}
+
+/** The newest turn, or whatever the session is doing in place of one. */
+export function narrateNow(
+  session: SessionSummary,
+  turn: Turn | undefined,
+  activity: Activity | null,
+): Narration {
+  const isHeld = session.takenOver || session.paused || session.awaiting !== undefined;
+  const held = isHeld ? { status: statusOf(session) } : {};
+  if (activity && activity.kind !== 'replying')
+    return { sentence: ERRANDS[activity.kind], actions: [], ...held };
+  if (!turn) return { status: statusOf(session), sentence: '', actions: [] };
+  if (session.state === 'running' && !turn.reply && turn.failure === undefined) {
+    const sentence = activity?.text.trim() ?? '';
+    const status: Status = { label: sentence ? 'Writing' : 'Thinking', tone: 'neutral' };
+    return { status, sentence, isStreaming: true, actions: [], ...held };
+  }
+  const narration = narrateTurn(turn);
+  const awaited = turn.steps.findIndex(({ call }) => call.id === session.awaiting);
+  const actions = awaited < 0 ? narration.actions : narration.actions.slice(awaited, awaited + 1);
+  return { ...narration, actions, ...held };
+}

@@ -1,0 +1,70 @@
+import type { SessionListing } from '#shared/contract';
+import { ceilingFor, stepKeep } from '../context/scale';
+import { answerAwaited } from '../stage/awaited';
+import { isLive, releaseSlider } from '../state/commands';
+import { report } from '../state/link';
+import { useLog } from '../state/log';
+import { previewBudget, setExploring, setMode, usePreview } from '../state/preview';
+import { toggleFullScreen } from './full-screen';
+import type { Playback } from './usePlayback';
+
+export interface Shortcut {
+  /** The keys as they are shown. */
+  caps: string[];
+  label: string;
+  /** By `KeyboardEvent.key`, in lower case. */
+  keys: Record<string, () => void>;
+  /** Whether holding a key down does it again. */
+  repeats?: boolean;
+  onRelease?(): void;
+}
+
+function nudgeKeep(by: number): void {
+  const { conversation } = useLog.getState();
+  const { mode, draft } = usePreview.getState();
+  const budget = (mode === 'what-if' && draft) || conversation.budget;
+  const ceiling = ceilingFor(conversation.under(budget).history.images.length);
+  previewBudget({ ...budget, keep: stepKeep(budget.keep, by, ceiling) });
+}
+
+function switchMode(): void {
+  setMode(usePreview.getState().mode === 'as-sent' ? 'what-if' : 'as-sent');
+}
+
+function letter(cap: string, label: string, run: () => void): Shortcut {
+  return { caps: [cap], label, keys: { [cap.toLowerCase()]: run } };
+}
+
+/** The keys that work now. The same list is obeyed and shown. */
+export function shortcutsFor(session: SessionListing, playback: Playback, onLeave?: () => void): Shortcut[] {
+  const { toggle, step, seek, changeSpeed, follow, canFollow } = playback;
+  const [back, on] = [(): void => step(-1), (): void => step(1)];
+  const [slower, faster] = [(): void => changeSpeed(-1), (): void => changeSpeed(1)];
+  const shortcuts: (Shortcut | false | undefined)[] = [
+    { caps: ['Space'], label: 'Play or pause', keys: { ' ': toggle, k: toggle } },
+    {
+      caps: ['←', '→'],
+      label: 'Step',
+      // A presenter's remote sends Page Up and Page Down.
+      keys: { arrowleft: back, pageup: back, arrowright: on, pagedown: on },
+      repeats: true,
+    },
+    { caps: ['Home', 'End'], label: 'Jump', keys: { home: () => seek(1), end: () => seek(Infinity) } },
+    { caps: ['−', '+'], label: 'Speed', keys: { '-': slower, '+': faster, '=': faster } },
+    {
+      caps: ['↓', '↑'],
+      label: 'Images',
+      keys: { arrowdown: () => nudgeKeep(-1), arrowup: () => nudgeKeep(1) },
+      repeats: true,
+      onRelease: () => report(releaseSlider(session)),
+    },
+    letter('W', 'What if', switchMode),
+    isLive(session) && letter('E', 'Explore', () => setExploring(!usePreview.getState().exploring)),
+    canFollow && letter('L', 'Live', follow),
+    session.awaiting !== undefined && letter('A', 'Allow', () => answerAwaited(session, true)),
+    session.awaiting !== undefined && letter('D', 'Decline', () => answerAwaited(session, false)),
+    document.fullscreenEnabled && letter('F', 'Full screen', toggleFullScreen),
+    onLeave && { caps: ['Esc'], label: 'Leave', keys: { escape: onLeave } },
+  ];
+  return shortcuts.filter((shortcut) => !!shortcut);
+}

@@ -1,0 +1,90 @@
+import { useEffect, useEffectEvent, useLayoutEffect, useState } from 'react';
+import type { SessionListing } from '#shared/contract';
+import { useLog } from '../state/log';
+import { selectTurn, useSelection } from '../state/selection';
+
+/** Long enough to read a sentence and find the click. */
+const TURN_MS = 2500;
+const SPEEDS = [0.5, 1, 2, 4, 8];
+
+export interface Playback {
+  /** Counts from 1, and is 0 until there is a turn. */
+  turn: number;
+  turns: number;
+  /** Whether the session has a present to follow. */
+  canFollow: boolean;
+  isFollowing: boolean;
+  /** Following a run counts as playing, so that Pause holds the picture. */
+  isPlaying: boolean;
+  speed: number;
+  toggle(): void;
+  /** Pauses at the nearest turn that there is. */
+  seek(turn: number): void;
+  step(by: 1 | -1): void;
+  follow(): void;
+  changeSpeed(by: 1 | -1): void;
+  cycleSpeed(): void;
+}
+
+/** The place is the window's selected turn, which is how it carries in and out. */
+export function usePlayback({ state, hasDesktop }: SessionListing): Playback {
+  const turns = useLog((log) => log.conversation.turns.length);
+  const selected = useSelection((selection) => selection.turn);
+  const [isAdvancing, setAdvancing] = useState(false);
+  const [speed, setSpeed] = useState(1);
+  const canFollow = hasDesktop || state === 'running';
+  const isFollowing = canFollow && selected === null;
+  const isPlaying = isAdvancing || (isFollowing && state === 'running');
+  const turn = Math.min(selected ?? turns, turns);
+
+  function seek(wanted: number): void {
+    setAdvancing(false);
+    if (turns > 0) selectTurn(Math.max(1, Math.min(wanted, turns)));
+  }
+
+  function follow(): void {
+    if (!canFollow) return;
+    setAdvancing(false);
+    selectTurn(null);
+  }
+
+  function step(by: 1 | -1): void {
+    if (canFollow && turn + by > turns) follow();
+    else seek(isFollowing ? turns : turn + by);
+  }
+
+  function toggle(): void {
+    if (isPlaying) seek(turn);
+    else if (turns > 0) {
+      if (turn === turns && state !== 'running') selectTurn(1);
+      setAdvancing(true);
+    }
+  }
+
+  const advance = useEffectEvent(() => (turn < turns ? selectTurn(turn + 1) : step(1)));
+  useEffect(() => {
+    if (!isAdvancing) return undefined;
+    const timer = setInterval(advance, TURN_MS / speed);
+    return () => clearInterval(timer);
+  }, [isAdvancing, speed]);
+
+  // With no turn chosen, a recording opens at its beginning and does not give away the end.
+  const open = useEffectEvent(() => selected === null && !canFollow && seek(1));
+  useLayoutEffect(() => void open(), []);
+
+  const place = SPEEDS.indexOf(speed);
+  return {
+    turn,
+    turns,
+    canFollow,
+    isFollowing,
+    isPlaying,
+    speed,
+    toggle,
+    seek,
+    step,
+    follow,
+    changeSpeed: (by) => setSpeed(SPEEDS[place + by] ?? speed),
+    cycleSpeed: () => setSpeed(SPEEDS[(place + 1) % SPEEDS.length] ?? speed),
+  };
+}
