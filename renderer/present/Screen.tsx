@@ -1,15 +1,20 @@
-import { type ReactNode, Suspense } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import type { SessionListing } from '#shared/contract';
+import { isExport } from '../host';
 import { LatestScreenshot } from '../stage/LatestScreenshot';
 import { NoTurns } from '../stage/NoTurns';
 import { Preparing, useIsPreparing } from '../stage/Preparing';
 import { TurnScreen } from '../stage/TurnScreen';
 import type { Playback } from './usePlayback';
 
+// Loaded on demand, and left out of an exported file, for the sake of noVNC's size.
+const WatchedDesktop = isExport
+  ? undefined
+  : lazy(async () => ({ default: (await import('./WatchedDesktop')).WatchedDesktop }));
+
 interface ScreenProps {
   session: SessionListing;
   playback: Playback;
-  desktop: ReactNode;
 }
 
 export function Screen(props: ScreenProps): ReactNode {
@@ -22,9 +27,9 @@ export function Screen(props: ScreenProps): ReactNode {
   );
 }
 
-function Scene({ session, playback: { turn, isFollowing }, desktop }: ScreenProps): ReactNode {
+function Scene({ session, playback: { turn, isFollowing } }: ScreenProps): ReactNode {
   const isPreparing = useIsPreparing(session);
-  if (isFollowing && desktop) return desktop;
+  if (isFollowing && session.hasDesktop && WatchedDesktop) return <WatchedDesktop session={session} />;
   if (isFollowing && session.awaiting) return <LatestScreenshot session={session} />;
   if (isFollowing && isPreparing) return <Preparing />;
   return turn > 0 ? <TurnScreen session={session} number={turn} /> : <NoTurns session={session} />;

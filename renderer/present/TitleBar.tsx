@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/contract';
 import { useApp } from '../state/app';
+import { stopPresenting } from './presenting';
 
-export function TitleBar({ session, onLeave }: { session: SessionListing; onLeave?(): void }): ReactNode {
+export function TitleBar({ session }: { session: SessionListing }): ReactNode {
   // The window's banners are out of sight, and a frozen picture must not pass for a live one.
   const trouble = useApp(({ link, alert }) => (link === 'lost' ? 'The link is lost. Reconnecting…' : alert));
   return (
@@ -14,11 +15,10 @@ export function TitleBar({ session, onLeave }: { session: SessionListing; onLeav
         </span>
       )}
       <span className="badge tone-neutral">{session.scripted ? 'Scripted model' : session.model}</span>
-      {onLeave && (
-        <button type="button" className="button" onClick={onLeave}>
-          Leave
-        </button>
-      )}
+
+      <button type="button" className="button" onClick={stopPresenting}>
+        Leave
+      </button>
     </div>
   );
 }

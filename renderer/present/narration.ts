@@ -1,6 +1,7 @@
 import { textOf } from '#shared/content';
 import type { Activity } from '#shared/contract';
 import type { Turn } from '#shared/conversation';
+import { withoutFiller } from '#shared/left-out';
 import type { SessionSummary } from '#shared/summary';
 import { OUTCOMES, type Status, statusOf } from '../sessions/status';
 import { wordCall } from './wording';
@@ -26,7 +27,7 @@ const ERRANDS: Record<Exclude<Activity['kind'], 'replying'>, string> = {
 export function narrateTurn({ reply, failure, steps, remarks }: Turn): Narration {
   const end = remarks.findLast((remark) => remark.type === 'run_ended');
   const actions = steps.map(({ call, result }) => ({ words: wordCall(call), failed: !!result?.isError }));
-  const sentence = failure ?? textOf(reply?.content ?? []).trim();
+  const sentence = failure ?? withoutFiller(textOf(reply?.content ?? [])).trim();
   if (end) {
     const reason = end.outcome === 'finished' ? undefined : end.reason;
     return { status: OUTCOMES[end.outcome], sentence: reason ?? sentence, actions };

@@ -6,6 +6,7 @@ import { report } from '../state/link';
 import { useLog } from '../state/log';
 import { previewBudget, setExploring, setMode, usePreview } from '../state/preview';
 import { toggleFullScreen } from './full-screen';
+import { stopPresenting } from './presenting';
 import type { Playback } from './usePlayback';
 
 export interface Shortcut {
@@ -36,11 +37,11 @@ function letter(cap: string, label: string, run: () => void): Shortcut {
 }
 
 /** The keys that work now. The same list is obeyed and shown. */
-export function shortcutsFor(session: SessionListing, playback: Playback, onLeave?: () => void): Shortcut[] {
+export function shortcutsFor(session: SessionListing, playback: Playback): Shortcut[] {
   const { toggle, step, seek, changeSpeed, follow, canFollow } = playback;
   const [back, on] = [(): void => step(-1), (): void => step(1)];
   const [slower, faster] = [(): void => changeSpeed(-1), (): void => changeSpeed(1)];
-  const shortcuts: (Shortcut | false | undefined)[] = [
+  const shortcuts: (Shortcut | false)[] = [
     { caps: ['Space'], label: 'Play or pause', keys: { ' ': toggle, k: toggle } },
     {
       caps: ['←', '→'],
@@ -64,7 +65,7 @@ export function shortcutsFor(session: SessionListing, playback: Playback, onLeav
     session.awaiting !== undefined && letter('A', 'Allow', () => answerAwaited(session, true)),
     session.awaiting !== undefined && letter('D', 'Decline', () => answerAwaited(session, false)),
     document.fullscreenEnabled && letter('F', 'Full screen', toggleFullScreen),
-    onLeave && { caps: ['Esc'], label: 'Leave', keys: { escape: onLeave } },
+    { caps: ['Esc'], label: 'Leave', keys: { escape: stopPresenting } },
   ];
   return shortcuts.filter((shortcut) => !!shortcut);
 }

@@ -1,6 +1,7 @@
 import './stage.css';
 import { lazy, type ReactNode, Suspense } from 'react';
 import type { SessionListing } from '#shared/contract';
+import { isExport } from '../host';
 import { useLog } from '../state/log';
 import { useSelection } from '../state/selection';
 import { Approval } from './Approval';
@@ -10,7 +11,9 @@ import { Preparing, useIsPreparing } from './Preparing';
 import { TurnView } from './TurnView';
 
 // noVNC is a third of the app's code, and a recording has no use for it.
-const LiveDesktop = lazy(async () => ({ default: (await import('./LiveDesktop')).LiveDesktop }));
+const LiveDesktop = isExport
+  ? undefined
+  : lazy(async () => ({ default: (await import('./LiveDesktop')).LiveDesktop }));
 
 export function Stage({ session }: { session: SessionListing }): ReactNode {
   const asks = useLog((log) => log.conversation.rules.approve);
@@ -31,7 +34,7 @@ function Scene({ session }: { session: SessionListing }): ReactNode {
   const isPreparing = useIsPreparing(session);
 
   if (selected !== null) return <TurnView session={session} number={selected} />;
-  if (session.hasDesktop) return <LiveDesktop session={session} />;
+  if (session.hasDesktop && LiveDesktop) return <LiveDesktop session={session} />;
   if (session.awaiting)
     return <StandIn session={session} caption="The latest screenshot · another process has the desktop" />;
   if (isPreparing) return <Preparing />;
