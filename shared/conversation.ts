@@ -11,6 +11,8 @@ export interface Step {
   call: ToolCall;
   started: boolean;
   result?: EventOf<'result'>;
+  /** In a replay, how the result's screenshot compares with the recorded one. */
+  comparison?: EventOf<'compared'>;
 }
 
 /** Something that the person at the window should know. Only a summary also reaches the model. */
@@ -183,6 +185,11 @@ export class Conversation {
       case 'result':
         this.advanceStep(event);
         break;
+      case 'compared': {
+        const step = turn?.steps.find(({ call }) => call.id === event.call);
+        if (step) step.comparison = event;
+        break;
+      }
       case 'image_lost':
         this.lose(event.id, { since: this.turns.length + 1, reason: event.reason });
         this.remark(event);

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { LoggedBudget } from './budget';
-import { ImageId, Part, ReplyBlock } from './content';
+import { ImageId, ImageRef, Part, ReplyBlock } from './content';
 import { Size } from './geometry';
 import { ImageReport, Requirements } from './image-check';
+import { Omission } from './left-out';
 import { LimitName } from './limits';
 import { Provider } from './providers';
 import { Rules } from './rules';
@@ -34,6 +35,10 @@ export type SandboxOptions = z.infer<typeof SandboxOptions>;
 export const Origin = z.object({ via: z.enum(['import', 'proxy']), format: z.string(), name: z.string() });
 export type Origin = z.infer<typeof Origin>;
 
+/** The session whose actions a replay repeats, and how many of its screenshots there are to compare with. */
+export const ReplaySource = z.object({ session: SessionId, screenshots: Count });
+export type ReplaySource = z.infer<typeof ReplaySource>;
+
 const Header = event('session', {
   format: z.literal(FORMAT_VERSION),
   id: SessionId,
@@ -44,6 +49,12 @@ const Header = event('session', {
   /** Set on a child agent. A child of the user's own session has depth 1. */
   parent: z.object({ session: SessionId, depth: z.int().positive() }).optional(),
   origin: Origin.optional(),
+  /** What the export that this came from left out. Such a session can be read, but not run. */
+  leftOut: z.array(Omission).optional(),
+  /** Set on a replay, whose requests are logged but never sent. */
+  replay: ReplaySource.optional(),
+  /** A task's set-up commands ran before the first request. */
+  prepared: z.boolean().optional(),
 });
 
 /** All of a request but its messages, in full, so that any release can rebuild the same body. */
@@ -147,6 +158,14 @@ export type Outcome = z.infer<typeof Outcome>;
 export const Verdict = z.object({ result: z.enum(['pass', 'fail', 'error']), reason: z.string() });
 export type Verdict = z.infer<typeof Verdict>;
 
+/** How a replay's screenshot departs from the recorded one. The regions are in the recorded one's pixels. */
+export const Difference = z.object({
+  recorded: ImageRef,
+  replayed: ImageRef,
+  regions: z.array(Size.extend({ x: Count, y: Count })),
+});
+export type Difference = z.infer<typeof Difference>;
+
 export const SessionEvent = z.discriminatedUnion('type', [
   Header,
   Setup,
@@ -163,6 +182,8 @@ export const SessionEvent = z.discriminatedUnion('type', [
   /** Logged before a call is run, so that one cut short by a crash is never run again. */
   event('action', { call: z.string() }),
   Result,
+  /** Follows a replay's result whose screenshot was held against the recording. */
+  event('compared', { call: z.string(), difference: Difference.optional() }),
   event('image_lost', { id: ImageId, reason: z.string() }),
   Notice,
   event('run_started', {}),

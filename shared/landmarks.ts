@@ -1,10 +1,11 @@
 import { formatKeep } from './budget';
 import type { Remark, Turn } from './conversation';
+import { departuresIn } from './departures';
 import type { Forecast } from './forecast';
 
 /** Something worth finding among a session's turns. */
 export interface Landmark {
-  kind: 'cache-break' | 'new-keep' | 'error';
+  kind: 'cache-break' | 'new-keep' | 'error' | 'departure';
   label: string;
 }
 
@@ -30,6 +31,7 @@ export function landmarksOf(
     const label = `N ${formatKeep(previous.budget.keep)} → ${formatKeep(budget.keep)}`;
     landmarks.push({ kind: 'new-keep', label });
   }
+  if (departuresIn(turn).length > 0) landmarks.push({ kind: 'departure', label: 'screen departs' });
   if (error) landmarks.push({ kind: 'error', label: error });
   return landmarks;
 }

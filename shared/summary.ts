@@ -1,6 +1,16 @@
 import type { Part } from './content';
 import { costOf, totalInput } from './cost';
-import type { EventOf, Origin, Outcome, SandboxOptions, SessionEvent, Usage, Verdict } from './events';
+import type {
+  EventOf,
+  Origin,
+  Outcome,
+  ReplaySource,
+  SandboxOptions,
+  SessionEvent,
+  Usage,
+  Verdict,
+} from './events';
+import type { Omission } from './left-out';
 import { findModel, type ModelOverrides } from './models';
 
 /** An idle session's model has finished, but its desktop is still there. */
@@ -15,6 +25,10 @@ export interface SessionSummary {
   parent?: string;
   /** Set on another agent's session, which can be read but not continued. */
   origin?: Origin;
+  /** Set on a replay, which asks no model and costs nothing. */
+  replay?: ReplaySource;
+  /** What the export that it came from left out. */
+  leftOut?: Omission[];
   model: string;
   sandbox: SandboxOptions;
   scripted: boolean;
@@ -43,6 +57,8 @@ export function startSummary({
   scripted,
   parent,
   origin,
+  replay,
+  leftOut,
   at,
 }: EventOf<'session'>): SessionSummary {
   const header = {
@@ -51,6 +67,8 @@ export function startSummary({
     title: task,
     parent: parent?.session,
     origin,
+    replay,
+    leftOut,
     sandbox,
     scripted: scripted ?? false,
     createdAt: at,
@@ -61,7 +79,7 @@ export function startSummary({
 const UNATTENDED = { takenOver: false, paused: false, awaiting: undefined } as const;
 
 function billed(summary: SessionSummary, usage: Usage | undefined, models: ModelOverrides): SessionSummary {
-  if (!usage) return summary;
+  if (!usage || summary.replay) return summary;
   if (summary.origin && totalInput(usage) === 0) return { ...summary, cost: null };
   const { price } = findModel(summary.model, models);
   return { ...summary, cost: price && summary.cost !== null ? summary.cost + costOf(usage, price) : null };

@@ -1,15 +1,24 @@
 import { isComputerCall } from '#shared/actions';
 import { type Part, type ToolCall, text } from '#shared/content';
+import { INTERRUPTED } from '#shared/notes';
 import type { Journal } from '../store/journal';
 import { toParts } from './pictures';
-import { DECLINED, INTERRUPTED, SKIPPED_AFTER_FAILURE, SKIPPED_AFTER_STOP } from './prompts';
+import { DECLINED, SKIPPED_AFTER_FAILURE, SKIPPED_AFTER_STOP } from './prompts';
 import { type Run, toolContext } from './run';
 import { toolsFor } from './tools';
 import { lastUnseenInput, takeScreenshot } from './tools/computer';
-import { type ToolContext, ToolError } from './tools/tool';
+import { type ToolContext, ToolError, type ToolOutput } from './tools/tool';
 
 function answerWithError(journal: Journal, call: ToolCall, message: string): void {
   journal.append({ type: 'result', call: call.id, parts: [text(message)], isError: true });
+}
+
+/** Throws `ToolError` for a failure that the model should hear about. */
+export async function useTool(call: ToolCall, context: ToolContext): Promise<ToolOutput> {
+  const tool = toolsFor({ agents: context.family !== undefined }).find((each) => each.answers(call));
+  if (!tool)
+    throw new ToolError(`There is no tool named "${call.name}". Use one of the tools that you were given.`);
+  return tool.run(call, context);
 }
 
 async function perform(
@@ -18,10 +27,7 @@ async function perform(
   context: ToolContext,
   thenLook: boolean,
 ): Promise<Part[]> {
-  const tool = toolsFor({ agents: true }).find((each) => each.answers(call));
-  if (!tool)
-    throw new ToolError(`There is no tool named "${call.name}". Use one of the tools that you were given.`);
-  const outputs = [await tool.run(call, context)];
+  const outputs = [await useTool(call, context)];
   if (thenLook) outputs.push(await takeScreenshot(context));
   return (await Promise.all(outputs.map((output) => toParts(journal, output)))).flat();
 }

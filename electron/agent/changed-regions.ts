@@ -28,7 +28,7 @@ function absorb(regions: Rect[], rect: Rect): Rect[] {
   );
 }
 
-function differs(before: Frame, after: Frame, { x, y, width, height }: Rect): boolean {
+export function differsWithin(before: Frame, after: Frame, { x, y, width, height }: Rect): boolean {
   for (let row = y; row < y + height; row++) {
     const start = (row * after.width + x) * BYTES_PER_PIXEL;
     const end = start + width * BYTES_PER_PIXEL;
@@ -42,12 +42,12 @@ export function changedRegions(before: Frame, after: Frame): Rect[] {
   let regions: Rect[] = [];
   for (let y = 0; y < after.height; y += CELL) {
     const band = { x: 0, y, width: after.width, height: Math.min(CELL, after.height - y) };
-    if (!differs(before, after, band)) continue;
+    if (!differsWithin(before, after, band)) continue;
     let run: Rect | undefined;
     // One step past the edge ends the last run.
     for (let x = 0; x < after.width + CELL; x += CELL) {
       const cell = { ...band, x, width: Math.min(CELL, after.width - x) };
-      if (cell.width > 0 && differs(before, after, cell)) {
+      if (cell.width > 0 && differsWithin(before, after, cell)) {
         run = run ? { ...run, width: run.width + cell.width } : cell;
       } else if (run) {
         regions = absorb(regions, run);

@@ -8,7 +8,7 @@ import { UnreadableImage } from '../store/images';
 import { parseJson } from '../store/json';
 import { explainApiError } from './api-errors';
 import { withRetries } from './retry';
-import type { Run } from './run';
+import type { Ending, Run } from './run';
 
 type Court = Pick<Run, 'journal' | 'claude' | 'model' | 'allowance' | 'signal' | 'onActivity'>;
 
@@ -60,7 +60,7 @@ async function lastScreenshot({ journal }: Court): Promise<WireObject[]> {
 }
 
 /** Asks, in a call of its own, whether the session's condition is met, and logs the verdict. */
-export async function judge(court: Court): Promise<Verdict> {
+export async function judge(court: Court): Promise<Pick<Ending, 'verdict' | 'cause'>> {
   const { journal, claude, model, allowance, signal, onActivity } = court;
   const { conversation } = journal;
   const content = [
@@ -78,14 +78,18 @@ export async function judge(court: Court): Promise<Verdict> {
     onActivity({ kind: 'judging' });
     return claude.ask({ body, betas: [] }, { signal });
   };
-  const { verdict, usage } = await withRetries(court, ask).then(
+  const { verdict, usage, ...failure } = await withRetries(court, ask).then(
     (answer) => ({ verdict: readVerdict(answer), usage: answer.usage }),
     (error: unknown) => {
       signal.throwIfAborted();
-      return { verdict: { result: 'error', reason: explainApiError(error) } as const, usage: undefined };
+      return {
+        verdict: { result: 'error', reason: explainApiError(error) } as const,
+        usage: undefined,
+        cause: error,
+      };
     },
   );
   if (usage) allowance.spend(usage, model);
   journal.append({ type: 'verdict', verdict, usage });
-  return verdict;
+  return { verdict, ...failure };
 }

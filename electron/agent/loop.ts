@@ -32,7 +32,7 @@ async function step(run: Run): Promise<Ending | undefined> {
 }
 
 async function judged(run: Run, ending: Ending): Promise<Ending> {
-  return run.journal.conversation.rules.judge ? { ...ending, verdict: await judge(run) } : ending;
+  return run.journal.conversation.rules.judge ? { ...ending, ...(await judge(run)) } : ending;
 }
 
 /** The model has said its last word, but its children may have more for it. */

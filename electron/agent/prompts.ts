@@ -1,4 +1,5 @@
 import { formatSize, type Size } from '#shared/geometry';
+import { FILE_DROPPED } from '#shared/notes';
 import type { Settings } from '#shared/settings';
 import { PLACEHOLDER } from '#shared/wire-words';
 
@@ -11,7 +12,7 @@ export const HANDED_BACK_NOTE =
   'This is the screen now.';
 
 export function fileDroppedNote(path: string): string {
-  return `The user put a file at ${JSON.stringify(path)}.`;
+  return `${FILE_DROPPED} ${JSON.stringify(path)}.`;
 }
 
 export function childNote(context: string | undefined, borrowsDesktop: boolean): string {
@@ -28,7 +29,6 @@ export const CONTINUE_NOTE = 'Continue with the task.';
 export const SKIPPED_AFTER_FAILURE = 'Not executed: an earlier computer action in this turn failed.';
 export const SKIPPED_AFTER_STOP = 'Not executed: the run ended first.';
 export const DECLINED = 'Not executed: the user declined this action. Find another way, or ask.';
-export const INTERRUPTED = 'Interrupted: this may have taken effect in part. Check before you repeat it.';
 
 export function systemPrompt({ network, systemPrompt: extra }: Settings, view: Size): string {
   const lines = [

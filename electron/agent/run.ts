@@ -9,18 +9,22 @@ import type { Family } from './family';
 import type { Gate } from './gate';
 import type { ToolContext } from './tools/tool';
 
-/** All that one run, from a task or a follow-up to the model's last word, works with. */
-export interface Run {
+/** What a run has whoever chooses its actions: a model, or the recording of one. */
+export interface Workplace {
   journal: Journal;
-  claude: Claude;
   sandbox: Sandbox;
   model: Model;
-  allowance: Allowance;
   gate: Gate;
   /** Absent while child agents are off. */
   family?: Family;
   /** Aborted by Stop. */
   signal: AbortSignal;
+}
+
+/** All that one run, from a task or a follow-up to the model's last word, works with. */
+export interface Run extends Workplace {
+  claude: Claude;
+  allowance: Allowance;
   onActivity(activity: Activity | null): void;
 }
 
@@ -28,6 +32,8 @@ export interface Ending {
   outcome: Outcome;
   reason?: string;
   verdict?: Verdict;
+  /** What was thrown, when the run failed or its judge could not be asked. */
+  cause?: unknown;
 }
 
 /** Ends a run from within a turn, with an outcome of its own. */
@@ -37,6 +43,6 @@ export class Halt extends Error {
   }
 }
 
-export function toolContext({ journal, sandbox, family, signal }: Run): ToolContext {
+export function toolContext({ journal, sandbox, family, signal }: Workplace): ToolContext {
   return { sandbox, family, signal, view: journal.conversation.next.envelope.setup.view };
 }

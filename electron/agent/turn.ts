@@ -1,4 +1,5 @@
 import { AnthropicError } from '@anthropic-ai/sdk';
+import type { Draft } from '#shared/events';
 import { planTurn, type TurnPlan } from '#shared/plan';
 import type { WireObject } from '#shared/wire';
 import { sha256 } from '../store/images';
@@ -14,17 +15,19 @@ import { CONTEXT_FULL } from './stop-reasons';
 
 type Asker = Pick<Run, 'journal' | 'claude' | 'model' | 'signal' | 'onActivity'>;
 
+function recordOf({ budget, sent, marks, limitedBy, bytes }: TurnPlan, body: WireObject): Draft<'request'> {
+  return { type: 'request', budget, sent, marks, limitedBy, bytes, hash: sha256(JSON.stringify(body)) };
+}
+
 /** Sending the same body again is a retry of the same turn, not a new one. */
 function logRequest(journal: Journal, plan: TurnPlan, body: WireObject): void {
-  const { budget, sent, marks, limitedBy, bytes } = plan;
-  const hash = sha256(JSON.stringify(body));
+  const record = recordOf(plan, body);
   const last = journal.conversation.turns.at(-1);
-  if (last?.request?.hash === hash && !last.reply) return;
-  journal.append({ type: 'request', budget, sent, marks, limitedBy, bytes, hash });
+  if (last?.request?.hash !== record.hash || last.reply) journal.append(record);
 }
 
 function prepare(
-  { journal, model }: Asker,
+  { journal, model }: Pick<Run, 'journal' | 'model'>,
   onBuilt: (plan: TurnPlan, body: WireObject) => void,
 ): Promise<ApiRequest> {
   const { conversation, images } = journal;
@@ -34,6 +37,11 @@ function prepare(
     onUnreadable: ({ id }, reason) => journal.append({ type: 'image_lost', id, reason }),
     onBuilt,
   });
+}
+
+/** Logs the request that a run would send now, for a replay, which sends none. */
+export async function logUnsentRequest(run: Pick<Run, 'journal' | 'model'>): Promise<void> {
+  await prepare(run, (plan, body) => run.journal.append(recordOf(plan, body)));
 }
 
 async function send({ journal, claude, signal, onActivity }: Asker, request: ApiRequest): Promise<Answer> {

@@ -2,9 +2,11 @@ import { describeCall } from '#shared/actions';
 import { formatKeep } from '#shared/budget';
 import type { Activity } from '#shared/contract';
 import type { Conversation } from '#shared/conversation';
+import { describeDifference } from '#shared/departures';
 import type { SessionEvent } from '#shared/events';
 import { formatBytes, plural } from '#shared/format';
 import type { ImageReport } from '#shared/image-check';
+import { headerOf } from '#shared/replay';
 import { countOf } from '#shared/selection';
 import { note, oneLine } from './output';
 
@@ -12,9 +14,11 @@ export function checklist({ checks }: ImageReport): string[] {
   return checks.map(({ passed, message }) => `${passed ? 'ok  ' : 'FAIL'}  ${message}`);
 }
 
-function describeEvent(event: SessionEvent, { turns, history }: Conversation): string[] {
+function describeEvent(event: SessionEvent, conversation: Conversation): string[] {
+  const { turns, history } = conversation;
   switch (event.type) {
     case 'request': {
+      if (headerOf(conversation)?.replay) return [`Turn ${turns.length}`];
       const images = `${countOf(event.sent)} of ${plural(history.images.length, 'image')}`;
       return [`Turn ${turns.length}: ${images}, ${formatBytes(event.bytes)}`];
     }
@@ -27,6 +31,8 @@ function describeEvent(event: SessionEvent, { turns, history }: Conversation): s
       return event.parts.flatMap((part) =>
         event.isError && part.type === 'text' ? `  ! ${oneLine(part.text)}` : [],
       );
+    case 'compared':
+      return event.difference ? [`  ≠ The screen departs: ${describeDifference(event.difference)}`] : [];
     case 'budget':
       return [event.reason ?? `N is now ${formatKeep(event.budget.keep)}.`];
     case 'verdict':

@@ -1,17 +1,27 @@
 import { InputError } from '#shared/errors';
+import { describeOmissions } from '#shared/left-out';
 import type { Command } from '../store/inbox';
-import { Journal } from '../store/journal';
+import { type Header, Journal } from '../store/journal';
 
 export const READ_ONLY =
   "This is another agent's session, so it can be read but not run or messaged. Start a new session to run a task.";
+
+/** Why a session that came from elsewhere cannot be run, if it cannot. */
+export function whyReadOnly({ origin, leftOut }: Header): string | undefined {
+  if (origin) return READ_ONLY;
+  return (
+    leftOut &&
+    `${describeOmissions(leftOut)}, this session can be read but not run. Start a new session to run a task.`
+  );
+}
 
 export function stillRecording(verb: 'rename' | 'delete'): InputError {
   return new InputError(`This session is still being recorded. Stop the recording, then ${verb} it.`);
 }
 
-/** Another agent's session takes only a new name. Its recorder reads no inbox, so nothing is posted there. */
-export async function commandForeign(folder: string, command: Command): Promise<void> {
-  if (command.type !== 'rename') throw new InputError(READ_ONLY);
+/** Such a session takes only a new name. A recorder reads no inbox, so nothing is posted there. */
+export async function commandForeign(folder: string, command: Command, refusal: string): Promise<void> {
+  if (command.type !== 'rename') throw new InputError(refusal);
   const journal = await Journal.open(folder);
   if (!journal) throw stillRecording('rename');
   try {

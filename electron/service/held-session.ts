@@ -5,11 +5,10 @@ import { messageOf } from '#shared/errors';
 import { modelOf } from '#shared/models';
 import type { Rules } from '#shared/rules';
 import { IDLE_MINUTES } from '#shared/settings';
-import { Allowance } from '../agent/allowance';
 import { answerOpenCalls } from '../agent/batch';
-import { Gate } from '../agent/gate';
 import { runAgent } from '../agent/loop';
-import { type Ending, Halt } from '../agent/run';
+import { type Recorded, Replayer } from '../agent/replay/replayer';
+import { type Ending, Halt, type Workplace } from '../agent/run';
 import { ImageCheckFailed } from '../sandbox/check-failed';
 import { SandboxError } from '../sandbox/errors';
 import type { Sandbox } from '../sandbox/sandbox';
@@ -21,6 +20,8 @@ import { coalesce } from './coalesce';
 import type { Keys } from './keys';
 import { SessionDesktop } from './session-desktop';
 import { SessionFamily } from './session-family';
+import { RunControls } from './session-run';
+import { Takeover } from './session-takeover';
 import type { Sessions } from './sessions';
 
 const INBOX_POLL_MS = 100;
@@ -32,6 +33,8 @@ export interface Holder {
   /** Readies a new session's desktop before its first request. */
   prepare?(sandbox: Sandbox, signal: AbortSignal): Promise<void>;
   borrowed?: Sandbox;
+  /** For a new replay: what plays the model's part. */
+  recorded?: Recorded;
   onActivity(): void;
   onClosed(): void;
 }
@@ -45,13 +48,10 @@ export class HeldSession {
   readonly family: SessionFamily;
 
   private readonly desktop: SessionDesktop;
-  private gate: Gate;
-  /** The current run's, which its children share. */
-  private allowance?: Allowance;
-  private stopper?: AbortController;
+  private readonly takeover: Takeover;
+  /** Set from the order to run until the run has wound up. */
+  private run?: RunControls;
   private lastRun: Promise<Ending> = Promise.resolve({ outcome: 'finished' });
-  /** Set while the person at the window has the desktop. */
-  private takeover?: { thenRun: boolean };
   private idleTimer?: NodeJS.Timeout;
   private readonly inboxTimer: NodeJS.Timeout;
 
@@ -65,7 +65,7 @@ export class HeldSession {
     });
     if (holder.borrowed) this.desktop.borrow(holder.borrowed);
     this.family = new SessionFamily(holder.sessions, this);
-    this.gate = new Gate(journal);
+    this.takeover = new Takeover(journal);
     this.inboxTimer = setInterval(() => this.readInbox().catch(console.error), INBOX_POLL_MS);
   }
 
@@ -82,12 +82,28 @@ export class HeldSession {
   }
 
   get isRunning(): boolean {
-    return this.stopper !== undefined;
+    return this.run !== undefined;
   }
 
   /** Settles when the current run has ended. */
   get ending(): Promise<Ending> {
     return this.lastRun;
+  }
+
+  /** Starts a run, unless one is going on. */
+  start(): void {
+    if (this.run?.isWanted) return;
+    const run = new RunControls(this.journal);
+    this.run = run;
+    // A run that was just stopped may still be winding up.
+    this.lastRun = this.lastRun.then(async () => {
+      clearTimeout(this.idleTimer);
+      const ending = await this.runAndLog(run).catch((error: unknown): Ending => {
+        return { outcome: 'failed', reason: `The session's log cannot be written: ${messageOf(error)}` };
+      });
+      if (this.run === run) this.becomeIdle();
+      return ending;
+    });
   }
 
   handle(command: Command, letter?: string): void {
@@ -114,7 +130,7 @@ export class HeldSession {
         this.pace(command.type);
         return;
       case 'approve':
-        this.gate.answer(command.call, command.allowed);
+        this.run?.gate.answer(command.call, command.allowed);
         return;
       case 'rules':
         this.changeRules(command.rules);
@@ -126,7 +142,7 @@ export class HeldSession {
         if (!sameBudget(command.budget, journal.conversation.budget)) journal.append(command);
         return;
       case 'stop':
-        this.stopper?.abort();
+        this.run?.stop();
         return;
       case 'take_over':
         this.takeOver();
@@ -142,7 +158,7 @@ export class HeldSession {
 
   /** With nothing running and no desktop to keep, there is no reason to hold the lock. */
   closeIfUnused(): void {
-    if (!this.stopper && !this.sandbox) this.handle({ type: 'close' });
+    if (!this.run && !this.sandbox) this.handle({ type: 'close' });
   }
 
   close({ keepSandbox = false } = {}): Promise<void> {
@@ -152,7 +168,7 @@ export class HeldSession {
 
   private async shutDown(keepSandbox: boolean): Promise<void> {
     clearInterval(this.inboxTimer);
-    this.stopper?.abort();
+    this.run?.stop();
     await this.lastRun;
     clearTimeout(this.idleTimer);
     try {
@@ -167,125 +183,108 @@ export class HeldSession {
   private changeRules(rules: Partial<Rules>): void {
     const { approve } = rules;
     this.journal.append({ type: 'rules', rules });
-    this.gate.notify();
+    this.run?.gate.notify();
     if (approve !== undefined) for (const child of this.family.children) child.changeRules({ approve });
   }
 
   /** A child that its parent starts is held back, and asks, just as the parent is and does. */
-  private followParent(gate: Gate): void {
+  private followParent({ gate }: RunControls): void {
     const { parent } = this.family;
-    if (!parent?.isRunning) return;
+    if (!parent?.run) return;
     const { approve } = parent.journal.conversation.rules;
     if (approve !== this.journal.conversation.rules.approve) this.changeRules({ approve });
-    if (!parent.gate.isFree) gate.pause();
+    if (!parent.run.gate.isFree) gate.pause();
   }
 
   /** Running children pause and go on with their parent. */
   private pace(order: 'resume' | 'pause' | 'step'): void {
     if (order !== 'pause') this.ensureRunning();
-    if (this.isRunning) this.gate[order]();
+    this.run?.gate[order]();
     for (const child of this.family.children) if (child.isRunning) child.pace(order);
   }
 
   private takeOver(): void {
-    if (this.takeover || !this.sandbox) return;
+    if (this.takeover.isOn || !this.sandbox) return;
     const { parent } = this.family;
     // A borrowed desktop is taken from its owner, or the owner would go on working in it.
     if (parent?.sandbox === this.sandbox) {
       parent.takeOver();
       return;
     }
-    this.takeover = { thenRun: this.stopper?.signal.aborted === false };
-    this.stopper?.abort();
+    const interruptsRun = this.run?.isWanted === true && this.canGoOn;
+    this.run?.stop();
     clearTimeout(this.idleTimer);
-    this.journal.append({ type: 'taken_over' });
+    this.takeover.begin({ interruptsRun });
   }
 
   private handBack(): void {
-    const { takeover } = this;
-    if (!takeover) return;
-    this.takeover = undefined;
-    this.journal.append({ type: 'handed_back' });
-    if (takeover.thenRun) this.ensureRunning();
-    else if (!this.stopper) this.becomeIdle();
+    if (!this.takeover.isOn) return;
+    if (this.takeover.end().runIsOwed) this.start();
+    else if (!this.run) this.becomeIdle();
+  }
+
+  /** A replay runs once, and no model takes it up. */
+  private get canGoOn(): boolean {
+    return !this.journal.header.replay;
   }
 
   private ensureRunning(): void {
-    if (this.takeover) {
-      this.takeover.thenRun = true;
-      return;
-    }
-    if (this.stopper && !this.stopper.signal.aborted) return;
-    const stopper = new AbortController();
-    const gate = new Gate(this.journal);
-    this.stopper = stopper;
-    this.gate = gate;
-    // A run that was just stopped may still be winding up.
-    this.lastRun = this.lastRun.then(async () => {
-      clearTimeout(this.idleTimer);
-      const ending = await this.runAndLog(gate, stopper.signal).catch((error: unknown): Ending => {
-        return { outcome: 'failed', reason: `The session's log cannot be written: ${messageOf(error)}` };
-      });
-      if (this.stopper === stopper) this.becomeIdle();
-      return ending;
-    });
+    if (!this.canGoOn) return;
+    if (this.takeover.isOn) this.takeover.deferRun();
+    else this.start();
   }
 
   private becomeIdle(): void {
-    this.stopper = undefined;
-    if (!this.takeover)
+    this.run = undefined;
+    if (!this.takeover.isOn)
       this.idleTimer = setTimeout(() => this.handle({ type: 'close' }), IDLE_MINUTES * 60_000);
     this.closeIfUnused();
   }
 
-  private async runAndLog(gate: Gate, signal: AbortSignal): Promise<Ending> {
+  private async runAndLog(run: RunControls): Promise<Ending> {
     const { journal, family } = this;
     journal.append({ type: 'run_started' });
-    this.followParent(gate);
+    this.followParent(run);
     answerOpenCalls(journal);
-    const ending = await this.run(gate, signal).catch((error: unknown) => this.endingFor(error, signal));
+    const ending = await this.work(run).catch((error: unknown) => this.endingFor(error, run));
     this.report(null);
     // Awaited only when there are any, so that no message can slip in between the last check and the end.
     if (family.children.some((child) => child.isRunning)) await family.stopChildren();
-    this.allowance = undefined;
     answerOpenCalls(journal);
     journal.append({ type: 'run_ended', outcome: ending.outcome, reason: ending.reason });
     family.report(ending).catch(console.error);
     return ending;
   }
 
-  private async run(gate: Gate, signal: AbortSignal): Promise<Ending> {
+  private async work(run: RunControls): Promise<Ending> {
+    const { recorded, keys } = this.holder;
+    if (recorded) return new Replayer(recorded, await this.openWorkplace(run)).run();
+    const claude = keys.claude(this.journal.conversation.next.envelope.setup);
+    const workplace = await this.openWorkplace(run);
+    const allowance = run.openAllowance(this.family.parent?.run);
+    return runAgent({ ...workplace, claude, allowance, onActivity: this.report });
+  }
+
+  private async openWorkplace({ gate, signal }: RunControls): Promise<Workplace> {
     const { journal, holder } = this;
     const { conversation } = journal;
-    const claude = holder.keys.claude(conversation.next.envelope.setup);
     const model = modelOf(conversation.next.envelope.setup, (await loadSettings(holder.home)).models);
     const sandbox = await this.desktop.open(this.report, signal);
     if (conversation.turns.length === 0) await holder.prepare?.(sandbox, signal);
     this.report(null);
-    const allowance = this.family.parent?.allowance ?? new Allowance(() => conversation.rules);
     const family = conversation.rules.agents ? this.family : undefined;
-    this.allowance = allowance;
-    return runAgent({
-      journal,
-      claude,
-      sandbox,
-      model,
-      allowance,
-      gate,
-      family,
-      signal,
-      onActivity: this.report,
-    });
+    return { journal, sandbox, model, gate, family, signal };
   }
 
-  private async endingFor(error: unknown, signal: AbortSignal): Promise<Ending> {
-    if (signal.aborted) return { outcome: 'stopped', reason: this.takeover && 'You took over the desktop.' };
+  private async endingFor(error: unknown, run: RunControls): Promise<Ending> {
+    if (!run.isWanted)
+      return { outcome: 'stopped', reason: this.takeover.isOn ? 'You took over the desktop.' : undefined };
     if (error instanceof Halt) return error.ending;
     if (error instanceof ImageCheckFailed)
       this.journal.append({ type: 'image_checked', report: error.report });
     // The desktop is beyond use, so continuing should get a new one.
     if (error instanceof SandboxError) await this.desktop.remove().catch(() => {});
-    return { outcome: 'failed', reason: messageOf(error) };
+    return { outcome: 'failed', reason: messageOf(error), cause: error };
   }
 
   private readonly report = (activity: Activity | null): void => {

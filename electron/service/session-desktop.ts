@@ -7,6 +7,10 @@ import type { Home } from '../store/home';
 import type { Journal } from '../store/journal';
 import { findEngine } from './desktops';
 import { type OnActivity, prepareImage } from './sandbox-image';
+import { Turnstile } from './turnstile';
+
+/** Sessions that start together, as in a parallel sweep, find the image that the first has built or checked. */
+const PREPARING = new Turnstile();
 
 const SAME_DESKTOP_NOTE =
   'The session was interrupted. This is the same desktop, with its files and windows, but the shell is new. ' +
@@ -80,7 +84,9 @@ export class SessionDesktop {
 
   private async start(engine: Engine, onActivity: OnActivity, signal: AbortSignal): Promise<Sandbox> {
     const { id, sandbox: options } = this.journal.header;
-    const image = await prepareImage(this.home, engine, options, onActivity, signal);
+    const image = await PREPARING.pass(options.image ?? '', signal, () =>
+      prepareImage(this.home, engine, options, onActivity, signal),
+    );
     onActivity({ kind: 'starting' });
     const sandbox = await Sandbox.start(engine, { ...options, image, session: id }, signal);
     this.adopt(sandbox, false, this.journal.conversation.container && NEW_DESKTOP_NOTE);

@@ -11,14 +11,17 @@ import { createSetup } from '../agent/setup';
 import type { Sandbox } from '../sandbox/sandbox';
 import type { Home } from '../store/home';
 import { type Command, Inbox } from '../store/inbox';
-import { Journal } from '../store/journal';
+import { type Header, Journal } from '../store/journal';
 import { lockHolder } from '../store/lock';
+import { LogReader } from '../store/log-reader';
 import { loadSettings } from '../store/settings';
 import { findEngine } from './desktops';
-import { commandForeign, READ_ONLY } from './foreign-sessions';
+import { commandForeign, whyReadOnly } from './foreign-sessions';
 import { HeldSession, type Holder } from './held-session';
 import type { Keys } from './keys';
 import type { Library } from './library';
+import { Recording } from './recording';
+import { checkReplayCommand, NO_MODEL, openingOfReplay, type ReplayOptions } from './session-replay';
 
 const DELIVERY_POLL_MS = 50;
 const DELIVERY_TIMEOUT_MS = 10_000;
@@ -36,6 +39,8 @@ export interface NewSession {
   scripted?: boolean;
   prepare?: Holder['prepare'];
 }
+
+type Extras = Pick<Holder, 'prepare' | 'borrowed' | 'recorded'>;
 
 interface NewChild {
   task: string;
@@ -74,19 +79,18 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     const settings = await loadSettings(this.home, chosen);
     const setup = createSetup(settings);
     // Both throw, which is better than leaving a session that never had a chance.
-    this.keys.claude(setup);
+    await this.keys.check(setup);
     await findEngine(this.home);
     const { image, requires, size, network } = settings;
     const sandbox = { image: image || undefined, requires, size, network };
-    const journal = await Journal.create(this.home.sessions, { task, sandbox, scripted }, [
+    const header = { task, sandbox, scripted, prepared: prepare && true };
+    const journal = await Journal.create(this.home.sessions, header, [
       setup,
       { type: 'budget', budget: Budget.parse(settings) },
       { type: 'rules', rules: Rules.parse(settings) },
       { type: 'message', from: 'user', parts: [text(task)] },
     ]);
-    const session = this.hold(journal.header.id, journal, { prepare });
-    session.handle({ type: 'resume' });
-    return session;
+    return this.launch(journal, { prepare });
   }
 
   /** A child has its parent's model, prompt, budget and desktop options, but not its judge. */
@@ -108,16 +112,23 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
       ],
     );
     parent.append({ type: 'agent_spawned', agent: journal.header.id });
-    const child = this.hold(journal.header.id, journal, { borrowed });
-    child.handle({ type: 'resume' });
-    return child;
+    return this.launch(journal, { borrowed });
+  }
+
+  /** Repeats a session's actions in a new desktop. It needs no key. */
+  async replay(id: string, options: ReplayOptions = {}): Promise<HeldSession> {
+    const recorded = await Recording.read(this.library.folderOf(id), {});
+    const { header, opening } = openingOfReplay(id, recorded, options);
+    await findEngine(this.home);
+    return this.launch(await Journal.create(this.home.sessions, header, opening), { recorded });
   }
 
   /** Holds a session in order to run it here. */
   async claim(id: string): Promise<HeldSession> {
     refuseSample(id);
-    await this.refuseForeign(id);
-    this.keys.claude();
+    await this.refuseModelless(id);
+    const { conversation } = await Recording.read(this.library.folderOf(id), {});
+    await this.keys.check(conversation.next.envelope.setup);
     const session = await this.acquire(id);
     if (session) return session;
     const holder = await lockHolder(this.library.folderOf(id));
@@ -126,7 +137,7 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
 
   /** For a process that is about to exit, and so must not end up running the session itself. */
   async sendToOtherProcess(id: string, words: string): Promise<void> {
-    await this.refuseForeign(id);
+    await this.refuseModelless(id);
     if (!(await lockHolder(this.library.folderOf(id)))) {
       throw new Error(`This session is not running. Continue it with: afterimage resume ${id} MESSAGE`);
     }
@@ -160,27 +171,45 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     if (failure) throw failure.reason;
   }
 
-  private async refuseForeign(id: string): Promise<void> {
-    if (await this.library.originOf(id)) throw new InputError(READ_ONLY);
+  private async headerOf(id: string): Promise<Header> {
+    const held = this.held.get(id);
+    if (held) return held.journal.header;
+    const reader = new LogReader(this.library.folderOf(id));
+    await reader.checkHeader();
+    return reader.header;
+  }
+
+  /** No model of ours is behind another agent's session, or behind a replay. */
+  private async refuseModelless(id: string): Promise<void> {
+    const header = await this.headerOf(id);
+    const refusal = header.replay ? NO_MODEL : whyReadOnly(header);
+    if (refusal) throw new InputError(refusal);
   }
 
   private async deliver(id: string, command: Command): Promise<void> {
     refuseSample(id);
-    if (!this.held.has(id) && (await this.library.originOf(id))) {
-      await commandForeign(this.library.folderOf(id), command);
+    const header = await this.headerOf(id);
+    if (header.replay) checkReplayCommand(command);
+    const refusal = whyReadOnly(header);
+    if (refusal) {
+      await commandForeign(this.library.folderOf(id), command, refusal);
       this.emit('change');
       return;
     }
     const session = await this.acquire(id);
     if (!session) return this.post(id, command, async () => (await this.acquire(id))?.closeIfUnused());
     try {
-      if (STARTS_A_RUN.includes(command.type))
-        this.keys.claude(session.journal.conversation.next.envelope.setup);
+      if (STARTS_A_RUN.includes(command.type)) this.checkCanRun(session);
       session.handle(command);
     } finally {
       session.closeIfUnused();
     }
     await session.closing;
+  }
+
+  private checkCanRun({ journal, isRunning }: HeldSession): void {
+    if (!journal.header.replay) this.keys.claude(journal.conversation.next.envelope.setup);
+    else if (!isRunning) throw new InputError(NO_MODEL);
   }
 
   /** Undefined while another process holds the session. */
@@ -212,7 +241,13 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     }
   }
 
-  private hold(id: string, journal: Journal, extras: Pick<Holder, 'prepare' | 'borrowed'> = {}): HeldSession {
+  private launch(journal: Journal, extras: Extras): HeldSession {
+    const session = this.hold(journal.header.id, journal, extras);
+    session.start();
+    return session;
+  }
+
+  private hold(id: string, journal: Journal, extras: Extras = {}): HeldSession {
     const session = new HeldSession(journal, {
       home: this.home,
       keys: this.keys,

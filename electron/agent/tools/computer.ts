@@ -3,6 +3,7 @@ import { type Action, isComputerCall, parseAction } from '#shared/actions';
 import type { ToolCall } from '#shared/content';
 import type { Point, Size } from '#shared/geometry';
 import type { Model } from '#shared/models';
+import { PROVIDERS } from '#shared/providers';
 import { mapPoint, pointOnScreen } from './coordinates';
 import { reportingRefusals, validInput } from './failures';
 import { takeScreenshot, takeZoom } from './pictures';
@@ -22,15 +23,16 @@ const CLICKS = {
 } as const;
 const WHEEL = { up: 4, down: 5, left: 6, right: 7 } as const;
 
-function declare({ computerTool: type }: Model, view: Size): ToolDeclaration {
+function declare({ computerTool: type, provider }: Model, view: Size): ToolDeclaration {
+  const beta = PROVIDERS[provider].computerTools[type];
   const single = { type, name: 'computer', display_width_px: view.width, display_height_px: view.height };
   switch (type) {
     case 'computer_toolset_20260801':
-      return { definition: { type } };
+      return { definition: { type }, beta };
     case 'computer_20251124':
-      return { definition: { ...single, enable_zoom: true }, beta: 'computer-use-2025-11-24' };
+      return { definition: { ...single, enable_zoom: true }, beta };
     case 'computer_20250124':
-      return { definition: single, beta: 'computer-use-2025-01-24' };
+      return { definition: single, beta };
   }
 }
 

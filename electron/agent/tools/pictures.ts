@@ -4,6 +4,8 @@ import { type Activity, SETTLE_CAP_MS } from '../../sandbox/settle';
 import { fitInside, regionOnScreen } from './coordinates';
 import type { ToolContext, ToolOutput } from './tool';
 
+type PictureOutput = ToolOutput & Required<Pick<ToolOutput, 'picture'>>;
+
 const STILL: Record<Activity, string> = {
   painting: 'The screen was still changing',
   computing: 'A program was still busy',
@@ -15,7 +17,7 @@ function caveat(unsettled: Activity | undefined): ToolOutput {
   return { text: `${STILL[unsettled]} after ${SETTLE_CAP_MS / 1000} s, so this picture may not be final.` };
 }
 
-export async function takeScreenshot({ sandbox, view, signal }: ToolContext): Promise<ToolOutput> {
+export async function takeScreenshot({ sandbox, view, signal }: ToolContext): Promise<PictureOutput> {
   const { frame, unsettled } = await sandbox.capture(signal);
   return { ...caveat(unsettled), picture: { kind: 'screenshot', frame: await resizeFrame(frame, view) } };
 }

@@ -18,6 +18,11 @@ export interface Attempt {
   onStart(session: HeldSession): void;
 }
 
+export interface Attempted extends Omit<SweepRun, keyof Trial> {
+  /** What was thrown, if the run failed or its judge could not be asked. */
+  cause?: unknown;
+}
+
 async function runCheck(
   command: string,
   { sandbox }: HeldSession,
@@ -57,22 +62,24 @@ async function seeThrough(
 export async function attemptTask(
   { home, library, sessions }: Service,
   attempt: Attempt,
-): Promise<Omit<SweepRun, keyof Trial>> {
+): Promise<Attempted> {
   const { task, settings, signal, onStart } = attempt;
   const { models } = await loadSettings(home);
-  let id: string | undefined;
+  let session: HeldSession | undefined;
   let graded: Grade;
   try {
-    const session = await sessions.start({
+    session = await sessions.start({
       task: task.instructions,
       settings: { ...task.limits, judge: task.judge ?? '', ...settings },
-      prepare: (sandbox, stopped) => setUp(task, sandbox, stopped),
+      prepare: task.setup ? (sandbox, stopped) => setUp(task, sandbox, stopped) : undefined,
     });
-    id = session.journal.header.id;
     onStart(session);
     graded = await seeThrough(session, attempt);
   } catch (error) {
     graded = signal.aborted ? { result: 'stopped' } : { result: 'error', reason: messageOf(error) };
   }
-  return { session: id, ...graded, ...(id ? await spendingOf(id, library, models) : totalSpending([])) };
+  if (!session) return { ...graded, ...totalSpending([]) };
+  const { id } = session.journal.header;
+  const { cause } = await session.ending;
+  return { session: id, ...graded, ...(await spendingOf(id, library, models)), cause };
 }

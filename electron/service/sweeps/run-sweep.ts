@@ -49,15 +49,16 @@ export async function runSweep(
   signal: AbortSignal,
 ): Promise<Sweep> {
   const { home, keys } = service;
+  const settings = await loadSettings(home, plan.settings);
   // Both throw, which is better than the same error for every run.
-  keys.claude();
+  await keys.check(settings);
   await findEngine(home);
   const sweep: Sweep = {
     format: SWEEP_FORMAT,
     id: randomUUID(),
     createdAt: Date.now(),
     file: basename(plan.file),
-    model: (await loadSettings(home, plan.settings)).model,
+    model: settings.model,
     tasks: plan.tasks.map(({ name }) => name),
     keeps: plan.keeps,
     repeat: plan.repeat,
@@ -70,7 +71,7 @@ export async function runSweep(
   async function work(): Promise<void> {
     for (const { task, trial } of queue) {
       if (signal.aborted) return;
-      const result = await attemptTask(service, {
+      const { cause, ...result } = await attemptTask(service, {
         task,
         settings: { ...plan.settings, keep: trial.keep },
         signal,
@@ -83,7 +84,7 @@ export async function runSweep(
       sweep.runs.push(run);
       observer.onEnd(run, sweep);
       await save();
-      if (run.result === 'error' && isAccountTrouble(run.reason)) return;
+      if (run.result === 'error' && isAccountTrouble(cause)) return;
     }
   }
 

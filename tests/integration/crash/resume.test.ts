@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync
 import { join } from 'node:path';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { FORMAT_VERSION } from '#shared/events';
-import { INTERRUPTED } from '../../../electron/agent/prompts';
+import { INTERRUPTED } from '#shared/notes';
 import { cli } from '../../support/cli';
 import { BUILD_TIMEOUT_MS, ensureImage } from '../../support/docker';
 import { bash, computer } from '../../support/fake-api';

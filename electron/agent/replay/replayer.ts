@@ -1,0 +1,162 @@
+import { describeCall } from '#shared/actions';
+import { type Budget, sameBudget } from '#shared/budget';
+import { type ImageRef, type Part, type ToolCall, text, textOf } from '#shared/content';
+import type { Conversation, Step, Turn } from '#shared/conversation';
+import { NO_USAGE } from '#shared/cost';
+import { messageOf } from '#shared/errors';
+import type { Draft } from '#shared/events';
+import { planReplay, screenshotAfter } from '#shared/replay';
+import { describeGap, type Gap, gapsIn } from '#shared/replay-gaps';
+import { decodeFrame, encodeFrame, type Frame, resizeFrame } from '../../sandbox/frame';
+import type { ImageStore } from '../../store/images';
+import { useTool } from '../batch';
+import { storePicture, toParts } from '../pictures';
+import { type Ending, toolContext, type Workplace } from '../run';
+import { takeScreenshot } from '../tools/pictures';
+import { ToolError, type ToolOutput } from '../tools/tool';
+import { logUnsentRequest } from '../turn';
+import { type Expected, Lookout } from './lookout';
+
+const NOT_REPEATED = 'Not repeated in this replay.';
+const DECLINED = 'Not repeated: you declined it.';
+/** Enough to show where a screen differs. A screen of noise could have thousands. */
+const LOGGED_REGIONS = 20;
+
+export interface Recorded {
+  conversation: Conversation;
+  images: ImageStore;
+}
+
+/** Plays the model's part from a recording. Its log reads like a run's, but no request leaves the process. */
+export class Replayer {
+  private readonly repeated: Set<Step>;
+  private readonly gaps: Gap[];
+  private readonly lookout: Lookout;
+
+  constructor(
+    private readonly recorded: Recorded,
+    private readonly place: Workplace,
+  ) {
+    this.repeated = new Set(planReplay(recorded.conversation).steps);
+    this.gaps = gapsIn(recorded.conversation);
+    this.lookout = new Lookout(() => this.look(), place.signal);
+  }
+
+  /** Stop makes it throw. */
+  async run(): Promise<Ending> {
+    const { gate, signal } = this.place;
+    this.tellGaps(0);
+    for (const turn of this.recorded.conversation.turns) {
+      await gate.beforeTurn(signal);
+      await this.copyExchange(turn);
+      for (const step of turn.steps) await this.repeat(step, turn);
+      this.tellGaps(turn.number);
+    }
+    return { outcome: 'finished' };
+  }
+
+  private append(draft: Draft): void {
+    this.place.journal.append(draft);
+  }
+
+  private warn(words: string): void {
+    this.append({ type: 'notice', level: 'warning', text: words });
+  }
+
+  private tellGaps(turn: number): void {
+    for (const gap of this.gaps) if (gap.turn === turn) this.warn(describeGap(gap));
+  }
+
+  /** Every turn is copied, even one with no reply, so that turn numbers are the recording's. */
+  private async copyExchange({ number, envelope, messages, request, reply }: Turn): Promise<void> {
+    const before = this.recorded.conversation.turns[number - 2];
+    if (before && before.envelope !== envelope) this.append(envelope.setup);
+    for (const remark of before?.remarks ?? [])
+      if (remark.type === 'summarised') this.append({ type: 'summarised', text: remark.text });
+    if (request && !sameBudget(request.budget, this.place.journal.conversation.budget))
+      this.append({ type: 'budget', budget: request.budget });
+    // The app's own messages and all pictures are about another desktop.
+    for (const { from, parts } of messages) {
+      const words = textOf(parts);
+      if (from !== 'app' && words) this.append({ type: 'message', from, parts: [text(words)] });
+    }
+    await logUnsentRequest(this.place);
+    if (!reply) return this.append({ type: 'request_failed', reason: 'The recording has none.' });
+    const { content, stopReason, discarded } = reply;
+    this.append({ type: 'reply', content, stopReason, discarded, usage: NO_USAGE });
+  }
+
+  private answer({ id }: ToolCall, parts: Part[], isError: boolean): void {
+    this.append({ type: 'result', call: id, parts, isError });
+  }
+
+  private async repeat(step: Step, turn: Turn): Promise<void> {
+    const { journal, gate, signal } = this.place;
+    const { call } = step;
+    const failedThen = step.result?.isError ?? true;
+    if (!this.repeated.has(step)) return this.answer(call, [text(NOT_REPEATED)], failedThen);
+    if (!(await gate.beforeAction(call, signal))) return this.answer(call, [text(DECLINED)], true);
+
+    this.append({ type: 'action', call: call.id });
+    let output: ToolOutput;
+    try {
+      output = await useTool(call, toolContext(this.place));
+    } catch (error) {
+      if (signal.aborted || !(error instanceof ToolError)) throw error;
+      this.answer(call, [text(error.message)], true);
+      if (!failedThen) this.warn(`“${describeCall(call)}” failed here, but worked in the recording.`);
+      return;
+    }
+    const recorded = screenshotAfter(step)?.ref;
+    if (recorded) await this.answerAndCompare(call, output, recorded, turn.request?.budget);
+    else this.answer(call, await toParts(journal, output), false);
+    if (failedThen) this.warn(`“${describeCall(call)}” worked here, but failed in the recording.`);
+  }
+
+  private async answerAndCompare(
+    call: ToolCall,
+    output: ToolOutput,
+    recorded: ImageRef,
+    budget: Budget | undefined,
+  ): Promise<void> {
+    const { journal } = this.place;
+    const words = output.text ? [text(output.text)] : [];
+    const first = output.picture?.frame ?? (await this.look());
+    const expected = await this.expect(recorded, budget);
+    const { frame, regions } = expected
+      ? await this.lookout.waitFor(expected, first)
+      : { frame: first, regions: [] };
+    const screenshot = await storePicture(journal, { kind: 'screenshot', frame });
+    // The replay gets its own copy, so that the recording can be deleted.
+    const difference =
+      expected && regions.length > 0
+        ? {
+            recorded: await journal.images.put(expected.file, recorded),
+            replayed: screenshot.ref,
+            regions: regions.slice(0, LOGGED_REGIONS),
+          }
+        : undefined;
+    this.answer(call, [...words, screenshot], false);
+    if (expected) this.append({ type: 'compared', call: call.id, difference });
+  }
+
+  private async expect(ref: ImageRef, budget?: Budget): Promise<(Expected & { file: Buffer }) | undefined> {
+    try {
+      const file = await this.recorded.images.read(ref);
+      const frame = await decodeFrame(file);
+      const lossy = ref.mediaType !== 'image/png';
+      const imitate = async (live: Frame): Promise<Frame> => {
+        const sized = await resizeFrame(live, frame);
+        return lossy && budget?.format === 'jpeg' ? decodeFrame(await encodeFrame(sized, budget)) : sized;
+      };
+      return { file, frame, lossy, imitate };
+    } catch (error) {
+      this.warn(`The recorded screenshot cannot be compared with: ${messageOf(error)}.`);
+      return undefined;
+    }
+  }
+
+  private async look(): Promise<Frame> {
+    return (await takeScreenshot(toolContext(this.place))).picture.frame;
+  }
+}

@@ -1,0 +1,64 @@
+import { type Command, Option } from 'commander';
+import { describeCall } from '#shared/actions';
+import { type Departure, describeDifference, describeTally, tallyOf } from '#shared/departures';
+import { InputError } from '#shared/errors';
+import { plural } from '#shared/format';
+import { formatSize } from '#shared/geometry';
+import type { HeldSession } from '../../service/held-session';
+import { Service } from '../../service/service';
+import { type FollowOptions, seeThrough } from '../follow';
+import { jsonOption } from '../options';
+import { EXIT, note, print, printJson } from '../output';
+import { interruption } from '../signals';
+import { isForeign } from '../source';
+
+interface Options extends FollowOptions {
+  network?: 'on' | 'off';
+}
+
+function toJson({ journal: { images } }: HeldSession, departure: Departure): object {
+  const { turn, call, regions, recorded, replayed } = departure;
+  const pictures = { recorded: images.pathOf(recorded), replayed: images.pathOf(replayed) };
+  return { turn, action: describeCall(call), regions, ...pictures };
+}
+
+async function replay(source: string, options: Options): Promise<void> {
+  const interrupted = interruption();
+  const { home, library, sessions } = await Service.create();
+  if (await isForeign(source, home))
+    throw new InputError(`${source} is not a session yet. \`afterimage import\` gives it an id to replay.`);
+  const recording = await library.resolve(source);
+  const session = await sessions.replay(recording, { network: options.network && options.network === 'on' });
+  const { header, conversation } = session.journal;
+  const { image = 'the default image', size, network } = header.sandbox;
+  note(`Replaying ${recording} in ${image}, ${formatSize(size)}, network ${network ? 'on' : 'off'}.`);
+
+  const { outcome, reason, container } = await seeThrough(sessions, session, interrupted, options);
+  const tally = tallyOf(conversation);
+  const turns = conversation.turns.length;
+  if (options.json) {
+    const { compared, matched } = tally;
+    const departures = tally.departures.map((departure) => toJson(session, departure));
+    const run = { session: header.id, recording, status: outcome, turns, reason, container };
+    printJson({ ...run, compared, matched, departures });
+  } else {
+    for (const each of tally.departures)
+      print(`Turn ${each.turn} departs after ${describeCall(each.call)}: ${describeDifference(each)}`);
+    print(`${header.id}: ${outcome} after ${plural(turns, 'turn')}. ${describeTally(tally)}.`);
+  }
+  // A departure is what a replay is there to find, so it is no failure.
+  process.exitCode = outcome === 'finished' ? EXIT.ok : EXIT.failed;
+}
+
+export function addReplay(program: Command): void {
+  program
+    .command('replay')
+    .description(
+      "repeat a session's actions in a new desktop, with no key, and report where the screen differs",
+    )
+    .argument('<session>', 'its id ("sample" is bundled) or folder')
+    .addOption(new Option('--network <state>', 'as in the recording unless set').choices(['on', 'off']))
+    .option('--keep-sandbox', 'leave the container running at the end')
+    .addOption(jsonOption())
+    .action(replay);
+}

@@ -1,0 +1,42 @@
+import { InputError } from '#shared/errors';
+import type { Draft } from '#shared/events';
+import { headerOf, planReplay } from '#shared/replay';
+import type { Recorded } from '../agent/replay/replayer';
+import type { Command } from '../store/inbox';
+import type { Header } from '../store/journal';
+
+export interface ReplayOptions {
+  /** As in the recording unless given. */
+  network?: boolean;
+}
+
+export const NO_MODEL =
+  'This is a replay, so there is no model to message or continue. Replay the recording again, or start a new session.';
+
+const FOR_A_MODEL: Command['type'][] = ['send', 'tell', 'summarise', 'budget'];
+
+export function checkReplayCommand({ type }: Command): void {
+  if (FOR_A_MODEL.includes(type)) throw new InputError(NO_MODEL);
+}
+
+/** How the log of a replay begins. Throws if the session cannot be replayed. */
+export function openingOfReplay(
+  session: string,
+  { conversation }: Recorded,
+  { network }: ReplayOptions,
+): { header: Header; opening: Draft[] } {
+  const { refusal, screenshots } = planReplay(conversation);
+  const recorded = headerOf(conversation);
+  const [first] = conversation.turns;
+  if (refusal || !recorded || !first) throw new InputError(refusal);
+  const { task, sandbox } = recorded;
+  const title = conversation.events.findLast((event) => event.type === 'renamed')?.title ?? task;
+  return {
+    header: {
+      task,
+      sandbox: { ...sandbox, network: network ?? sandbox.network },
+      replay: { session, screenshots },
+    },
+    opening: [first.envelope.setup, { type: 'renamed', title: `Replay: ${title}` }],
+  };
+}
