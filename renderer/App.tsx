@@ -1,10 +1,14 @@
 import './app.css';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { Banners } from './Banners';
+import { listenForKeys } from './commands/keyboard';
+import { ShortcutsDialog } from './commands/ShortcutsDialog';
 import { LogDrop } from './exchange/LogDrop';
 import { OpenLogDialog } from './exchange/OpenLogDialog';
 import { RecordDialog } from './exchange/RecordDialog';
+import { Splitter } from './layout/Splitter';
 import { MonitorPage } from './monitor/MonitorPage';
+import { watchForNotices } from './notices/notify';
 import { usePresenting } from './present/presenting';
 import { SessionPage } from './SessionPage';
 import { NewSessionDialog } from './sessions/NewSessionDialog';
@@ -12,26 +16,56 @@ import { Sidebar } from './sessions/Sidebar';
 import { SettingsDialog } from './settings/SettingsDialog';
 import { SetupPage } from './setup/SetupPage';
 import { useApp } from './state/app';
+import { firstSession, openSession } from './state/link';
 import { useLog } from './state/log';
 import { SweepsPage } from './sweeps/SweepsPage';
 import { Boundary } from './ui/Boundary';
+import { Empty, Failure, Loading } from './ui/PaneState';
 
 export function App(): ReactNode {
-  const dialog = useApp((app) => app.dialog);
   const connecting = useApp((app) => app.link === 'connecting');
+  return connecting ? <Connecting /> : <Workspace />;
+}
+
+function Connecting(): ReactNode {
+  const problem = useApp((app) => app.alert);
+  return (
+    <main className="connecting">
+      {problem ? (
+        <Failure title="Afterimage cannot open" action={{ label: 'Try again', run: () => location.reload() }}>
+          {problem}
+        </Failure>
+      ) : (
+        <Loading>Opening Afterimage…</Loading>
+      )}
+    </main>
+  );
+}
+
+function Workspace(): ReactNode {
+  const dialog = useApp((app) => app.dialog);
+  const page = useApp((app) => app.page);
+  const session = useLog((log) => log.session);
   const isPresenting = usePresenting(({ isOn }) => isOn);
-  if (connecting) return null;
+  useEffect(listenForKeys, []);
+  useEffect(watchForNotices, []);
   return (
     <div className="app">
-      <Sidebar inert={isPresenting} />
-      <main>
+      <Boundary name="The list" area="sidebar">
+        <Sidebar inert={isPresenting} />
+      </Boundary>
+      {!isPresenting && <Splitter pane="sidebar" />}
+      <main id="page" tabIndex={-1}>
         {!isPresenting && <Banners />}
-        <Page />
+        <Boundary key={`${page} ${session}`}>
+          <Page />
+        </Boundary>
       </main>
       {dialog === 'new-session' && <NewSessionDialog />}
       {dialog === 'settings' && <SettingsDialog />}
       {dialog === 'open-log' && <OpenLogDialog />}
       {dialog === 'record' && <RecordDialog />}
+      {dialog === 'shortcuts' && <ShortcutsDialog />}
       <LogDrop />
     </div>
   );
@@ -44,10 +78,17 @@ function Page(): ReactNode {
   if (page === 'monitor') return <MonitorPage />;
   if (page === 'sweeps') return <SweepsPage />;
   if (page === 'setup' || !id) return <SetupPage />;
-  if (!session) return <p className="empty">This session is not on disk.</p>;
+  return session ? <SessionPage session={session} /> : <MissingSession />;
+}
+
+function MissingSession(): ReactNode {
+  const other = useApp((app) => firstSession(app.sessions));
   return (
-    <Boundary key={id}>
-      <SessionPage session={session} />
-    </Boundary>
+    <Empty
+      title="This session is gone"
+      action={other ? { label: 'Open another', run: () => openSession(other) } : undefined}
+    >
+      Its folder was deleted or moved, or its log can no longer be read.
+    </Empty>
   );
 }

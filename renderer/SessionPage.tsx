@@ -4,14 +4,18 @@ import { ContextPanel } from './context/ContextPanel';
 import { FindingBar } from './exchange/FindingBar';
 import { ExportDialog } from './export/ExportDialog';
 import { Header } from './header/Header';
+import { Splitter } from './layout/Splitter';
 import { Present } from './present/Present';
 import { usePresenting } from './present/presenting';
 import { ReplayBar } from './replay/ReplayBar';
 import { ReplayDialog } from './replay/ReplayDialog';
 import { Stage } from './stage/Stage';
 import { closeDialog, useApp } from './state/app';
+import { watch } from './state/link';
 import { useLog } from './state/log';
 import { Transcript } from './transcript/Transcript';
+import { Boundary } from './ui/Boundary';
+import { Failure, Loading } from './ui/PaneState';
 
 export function SessionPage({ session }: { session: SessionListing }): ReactNode {
   const loaded = useLog((log) => log.version > 0);
@@ -21,17 +25,47 @@ export function SessionPage({ session }: { session: SessionListing }): ReactNode
   return (
     <div className="session-page">
       <Header session={session} />
-      {loaded && (
-        <>
-          {session.origin && <FindingBar />}
-          <ReplayBar session={session} />
-          <Stage session={session} />
-          <Transcript session={session} />
-          <ContextPanel session={session} />
-        </>
+      {loaded ? <Panes session={session} /> : <Unread session={session.id} />}
+      {loaded && dialog === 'export' && <ExportDialog session={session} onClose={closeDialog} />}
+      {loaded && dialog === 'replay' && <ReplayDialog session={session} onClose={closeDialog} />}
+    </div>
+  );
+}
+
+function Panes({ session }: { session: SessionListing }): ReactNode {
+  return (
+    <>
+      <Boundary name="The finding" area="finding">
+        {session.origin && <FindingBar />}
+        <ReplayBar session={session} />
+      </Boundary>
+      <Boundary name="The desktop" area="stage">
+        <Stage session={session} />
+      </Boundary>
+      {/* Ahead of the transcript, whose every turn is a stop for the Tab key. */}
+      <Splitter pane="context" />
+      <Boundary name="The context panel" area="context">
+        <ContextPanel session={session} />
+      </Boundary>
+      <Splitter pane="transcript" />
+      <Boundary name="The transcript" area="transcript">
+        <Transcript session={session} />
+      </Boundary>
+    </>
+  );
+}
+
+function Unread({ session }: { session: string }): ReactNode {
+  const failure = useLog((log) => log.failure);
+  return (
+    <div className="unread">
+      {failure ? (
+        <Failure title="The log cannot be read" action={{ label: 'Try again', run: () => watch(session) }}>
+          {failure}
+        </Failure>
+      ) : (
+        <Loading>Reading the log…</Loading>
       )}
-      {dialog === 'export' && <ExportDialog session={session} onClose={closeDialog} />}
-      {dialog === 'replay' && <ReplayDialog session={session} onClose={closeDialog} />}
     </div>
   );
 }

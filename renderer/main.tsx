@@ -2,6 +2,8 @@ import './ui/theme.css';
 import './ui/controls.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './App';
+// Last, since it overrides the panes' own styles.
+import './ui/forced-colors.css';
 
 const root = document.getElementById('root');
 if (!root) throw new Error('The page has no #root to draw the window in.');

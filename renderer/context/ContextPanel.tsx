@@ -2,6 +2,7 @@ import './context.css';
 import { type ReactNode, useDeferredValue } from 'react';
 import type { SessionListing } from '#shared/contract';
 import { Insights } from '../insights/Insights';
+import { Splitter } from '../layout/Splitter';
 import { isLive } from '../state/commands';
 import { useAtRest } from '../ui/useAtRest';
 import { BudgetControl } from './BudgetControl';
@@ -25,6 +26,7 @@ export function ContextPanel({ session }: { session: SessionListing }): ReactNod
       </div>
       <ModeBar plans={plans} />
       <Rows session={session} plans={plans} />
+      <Splitter pane="insights" />
       {isSettled ? <Insights session={session} plans={unhurried} /> : <div className="insights" />}
     </section>
   );

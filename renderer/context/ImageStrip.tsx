@@ -40,10 +40,11 @@ interface FoldProps {
 
 /** Counts what its tiles would have marked, so that folding hides no trouble. */
 function Fold({ fold: { first, last, sent }, images, fateOf }: FoldProps): ReactNode {
-  const counts: Record<Fate, number> = { sent: 0, cleared: 0, elided: 0, unseen: 0, lost: 0 };
+  const counts: Record<Fate, number> = { sent: 0, cleared: 0, elided: 0, unseen: 0, summarised: 0, lost: 0 };
   for (const entry of images.slice(first - 1, last)) counts[fateOf(entry)]++;
-  const { cleared, unseen, lost } = counts;
-  const gone = cleared > 0 ? 'cleared' : 'elided';
+  const { cleared, unseen, summarised, lost } = counts;
+  const sinceSummary = last - first + 1 - summarised;
+  const gone = sinceSummary === 0 ? 'summarised' : cleared > 0 ? 'cleared' : 'elided';
   const fate = sent > 0 ? 'sent' : gone;
   return (
     <span
@@ -52,8 +53,11 @@ function Fold({ fold: { first, last, sent }, images, fateOf }: FoldProps): React
       title={`Images ${first} to ${last}`}
     >
       <span>
-        +{formatCount(sent || last - first + 1)} {fate}
+        +{formatCount(sent || sinceSummary || summarised)} {fate}
       </span>
+      {summarised > 0 && sinceSummary > 0 && (
+        <span className="fold-note tone-neutral">{formatCount(summarised)} summarised</span>
+      )}
       {unseen > 0 && <span className="fold-note tone-warning">{formatCount(unseen)} never seen</span>}
       {lost > 0 && <span className="fold-note tone-error">{formatCount(lost)} lost</span>}
     </span>

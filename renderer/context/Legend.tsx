@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
-import { type Budget, resultsKept } from '#shared/budget';
+import { resultsKept } from '#shared/budget';
+import type { TurnPlan } from '#shared/plan';
 
-export function Legend({ budget }: { budget: Budget }): ReactNode {
+export function Legend({ plan: { budget, turn } }: { plan: TurnPlan }): ReactNode {
   return (
     <span className="legend">
       <span className="key sent">Sent</span>
@@ -14,6 +15,7 @@ export function Legend({ budget }: { budget: Budget }): ReactNode {
           <span className="key unseen">Never seen</span>
         </>
       )}
+      {turn.start.images > 0 && <span className="key summarised">Summarised</span>}
     </span>
   );
 }

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import { formatKeep } from '#shared/budget';
+import type { Turn } from '#shared/conversation';
 import { plural } from '#shared/format';
-import { isInferred } from '../exchange/evidence';
+import { isInferred, isReplayed } from '../exchange/evidence';
 import { setMode, usePreview } from '../state/preview';
 import { Segments } from '../ui/Segments';
 import type { Plans } from './usePlans';
@@ -10,17 +11,19 @@ const REASONING =
   'This model ties its thinking to the exact prompt before it. Eliding an image edits that prompt, so the ' +
   'thinking that follows the image is dropped.';
 
-function describeRecord(inferred: number, turns: number): string {
-  if (inferred === 0) return 'What each turn really sent.';
-  if (inferred === turns) return 'Worked out from a history: the log has no requests.';
-  return `What was sent, but for ${plural(inferred, 'turn')} inferred from a later one.`;
+/** What to call the record, and what it is. */
+function describeRecord(turns: readonly Turn[]): [name: string, meaning: string] {
+  if (turns.some(isReplayed)) return ['As planned', 'What a run would send. A replay sends nothing.'];
+  const inferred = turns.filter(isInferred).length;
+  if (inferred === 0) return ['As sent', 'What each turn really sent.'];
+  if (inferred === turns.length) return ['Inferred', 'Worked out from a history: the log has no requests.'];
+  return ['As sent', `What was sent, but for ${plural(inferred, 'turn')} inferred from a later one.`];
 }
 
 export function ModeBar({ plans: { whatIf, model, conversation } }: { plans: Plans }): ReactNode {
-  const { turns } = conversation;
-  const inferred = turns.filter(isInferred).length;
+  const [name, meaning] = describeRecord(conversation.turns);
   const modes = [
-    ['as-sent', inferred > 0 && inferred === turns.length ? 'Inferred' : 'As sent'],
+    ['as-sent', name],
     ['what-if', 'What if'],
   ] as const;
   const mode = usePreview((preview) => preview.mode);
@@ -28,9 +31,7 @@ export function ModeBar({ plans: { whatIf, model, conversation } }: { plans: Pla
     <div className="mode-bar">
       <Segments label="What the rows show" choices={modes} value={mode} onChange={setMode} />
       <p className="mode-meaning truncated">
-        {whatIf
-          ? `What each turn would send at N = ${formatKeep(whatIf.keep)}.`
-          : describeRecord(inferred, turns.length)}
+        {whatIf ? `What each turn would send at N = ${formatKeep(whatIf.keep)}.` : meaning}
       </p>
       {model.bindsThinking && !whatIf?.serverClearing && (
         <p className="hint truncated" title={REASONING}>

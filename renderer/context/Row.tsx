@@ -1,7 +1,7 @@
 import { type MouseEvent, memo, type ReactNode } from 'react';
 import { totalInput } from '#shared/cost';
 import type { Forecast } from '#shared/forecast';
-import { formatCount } from '#shared/format';
+import { formatBytes, formatCount } from '#shared/format';
 import { formatSelection } from '#shared/selection';
 import { reportedUsage } from '../exchange/evidence';
 import { selectTurn } from '../state/selection';
@@ -89,7 +89,10 @@ export const Row = memo(function Row({
           {reported ? formatCount(totalInput(reported)) : '–'}
         </small>
       </span>
-      <span className="cell cell-bytes">{formatCount(plan.bytes)}</span>
+      <span className="cell cell-bytes">
+        <span className="exact">{formatCount(plan.bytes)}</span>
+        <span className="rounded">{formatBytes(plan.bytes)}</span>
+      </span>
       <span className="cell">
         <span>{figures.cost}</span>
         <small>{figures.cached}</small>

@@ -11,6 +11,7 @@ import {
 import type { SessionListing } from '#shared/contract';
 import type { Forecast } from '#shared/forecast';
 import { isLive } from '../state/commands';
+import { Empty } from '../ui/PaneState';
 import { useTurnList, walkTurns } from '../ui/useTurnList';
 import { useWidth } from '../ui/useWidth';
 import { Legend } from './Legend';
@@ -56,11 +57,15 @@ export const Rows = memo(function Rows({
     <div className="rows" style={metrics}>
       <div className="row-columns row-headings" aria-hidden="true">
         <span>Turn</span>
-        <span ref={stripHeading}>{currentPlan && <Legend budget={currentPlan.budget} />}</span>
+        <span ref={stripHeading}>{currentPlan && <Legend plan={currentPlan} />}</span>
         <FigureHeadings scripted={session.scripted} priced={plans.model.price !== null} />
       </div>
+      {plans.shown.length === 0 && (
+        <Empty title="No turns yet">Each request gets a row, with the images that it sends.</Empty>
+      )}
       <div
         ref={scroller}
+        hidden={plans.shown.length === 0}
         className="rows-scroller"
         role="listbox"
         aria-label="Turns"
@@ -100,9 +105,10 @@ function FigureHeadings({ scripted, priced }: { scripted?: boolean; priced: bool
     <>
       <span
         className="cell cell-reasoning"
-        title="Whether the model still has its earlier thinking, in blocks"
+        title="Whether the model still has its earlier thinking, in blocks, over any note on the turn"
       >
-        Reasoning
+        <span>Reasoning</span>
+        <small>notes</small>
       </span>
       <span
         className="cell cell-tokens"
@@ -115,7 +121,8 @@ function FigureHeadings({ scripted, priced }: { scripted?: boolean; priced: bool
         Bytes
       </span>
       <span className="cell" title="The turn’s cost, over the share of its input that is read from the cache">
-        {priced ? 'Cost' : 'Cache'}
+        <span>{priced ? 'Cost' : 'Cache'}</span>
+        {priced && <small>cached</small>}
       </span>
     </>
   );

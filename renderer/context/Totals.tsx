@@ -60,13 +60,15 @@ function Images({ plan }: { plan: Forecast }): ReactNode {
   const seen = countOf(reachingModel(plan));
   const cleared = countOf(sent) - seen;
   const lost = conversation.holesAt(turn).length;
-  const elided = turn.extent.images - seen - cleared - lost;
+  const summarised = turn.start.images;
+  const elided = turn.extent.images - summarised - seen - cleared - lost;
   return (
     <Total
       name={turn.request ? `Images, turn ${turn.number}` : 'Images, next turn'}
       value={`${formatCount(seen)} of ${formatCount(turn.extent.images)}`}
     >
       {cleared > 0 ? `≈ ${formatCount(cleared)} cleared` : `${formatCount(elided)} elided`}
+      {summarised > 0 && <span title="From before the summary">, {formatCount(summarised)} earlier</span>}
       {lost > 0 && `, ${formatCount(lost)} lost`}
     </Total>
   );
@@ -113,6 +115,13 @@ function SessionCost({
     return (
       <Total name="Session would cost" value={`≈ ${formatDollars(tried)}`}>
         {difference(tried, sessionCost(asSent) ?? 0, formatDollars)}
+      </Total>
+    );
+  }
+  if (session.replay) {
+    return (
+      <Total name="A run would cost" value={`≈ ${formatDollars(costSoFar(asSent, model.price))}`}>
+        the replay is free
       </Total>
     );
   }

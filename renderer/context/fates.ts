@@ -10,6 +10,7 @@ export const FATES = {
   cleared: 'uploaded, and expected to be cleared by the API',
   elided: 'elided',
   unseen: 'elided before the model ever saw it',
+  summarised: 'from before a summary, so no N brings it back',
   lost: 'lost, so a placeholder is sent',
 } as const;
 
@@ -31,6 +32,7 @@ export function fatesIn(plan: TurnPlan, { shown, asSent }: Plans): (entry: Image
   const sightings = firstSightings(turn.request ? shown : asSent);
   return ({ number, image }) => {
     if (includes(sent, number)) return number <= cleared ? 'cleared' : 'sent';
+    if (number <= turn.start.images) return 'summarised';
     if ((conversation.lossOf(image)?.since ?? Infinity) <= turn.number) return 'lost';
     return (sightings.get(number) ?? Infinity) < turn.number ? 'elided' : 'unseen';
   };

@@ -1,9 +1,11 @@
 import './finding.css';
 import { type ReactNode, useDeferredValue, useId, useMemo } from 'react';
+import { type Budget, formatKeep } from '#shared/budget';
 import { type Finding, findingOf } from '#shared/finding';
 import { formatCount, formatDollars, plural } from '#shared/format';
 import { useRecord } from '../context/usePlans';
 import { useLog } from '../state/log';
+import { usePreview } from '../state/preview';
 import { selectTurn, useSelection } from '../state/selection';
 import { isFullyReported } from './evidence';
 
@@ -18,7 +20,7 @@ export function FindingBar(): ReactNode {
   const details = useId();
   if (conversation.turns.length === 0) return null;
 
-  const { headline, cacheBreaks, cost, costWithOurMarks, alerts, caveats } = finding;
+  const { headline, cacheBreaks, cost, costWithOurMarks, ourBudget, alerts, caveats } = finding;
   const [verdict, ...rest] = headline.split(/(?<=\.) /);
   // It takes two requests to tell whether the cache breaks.
   const seen = conversation.turns.filter(({ request }) => request?.foreign?.evidence === 'seen');
@@ -33,8 +35,13 @@ export function FindingBar(): ReactNode {
       </div>
       {cost !== null && (
         <dl className="finding-costs" title={standsIn ? `As if sent to ${model.id}` : undefined}>
-          <Cost name={standsIn ? 'As if sent to Claude' : 'The run cost'} dollars={cost} exact={isReported} />
-          {costWithOurMarks !== null && <Cost name="With our marks" dollars={costWithOurMarks} />}
+          <Cost name={standsIn ? 'As if sent to Claude' : 'The run cost'}>
+            {!isReported && (seen.length === 0 ? <small>at least </small> : '≈ ')}
+            {formatDollars(cost)}
+          </Cost>
+          {costWithOurMarks !== null && (
+            <OurCost dollars={costWithOurMarks} budget={{ ...conversation.budget, ...ourBudget }} />
+          )}
         </dl>
       )}
       <button type="button" className="button small finding-opener" popoverTarget={details}>
@@ -77,15 +84,29 @@ function Breaks({ turns, most }: { turns: number[]; most: number }): ReactNode {
   );
 }
 
-function Cost({ name, dollars, exact }: { name: string; dollars: number; exact?: boolean }): ReactNode {
+function Cost({ name, children }: { name: string; children: ReactNode }): ReactNode {
   return (
     <div>
       <dt className="hint">{name}</dt>
-      <dd className="total">
-        {!exact && '≈ '}
-        {formatDollars(dollars)}
-      </dd>
+      <dd className="total">{children}</dd>
     </div>
+  );
+}
+
+/** Names its budget, which is not the slider's for an agent that elides in chunks. */
+function OurCost({ dollars, budget }: { dollars: number; budget: Budget }): ReactNode {
+  const batches = budget.batch > 1 ? `, ${budget.batch} at a time` : '';
+  return (
+    <Cost name={`With our marks, N = ${formatKeep(budget.keep)}${batches}`}>
+      <button
+        type="button"
+        className="link"
+        title="Preview this in the rows"
+        onClick={() => usePreview.setState({ mode: 'what-if', draft: budget })}
+      >
+        ≈ {formatDollars(dollars)}
+      </button>
+    </Cost>
   );
 }
 

@@ -52,7 +52,7 @@ export function LogDrop(): ReactNode {
   return (
     <div ref={raise} className="drop-overlay" popover="manual">
       <strong>Drop to open the log</strong>
-      <p>A request dump, a database with its -wal file, or a whole run folder</p>
+      <p>A request dump, a .zip export, a database with its -wal file, or a whole run folder</p>
     </div>
   );
 }

@@ -52,9 +52,9 @@ function Choices({ problem }: { problem?: string }): ReactNode {
         }}
       />
       <p className="hint">
-        Anthropic and OpenAI requests as JSON, JSON Lines, HAR or YAML cassettes; an Agents SDK database, with
-        its <code>-wal</code> file; runs of cua, Anthropic’s sample, desktest, OSWorld and Agent TARS. Nothing
-        is sent to the API.
+        An Afterimage .zip export; Anthropic and OpenAI requests as JSON, JSON Lines, HAR or YAML cassettes;
+        an Agents SDK database, with its <code>-wal</code> file; runs of cua, Anthropic’s sample, desktest,
+        OSWorld and Agent TARS. Nothing is sent to the API.
       </p>
       <div className="dialog-actions">
         <CloseButton>Cancel</CloseButton>

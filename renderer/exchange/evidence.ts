@@ -4,9 +4,9 @@ import type { Usage } from '#shared/events';
 import type { Forecast } from '#shared/forecast';
 import type { Price } from '#shared/models';
 
-/** Undefined without a reply, and where an imported log has no usage. */
-export function reportedUsage({ reply, request }: Turn): Usage | undefined {
-  return reply && request?.foreign && totalInput(reply.usage) === 0 ? undefined : reply?.usage;
+/** Undefined without a reply, in a replay, and where an imported log has no usage. */
+export function reportedUsage({ reply }: Turn): Usage | undefined {
+  return reply && totalInput(reply.usage) === 0 ? undefined : reply?.usage;
 }
 
 export function isFullyReported(turns: readonly Turn[]): boolean {
@@ -26,8 +26,14 @@ export function isInferred({ request }: Turn): boolean {
   return request?.foreign?.evidence === 'inferred';
 }
 
+/** Whether the reply was repeated from a recording, so that the request never went out. */
+export function isReplayed(turn: Turn): boolean {
+  return turn.reply !== undefined && !turn.request?.foreign && !reportedUsage(turn);
+}
+
 /** What to call the record of these turns. */
 export function recordName(turns: readonly Turn[]): string {
+  if (turns.some(isReplayed)) return 'as planned';
   if (!turns.some(isInferred)) return 'as sent';
   return turns.every(isInferred) ? 'as inferred' : 'partly inferred';
 }

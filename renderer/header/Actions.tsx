@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/contract';
 import type { Outcome } from '#shared/events';
+import { askToNotify } from '../notices/permission';
 import { report, service } from '../state/link';
 import { selectTurn } from '../state/selection';
 
@@ -11,11 +12,12 @@ type Order = 'pause' | 'step' | 'stop' | 'resume' | 'summarise' | 'close' | 'tak
 
 function give(order: Order, session: string): void {
   if (order === 'takeOver') selectTurn(null);
+  if (order === 'resume' || order === 'summarise') void askToNotify();
   report(service.call(order, { session }));
 }
 
 export function Actions({ session }: { session: SessionListing }): ReactNode {
-  const { id, state, outcome, hasDesktop, takenOver, paused } = session;
+  const { id, state, outcome, hasDesktop, takenOver, paused, replay } = session;
   const action = (label: string, order: Order, look: '' | 'primary' = ''): ReactNode => (
     <button
       type="button"
@@ -34,9 +36,9 @@ export function Actions({ session }: { session: SessionListing }): ReactNode {
       {running && (paused ? action('Resume', 'resume', 'primary') : action('Pause', 'pause'))}
       {running && action('Stop', 'stop')}
       {state === 'idle' && action('Close desktop', 'close')}
-      {RESUMABLE.includes(outcome) && action('Continue', 'resume')}
+      {!replay && RESUMABLE.includes(outcome) && action('Continue', 'resume')}
       {outcome === 'context_full' && action('Go on from a summary', 'summarise', 'primary')}
-      {hasDesktop && action('Take over', 'takeOver')}
+      {hasDesktop && !(replay && running) && action('Take over', 'takeOver')}
     </>
   );
 }

@@ -1,10 +1,12 @@
 import './header.css';
 import type { ReactNode } from 'react';
-import type { SessionListing } from '#shared/contract';
+import { SAMPLE_SESSION, type SessionListing } from '#shared/contract';
 import type { Origin } from '#shared/events';
 import { formatSize } from '#shared/geometry';
+import { describeOmissions } from '#shared/left-out';
 import { IDLE_MINUTES } from '#shared/settings';
-import { statusOf } from '../sessions/status';
+import { isExport } from '../host';
+import { useStatus } from '../sessions/useStatus';
 import { VerdictBadge } from '../sessions/VerdictBadge';
 import { useApp } from '../state/app';
 import { report, service } from '../state/link';
@@ -16,39 +18,42 @@ import { SessionMenu } from './SessionMenu';
 import { Sharing } from './Sharing';
 
 export function Header({ session }: { session: SessionListing }): ReactNode {
-  const { title, task, verdict, model, sandbox, scripted, state, readOnly, origin } = session;
-  // Without a link, a session that was live may be in any state, and no button would reach it.
+  const { title, task, verdict, model, sandbox, scripted, state, origin, replay, leftOut } = session;
+  // No button would reach the session.
   const lost = useApp((app) => app.link === 'lost');
-  const { label, tone } =
-    lost && state !== 'closed' ? { label: 'Out of reach', tone: 'warning' } : statusOf(session);
+  const { label, tone } = useStatus(session);
+  const isManaged = !lost && !isExport && session.id !== SAMPLE_SESSION;
   return (
     <header className="header">
       <div className="header-title">
         <h1 className="truncated" title={task}>
           {title}
         </h1>
-        <p className="hint truncated">
-          {state === 'idle' && !session.takenOver && <IdleTime />}
-          {origin ? (
-            <Provenance origin={origin} model={model} />
-          ) : (
-            `${model} · ${formatSize(sandbox.size)} · network ${sandbox.network ? 'on' : 'off'}`
-          )}
-        </p>
+        <div className="header-facts">
+          <span className={`badge tone-${tone}`} role="status">
+            {label}
+          </span>
+          {verdict && <VerdictBadge verdict={verdict} />}
+          {scripted && <span className="badge tone-warning">Scripted model · simulated usage</span>}
+          {leftOut && <span className="badge tone-neutral">{describeOmissions(leftOut)}</span>}
+          <p className="hint truncated">
+            {state === 'idle' && !session.takenOver && <IdleTime />}
+            {origin ? (
+              <Provenance origin={origin} model={model} />
+            ) : (
+              `${model} · ${formatSize(sandbox.size)} · network ${sandbox.network ? 'on' : 'off'}`
+            )}
+          </p>
+        </div>
       </div>
-      {scripted && <span className="badge tone-warning">Scripted model · simulated usage</span>}
-      {verdict && <VerdictBadge verdict={verdict} />}
-      <span className={`badge tone-${tone}`} role="status">
-        {label}
-      </span>
-      {!readOnly && !lost && (
+      {isManaged && !origin && !leftOut && (
         <>
-          {state !== 'closed' && <ApprovalSwitch session={session.id} />}
+          {state !== 'closed' && !replay && <ApprovalSwitch session={session.id} />}
           <Actions session={session} />
         </>
       )}
-      <Sharing />
-      {(origin || !readOnly) && !lost && <SessionMenu session={session} />}
+      <Sharing session={session} />
+      {isManaged && <SessionMenu session={session} />}
     </header>
   );
 }
@@ -57,7 +62,8 @@ function Provenance({ origin, model }: { origin: Origin; model: string }): React
   const original = useLog((log) => log.setup?.standsInFor);
   const sentTo =
     original === undefined ? model : `${original ?? 'No model named'}, as if sent to Claude (${model})`;
-  return `${origin.name} · ${origin.format} · ${sentTo}`;
+  const source = origin.via === 'proxy' ? `Traffic to ${origin.name}` : `${origin.name} · ${origin.format}`;
+  return `${source} · ${sentTo}`;
 }
 
 function ApprovalSwitch({ session }: { session: string }): ReactNode {

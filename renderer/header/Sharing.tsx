@@ -1,31 +1,56 @@
-import type { ReactNode } from 'react';
-import { startPresenting } from '../present/presenting';
+import type { ReactNode, Ref } from 'react';
+import type { SessionListing } from '#shared/contract';
+import { isExport } from '../host';
+import { regainFocus, startPresenting } from '../present/presenting';
 import { showDialog } from '../state/app';
-import { Icon } from '../ui/Icon';
-
-const WAYS = [
-  { icon: 'present', label: 'Present', hint: 'Present full screen', open: startPresenting },
-  { icon: 'export', label: 'Export…', hint: 'Export as one file', open: () => showDialog('export') },
-  { icon: 'replay', label: 'Replay…', hint: 'Replay in a new desktop', open: () => showDialog('replay') },
-] as const;
+import { Icon, type IconName } from '../ui/Icon';
 
 /** The ways to show a session to someone else. They give up their words when the header is short of room. */
-export function Sharing(): ReactNode {
+export function Sharing({ session }: { session: SessionListing }): ReactNode {
   return (
     <div className="sharing">
-      {WAYS.map(({ icon, label, hint, open }) => (
-        <button
-          key={icon}
-          type="button"
-          className="button quiet"
-          aria-label={label}
-          title={hint}
-          onClick={() => open()}
-        >
-          <Icon name={icon} />
-          <span>{label}</span>
-        </button>
-      ))}
+      <Way
+        ref={regainFocus}
+        icon="present"
+        label="Present"
+        hint="Present full screen"
+        onOpen={startPresenting}
+      />
+      {!isExport && (
+        <Way icon="export" label="Export…" hint="Export as one file" onOpen={() => showDialog('export')} />
+      )}
+      {!isExport && !session.leftOut && (
+        <Way
+          icon="replay"
+          label="Replay…"
+          hint="Replay in a new desktop"
+          onOpen={() => showDialog('replay')}
+        />
+      )}
     </div>
+  );
+}
+
+interface WayProps {
+  ref?: Ref<HTMLButtonElement>;
+  icon: IconName;
+  label: string;
+  hint: string;
+  onOpen(): void;
+}
+
+function Way({ ref, icon, label, hint, onOpen }: WayProps): ReactNode {
+  return (
+    <button
+      ref={ref}
+      type="button"
+      className="button quiet"
+      aria-label={label}
+      title={hint}
+      onClick={() => onOpen()}
+    >
+      <Icon name={icon} />
+      <span>{label}</span>
+    </button>
   );
 }

@@ -2,6 +2,8 @@ import './insights.css';
 import { type ComponentType, type KeyboardEvent, memo, type ReactNode, useId, useState } from 'react';
 import type { SessionListing } from '#shared/contract';
 import type { Plans } from '../context/usePlans';
+import { isExport } from '../host';
+import { recall, remember } from '../state/preferences';
 import { Boundary } from '../ui/Boundary';
 import { AskTab } from './ask/AskTab';
 import { CostTab } from './cost/CostTab';
@@ -21,13 +23,17 @@ interface Tab {
 const TABS: [Tab, ...Tab[]] = [
   { name: 'Cost by N', Content: CostTab },
   { name: 'Map', Content: MapTab },
-  { name: 'Request', Content: RequestTab },
-  { name: 'Ask again', Content: AskTab },
+  // These need the service.
+  ...(isExport
+    ? []
+    : [
+        { name: 'Request', Content: RequestTab },
+        { name: 'Ask again', Content: AskTab },
+      ]),
 ];
-const REMEMBERED_TAB = 'afterimage.tab';
 
 function rememberedTab(): Tab {
-  return TABS.find(({ name }) => name === localStorage.getItem(REMEMBERED_TAB)) ?? TABS[0];
+  return TABS.find(({ name }) => name === recall('tab')) ?? TABS[0];
 }
 
 /** The tabs beside the rows. Only the open one is mounted, so the others cost nothing. */
@@ -38,7 +44,7 @@ export const Insights = memo(function Insights({ session, plans }: InsightsProps
   const idOf = (tab: Tab): string => `${id}-${TABS.indexOf(tab)}`;
 
   function choose(tab: Tab): void {
-    localStorage.setItem(REMEMBERED_TAB, tab.name);
+    remember('tab', tab.name);
     setOpen(tab);
   }
 
@@ -74,7 +80,7 @@ export const Insights = memo(function Insights({ session, plans }: InsightsProps
         <EnlargeButton enlarged={enlarged} onChange={setEnlarged} />
       </div>
       <div id={id} className="insights-panel" role="tabpanel" aria-labelledby={idOf(open)}>
-        <Boundary key={open.name}>
+        <Boundary key={open.name} name="This tab">
           <open.Content session={session} plans={plans} />
         </Boundary>
       </div>

@@ -2,8 +2,10 @@ import './monitor.css';
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/contract';
 import { formatDollars, plural } from '#shared/format';
+import { NotifyButton } from '../notices/NotifyButton';
 import { familiesOf, membersOf } from '../sessions/family';
 import { showNewSession, useApp } from '../state/app';
+import { Empty } from '../ui/PaneState';
 import { RunCard } from './RunCard';
 
 export function MonitorPage(): ReactNode {
@@ -17,6 +19,7 @@ export function MonitorPage(): ReactNode {
           <h1>Monitor</h1>
           <p className="hint">{tally(running)}</p>
         </div>
+        <NotifyButton />
       </header>
       {running.length === 0 ? (
         <NothingRunning />
@@ -40,19 +43,12 @@ function tally(running: SessionListing[]): string {
 
 function NothingRunning(): ReactNode {
   return (
-    <div className="empty nothing-running">
-      <div className="idle-screens" aria-hidden="true">
-        <span />
-        <span />
-        <span />
-      </div>
-      <h2>Nothing is running</h2>
-      <p>
-        A session appears here as soon as it starts, in this window or with <code>afterimage run</code>.
-      </p>
-      <button type="button" className="button" onClick={showNewSession}>
-        Start a session
-      </button>
-    </div>
+    <Empty
+      icon="present"
+      title="Nothing is running"
+      action={{ label: 'Start a session', run: showNewSession }}
+    >
+      A session appears here as soon as it starts, in this window or with <code>afterimage run</code>.
+    </Empty>
   );
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/contract';
 import { formatDollars } from '#shared/format';
-import { statusOf } from '../sessions/status';
+import { useStatus } from '../sessions/useStatus';
 import { useApp } from '../state/app';
 import { openSession } from '../state/link';
 import { Screenshot, shapeOf } from '../ui/Screenshot';
@@ -9,7 +9,7 @@ import { Screenshot, shapeOf } from '../ui/Screenshot';
 export function RunCard({ session }: { session: SessionListing }): ReactNode {
   const { id, title, turns, cost, model, screenshot, sandbox } = session;
   const parent = useApp((app) => app.sessions.find((listed) => listed.id === session.parent)?.title);
-  const { label, tone } = statusOf(session);
+  const { label, tone } = useStatus(session);
   return (
     <button type="button" className="run-card" onClick={() => openSession(id)}>
       {screenshot ? (

@@ -5,7 +5,8 @@ import { useApp } from '../state/app';
 import { openSession } from '../state/link';
 import { useLog } from '../state/log';
 import { type Family, totalCost } from './family';
-import { statusOf } from './status';
+import type { Status } from './status';
+import { OUT_OF_REACH, useStatus } from './useStatus';
 import { VerdictBadge } from './VerdictBadge';
 
 export function SessionTree({ families }: { families: Family[] }): ReactNode {
@@ -21,11 +22,12 @@ export function SessionTree({ families }: { families: Family[] }): ReactNode {
   );
 }
 
-function progressOf(session: SessionListing): string {
-  const { state, turns, cost, scripted, paused, awaiting, origin } = session;
-  const { label } = statusOf(session);
-  if (scripted) return 'Scripted · simulated usage';
-  if (origin || state !== 'running' || paused || awaiting) return `${label} · ${plural(turns, 'turn')}`;
+function progressOf(session: SessionListing, status: Status): string {
+  const { state, turns, cost, scripted, paused, awaiting, origin, replay } = session;
+  if (status === OUT_OF_REACH) return status.label;
+  if (scripted) return `Scripted · ${plural(turns, 'turn')}`;
+  if (origin || replay || state !== 'running' || paused || awaiting)
+    return `${status.label} · ${plural(turns, 'turn')}`;
   if (turns === 0) return 'Starting';
   return cost === null || session.parent ? `Turn ${turns}` : `Turn ${turns} · ${formatDollars(cost)}`;
 }
@@ -43,7 +45,8 @@ function Item({ family }: { family: Family }): ReactNode {
   const { session } = family;
   const watched = useLog((log) => log.session === session.id);
   const shown = useApp((app) => app.page === 'session');
-  const { tone } = statusOf(session);
+  const status = useStatus(session);
+  const { tone } = status;
   const bill = billOf(family);
   return (
     <button
@@ -55,13 +58,16 @@ function Item({ family }: { family: Family }): ReactNode {
       <span className="sidebar-task">{session.title}</span>
       <span className="sidebar-status hint">
         {tone !== 'neutral' && <span className={`dot tone-${tone}`} />}
-        <span className="truncated">{progressOf(session)}</span>
+        <span className="truncated">{progressOf(session, status)}</span>
         {session.verdict && <VerdictBadge verdict={session.verdict} brief />}
       </span>
       {session.origin && (
         <span className="sidebar-origin hint">
-          <span className="truncated">{session.origin.name}</span>
-          <span className="truncated">{session.origin.format}</span>
+          <span className="truncated">
+            {session.origin.via === 'proxy' && 'Traffic to '}
+            {session.origin.name}
+          </span>
+          {session.origin.via === 'import' && <span className="truncated">{session.origin.format}</span>}
         </span>
       )}
       {bill && <span className="sidebar-status hint">{bill}</span>}

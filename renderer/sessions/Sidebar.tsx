@@ -2,27 +2,34 @@ import './sidebar.css';
 import { type ReactNode, useState } from 'react';
 import { SAMPLE_SESSION } from '#shared/contract';
 import { ExchangeButtons, RecordingIndicator } from '../exchange/ExchangeButtons';
-import { type PageName, showNewSession, showPage, showSettings, useApp } from '../state/app';
+import { type PageName, showDialog, showNewSession, showPage, showSettings, useApp } from '../state/app';
+import { Empty } from '../ui/PaneState';
 import { type Family, familiesOf, matches, membersOf } from './family';
 import { SessionTree } from './SessionTree';
+import { ThemePicker } from './ThemePicker';
 
-const GROUPS = ['Running', 'Desktop open', 'Earlier', 'Sample'] as const;
+const GROUPS = ['Out of reach', 'Running', 'Desktop open', 'Earlier', 'Sample'] as const;
 
 /** A family stays together, in the group of its liveliest member. */
-function groupOf(family: Family): (typeof GROUPS)[number] {
+function groupOf(family: Family, lost: boolean): (typeof GROUPS)[number] {
   if (family.session.id === SAMPLE_SESSION) return 'Sample';
   const states = membersOf(family).map(({ state }) => state);
+  if (lost && states.some((state) => state !== 'closed')) return 'Out of reach';
   if (states.includes('running')) return 'Running';
   return states.includes('idle') ? 'Desktop open' : 'Earlier';
 }
 
 export function Sidebar({ inert }: { inert: boolean }): ReactNode {
   const sessions = useApp((app) => app.sessions);
+  const lost = useApp((app) => app.link === 'lost');
   const [query, setQuery] = useState('');
   const found = familiesOf(sessions).filter((family) => matches(family, query));
   const running = sessions.filter(({ state }) => state === 'running').length;
   return (
     <aside className="sidebar takes-logs" inert={inert}>
+      <button type="button" className="button skip" onClick={() => document.getElementById('page')?.focus()}>
+        Skip the list
+      </button>
       <button type="button" className="button primary" onClick={showNewSession}>
         New session
       </button>
@@ -37,14 +44,29 @@ export function Sidebar({ inert }: { inert: boolean }): ReactNode {
       />
       <nav aria-label="Sessions">
         {GROUPS.map((group) => (
-          <Group key={group} title={group} families={found.filter((family) => groupOf(family) === group)} />
+          <Group
+            key={group}
+            title={group}
+            families={found.filter((family) => groupOf(family, lost) === group)}
+          />
         ))}
-        {query !== '' && found.length === 0 && <p className="empty">No session matches.</p>}
+        {query !== '' && found.length === 0 && (
+          <Empty
+            icon="search"
+            title="No session matches."
+            action={{ label: 'Clear', run: () => setQuery('') }}
+          >
+            Names, tasks and ids are searched.
+          </Empty>
+        )}
+        {query === '' && sessions.every(({ id }) => id === SAMPLE_SESSION) && (
+          <p className="hint sidebar-hint">Your own sessions, and the logs that you open, are listed here.</p>
+        )}
       </nav>
       <div className="sidebar-pages">
         <PageLink page="monitor">
           Monitor
-          {running > 0 && (
+          {running > 0 && !lost && (
             <span className="badge tone-good" aria-hidden="true">
               {running}
             </span>
@@ -54,6 +76,10 @@ export function Sidebar({ inert }: { inert: boolean }): ReactNode {
         <button type="button" className="sidebar-item" onClick={showSettings}>
           Settings
         </button>
+        <button type="button" className="sidebar-item" onClick={() => showDialog('shortcuts')}>
+          Shortcuts <kbd aria-hidden="true">?</kbd>
+        </button>
+        <ThemePicker />
       </div>
     </aside>
   );

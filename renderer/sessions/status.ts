@@ -22,7 +22,8 @@ export const VERDICTS: Record<Verdict['result'], Status> = {
   error: { label: 'Error', tone: 'warning' },
 };
 
-export function statusOf({ state, outcome, origin, takenOver, paused, awaiting }: SessionSummary): Status {
+export function statusOf(session: SessionSummary): Status {
+  const { state, outcome, origin, replay, takenOver, paused, awaiting } = session;
   if (origin?.via === 'import')
     return { label: state === 'running' ? 'Importing' : 'Imported', tone: 'neutral' };
   if (origin)
@@ -32,6 +33,6 @@ export function statusOf({ state, outcome, origin, takenOver, paused, awaiting }
   if (takenOver) return { label: 'You have control', tone: 'warning' };
   if (awaiting) return { label: 'Needs approval', tone: 'warning' };
   if (paused) return { label: 'Paused', tone: 'warning' };
-  if (state === 'running') return { label: 'Running', tone: 'good' };
+  if (state === 'running') return { label: replay ? 'Replaying' : 'Running', tone: 'good' };
   return outcome ? OUTCOMES[outcome] : { label: 'Starting', tone: 'neutral' };
 }

@@ -5,6 +5,7 @@ import { ExchangeButtons } from '../exchange/ExchangeButtons';
 import { KeyForm } from '../settings/KeyForm';
 import { missingFrom, showNewSession, useApp } from '../state/app';
 import { checkReadiness, openSession } from '../state/link';
+import { Loading } from '../ui/PaneState';
 import { Problem } from '../ui/Problem';
 import { useSubmit } from '../ui/useSubmit';
 
@@ -13,7 +14,7 @@ export function SetupPage(): ReactNode {
   const hasSample = useApp((app) => app.sessions.some(({ id }) => id === SAMPLE_SESSION));
   const [typedKey, setTypedKey] = useState('');
   const check = useSubmit(checkReadiness);
-  if (!readiness) return <p className="empty">Looking for Docker…</p>;
+  if (!readiness) return <Loading>Looking for Docker…</Loading>;
 
   const ready = missingFrom(readiness).length === 0;
   return (

@@ -1,11 +1,13 @@
 import { type Budget, sameBudget } from '#shared/budget';
 import type { Params, SessionListing } from '#shared/contract';
+import { askToNotify } from '../notices/permission';
 import { useApp } from './app';
 import { firstSession, openSession, service } from './link';
 import { useLog } from './log';
 import { usePreview } from './preview';
 
 export async function startSession(params: Params<'start'>): Promise<void> {
+  void askToNotify();
   const { session } = await service.call('start', params);
   openSession(session);
 }

@@ -1,10 +1,11 @@
 import { type Push, SAMPLE_SESSION, type SessionListing } from '#shared/contract';
 import { messageOf } from '#shared/errors';
-import type { MenuCommand } from '#shared/menu';
-import { importLog, takeImportProgress } from '../exchange/importing';
+import { LINK_LOST } from '#shared/rpc';
+import { obey } from '../commands/obey';
+import { takeImportProgress } from '../exchange/importing';
 import { openAwaitedSession, takeProxy } from '../exchange/recording';
 import { type Client, connect } from '../host';
-import { REMEMBERED_PAGE, showAlert, showPage, showRecord, useApp } from './app';
+import { REMEMBERED_PAGE, showAlert, showPage, useApp } from './app';
 import { resetLog, takeActivity, takeEvents, useLog } from './log';
 import { resetPreview } from './preview';
 import { selectTurn } from './selection';
@@ -16,6 +17,7 @@ export const service: Client = connect({
   onPush: route,
   onLink(link: 'open' | 'lost'): void {
     if (link === 'open') report(attach());
+    else if (useApp.getState().link === 'connecting') showAlert(LINK_LOST);
     else useApp.setState({ link });
   },
 });
@@ -32,7 +34,18 @@ export function openSession(session: string): void {
   resetLog(session);
   resetPreview();
   selectTurn(null);
-  report(service.call('watch', { session }));
+  watch(session);
+}
+
+/** A log that cannot be read says so in the place of its panes. */
+export function watch(session: string): void {
+  useLog.setState({ activity: null, failure: undefined });
+  service.call('watch', { session }).catch((error: unknown) => {
+    const log = useLog.getState();
+    if (log.session !== session) return;
+    if (log.version > 0) showAlert(messageOf(error));
+    else useLog.setState({ failure: messageOf(error) });
+  });
 }
 
 export async function checkReadiness(): Promise<void> {
@@ -63,17 +76,6 @@ function route(push: Push): void {
   }
 }
 
-function obey(command: MenuCommand): void {
-  switch (command.name) {
-    case 'import':
-      report(importLog(command));
-      break;
-    case 'record':
-      showRecord();
-      break;
-  }
-}
-
 export function firstSession(sessions: SessionListing[], focus?: string): string | undefined {
   const ids = sessions.toSorted((a, b) => b.createdAt - a.createdAt).map(({ id }) => id);
   const wishes = [
@@ -90,13 +92,12 @@ export function firstSession(sessions: SessionListing[], focus?: string): string
 async function attach(): Promise<void> {
   const opened = await service.call('open', {});
   const { settings, sessions, proxy, defaultUpstream } = opened;
-  useApp.setState({ link: 'open', settings, sessions, proxy, defaultUpstream });
+  useApp.setState({ link: 'open', settings, sessions, proxy, defaultUpstream, alert: undefined });
   report(checkReadiness());
 
   const { session } = useLog.getState();
   if (session) {
-    useLog.setState({ activity: null });
-    await service.call('watch', { session });
+    watch(session);
     return;
   }
   const page = sessionStorage.getItem(REMEMBERED_PAGE) ?? opened.focus;

@@ -17,6 +17,8 @@ interface LogState {
   idleSince?: number;
   /** Lines of the log that could not be read. */
   problems: string[];
+  /** Why none of it could be. */
+  failure?: string;
   activity: Activity | null;
 }
 

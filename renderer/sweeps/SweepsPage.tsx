@@ -1,5 +1,6 @@
 import './sweeps.css';
 import type { ReactNode } from 'react';
+import { Loading } from '../ui/PaneState';
 import { Problem } from '../ui/Problem';
 import { NoSweeps } from './NoSweeps';
 import { SweepCard } from './SweepCard';
@@ -13,6 +14,7 @@ export function SweepsPage(): ReactNode {
         <h1>Sweeps</h1>
         <p className="hint">The same tasks at several N, to find the smallest that still works.</p>
       </header>
+      {!shelf && <Loading>Looking for sweeps…</Loading>}
       {shelf?.problems.map((problem) => (
         <Problem key={problem} text={problem} />
       ))}

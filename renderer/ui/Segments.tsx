@@ -2,7 +2,8 @@ import { type ReactNode, useId } from 'react';
 
 interface SegmentsProps<Value extends string> {
   label: string;
-  choices: readonly (readonly [value: Value, name: string])[];
+  /** An icon is shown in place of the name. */
+  choices: readonly (readonly [value: Value, name: string, icon?: ReactNode])[];
   value: Value;
   onChange(value: Value): void;
 }
@@ -16,10 +17,16 @@ export function Segments<Value extends string>({
   const group = useId();
   return (
     <div className="segments" role="radiogroup" aria-label={label}>
-      {choices.map(([choice, name]) => (
-        <label key={choice}>
-          <input type="radio" name={group} checked={choice === value} onChange={() => onChange(choice)} />
-          {name}
+      {choices.map(([choice, name, icon]) => (
+        <label key={choice} title={icon ? name : undefined}>
+          <input
+            type="radio"
+            name={group}
+            aria-label={icon ? name : undefined}
+            checked={choice === value}
+            onChange={() => onChange(choice)}
+          />
+          {icon ?? name}
         </label>
       ))}
     </div>

@@ -1,6 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import type { Budget } from '#shared/budget';
 import type { SessionListing } from '#shared/contract';
+import { isExport } from '../../host';
 import { releaseSlider } from '../../state/commands';
 import { report } from '../../state/link';
 import { useConversation } from '../../state/log';
@@ -65,7 +66,7 @@ function LiveFields({ session, budget }: OptionsProps): ReactNode {
   const latest = conversation.history.images.findLast(({ image }) => image.kind === 'screenshot');
   return (
     <OptionFields budget={budget} onChange={previewBudget} onFinish={() => report(releaseSlider(session))}>
-      {latest && <FormatWeight session={session.id} image={latest.image.ref} budget={budget} />}
+      {latest && !isExport && <FormatWeight session={session.id} image={latest.image.ref} budget={budget} />}
     </OptionFields>
   );
 }

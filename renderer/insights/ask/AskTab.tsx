@@ -5,6 +5,7 @@ import type { SessionListing } from '#shared/contract';
 import { screenshotSeen } from '#shared/plan';
 import type { Plans } from '../../context/usePlans';
 import { useSelection } from '../../state/selection';
+import { Empty } from '../../ui/PaneState';
 import { ScriptedWarning } from '../request/ScriptedWarning';
 import { AnswerView, type Scene } from './AnswerView';
 import { AttemptCard } from './AttemptCard';
@@ -21,14 +22,14 @@ export function AskTab({ session, plans }: { session: SessionListing; plans: Pla
   );
   const record = asSent[turn - 1];
   if (!record?.turn.request)
-    return <p className="empty">Select a turn that has been sent, to ask it again.</p>;
+    return <Empty title="Nothing to ask again">Select a turn that has been sent.</Empty>;
 
   const { reply, failure, extent } = record.turn;
   const screen = screenshotSeen(conversation, { ...record, sent: [[1, extent.images]] });
   const scene: Scene = { session: session.id, screen: screen?.image, price: model.price };
   const isAsking = attempts.some(({ outcome }) => outcome.state === 'asking');
   return (
-    <div className="ask">
+    <div className="tab-column ask">
       <div className="ask-question">
         <p>
           <strong>Turn {turn}</strong> <span className="hint">at N =</span>

@@ -9,6 +9,8 @@ interface Glyph {
   shape: string;
   /** The centre of its lane under the map. */
   y: number;
+  /** In the legend only when it is on the map. */
+  isRare?: true;
 }
 
 /** Each kind has a shape and a lane of its own, so that colour is never the only clue. */
@@ -16,6 +18,8 @@ const GLYPHS: readonly Glyph[] = [
   { kind: 'cache-break', name: 'Cache break', shape: 'm-.5-3h1v6h-1z', y: 6 },
   { kind: 'new-keep', name: 'New N', shape: 'm0-4 4 4-4 4-4-4z', y: 15 },
   { kind: 'error', name: 'Error', shape: 'm-3-3 6 6m0-6-6 6', y: 24 },
+  // A replay never changes N, so that lane is free.
+  { kind: 'departure', name: 'Screen departs', shape: 'm0-4 4 7h-8z', y: 15, isRare: true },
 ];
 
 interface LanesProps {
@@ -39,17 +43,19 @@ export const Lanes = memo(function Lanes({ plans, width }: LanesProps): ReactNod
   );
 });
 
-export function Legend(): ReactNode {
+export const Legend = memo(function Legend({ plans }: Pick<LanesProps, 'plans'>): ReactNode {
+  const isOnMap = ({ kind }: Glyph): boolean =>
+    plans.some((plan, index) => landmarksOf(plan, plans[index - 1]).some((found) => found.kind === kind));
   return (
     <ul className="map-legend" aria-label="Legend">
       <Key kind="sent" name="Sent" shape="m-4-4h8v8h-8z" />
-      <Key kind="unsent" name="Elided" shape="m-4-4h8v8h-8z" />
-      {GLYPHS.map(({ kind, name, shape }) => (
+      <Key kind="unsent" name="Elided" shape="m-4 0 4-4m-4 8 8-8m-4 8 4-4" />
+      {GLYPHS.filter((glyph) => !glyph.isRare || isOnMap(glyph)).map(({ kind, name, shape }) => (
         <Key key={kind} kind={kind} name={name} shape={shape} />
       ))}
     </ul>
   );
-}
+});
 
 function Key({ kind, name, shape }: Record<'kind' | 'name' | 'shape', string>): ReactNode {
   return (

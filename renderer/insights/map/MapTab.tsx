@@ -8,6 +8,7 @@ import { formatSelection } from '#shared/selection';
 import type { Plans } from '../../context/usePlans';
 import { recordName } from '../../exchange/evidence';
 import { useSelection } from '../../state/selection';
+import { Empty } from '../../ui/PaneState';
 import { Legend } from './Landmarks';
 import { MapPlot } from './MapPlot';
 import { imagesIn } from './paint';
@@ -29,7 +30,7 @@ function describe(plans: readonly Forecast[], number: number): string {
 export function MapTab({ plans: { shown, whatIf, conversation } }: MapTabProps): ReactNode {
   const [hovered, setHovered] = useState<number>();
   const selected = useSelection((selection) => selection.turn) ?? shown.length;
-  if (shown.length === 0) return <p className="empty">The map appears with the first request.</p>;
+  if (shown.length === 0) return <Empty title="No map yet">It appears with the first request.</Empty>;
 
   return (
     <figure className="map">
@@ -51,7 +52,7 @@ export function MapTab({ plans: { shown, whatIf, conversation } }: MapTabProps):
         <span>Turns, {whatIf ? 'what if' : recordName(conversation.turns)}</span>
         <span>{formatCount(shown.length)}</span>
       </div>
-      <Legend />
+      <Legend plans={shown} />
     </figure>
   );
 }

@@ -1,7 +1,9 @@
 import type { Size } from '#shared/geometry';
 import type { TurnPlan } from '#shared/plan';
 
-const UNSENT_ALPHA = 0.14;
+const UNSENT_ALPHA = 0.4;
+/** In CSS pixels, between the stripes that set elided images apart from the solid sent ones. */
+const HATCH_PITCH = 5;
 /** In CSS pixels. Cells this large are set apart by a gap, so that they can be counted. */
 const COUNTABLE = 6;
 /** In CSS pixels. Three images among thousands would otherwise vanish. */
@@ -9,6 +11,16 @@ const THINNEST_BAND = 2;
 
 export function imagesIn(plans: readonly TurnPlan[]): number {
   return plans.at(-1)?.turn.extent.images ?? 0;
+}
+
+function hatch(colour: string): CanvasPattern | null {
+  const pitch = Math.round(HATCH_PITCH * devicePixelRatio);
+  const tile = new OffscreenCanvas(pitch, pitch).getContext('2d');
+  if (!tile) return null;
+  tile.fillStyle = colour;
+  tile.globalAlpha = UNSENT_ALPHA;
+  for (let x = 0; x < pitch; x++) tile.fillRect(x, pitch - 1 - x, Math.round(devicePixelRatio), 1);
+  return tile.createPattern(tile.canvas, 'repeat');
 }
 
 /**
@@ -28,16 +40,18 @@ export function paintMap(canvas: HTMLCanvasElement, plans: readonly TurnPlan[], 
   const yAbove = (image: number): number => height - Math.round((image * height) / images);
   const gap = Math.round(scale);
   const thinnest = Math.round(THINNEST_BAND * scale);
-  context.fillStyle = getComputedStyle(canvas).color;
+  const solid = getComputedStyle(canvas).color;
+  const hatched = hatch(solid) ?? 'transparent';
 
   // Turns that share a column of pixels are all painted in it, but its backdrop only once.
   for (const [index, { turn, sent }] of plans.entries()) {
     const left = Math.min(xAfter(index), width - 1);
     const span = xAfter(index + 1) - xAfter(index);
     const top = yAbove(turn.extent.images);
-    context.globalAlpha = UNSENT_ALPHA;
-    context.fillRect(left, top, span, height - top);
-    context.globalAlpha = 1;
+    context.fillStyle = hatched;
+    // What came before a summary is not elided but gone, and stays blank.
+    context.fillRect(left, top, span, yAbove(turn.start.images) - top);
+    context.fillStyle = solid;
     for (const [first, last] of sent) {
       const y = Math.min(yAbove(last), height - thinnest);
       context.fillRect(left, y, Math.max(1, span), Math.max(thinnest, yAbove(first - 1) - y));

@@ -3,6 +3,7 @@ import { memo, type ReactNode } from 'react';
 import type { Params, SessionListing } from '#shared/contract';
 import type { Plans } from '../../context/usePlans';
 import { useSelection } from '../../state/selection';
+import { Empty } from '../../ui/PaneState';
 import { useAtRest } from '../../ui/useAtRest';
 import { BodyBar } from './BodyBar';
 import { BodyText } from './BodyText';
@@ -31,13 +32,13 @@ const Request = memo(({ session, scripted, plans }: RequestProps): ReactNode => 
   const { shown, asSent, whatIf } = plans;
   const turn = useSelection((selection) => selection.turn) ?? shown.length;
   const row = shown[turn - 1];
-  if (!row) return <p className="empty">This session has not sent a request yet.</p>;
+  if (!row) return <Empty title="No request yet">Each turn’s exact body appears here.</Empty>;
 
   // The next request follows the real past, whatever is imagined.
   const previous = (row.turn.request ? shown : asSent)[turn - 2];
   const request: Params<'offerBody'> = { session, turn, budget: whatIf };
   return (
-    <div className="request">
+    <div className="tab-column">
       {/* A count belongs to one body, so another body starts afresh. */}
       <BodyBar key={JSON.stringify([request, row.bytes])} row={row} request={request} scripted={scripted} />
       <BodyText plan={row} previous={previous} />

@@ -1,0 +1,68 @@
+import './shortcuts.css';
+import type { ReactNode } from 'react';
+import { COMMANDS, type CommandName } from '#shared/menu';
+import { closeDialog } from '../state/app';
+import { CloseButton, Dialog } from '../ui/Dialog';
+import { IS_DESKTOP, IS_MAC } from '../ui/platform';
+import { Switch } from '../ui/Switch';
+import { allowSingleKeys, useSingleKeys } from './keyboard';
+import { COMMAND_TABLE, GROUPS } from './table';
+
+type Line = [label: string, keys: string[]];
+
+const IN_PLACE: Line[] = [
+  ['Rows: another turn', ['↑', '↓']],
+  ['Rows: open the image', ['Enter']],
+  ['Rows: follow the session', ['Esc']],
+  ['Slider, tabs, pane edges', ['←', '→']],
+];
+
+function keysOf(name: CommandName): string[] {
+  const { key } = COMMAND_TABLE[name];
+  const single = /[A-Z]/.test(key) ? `Shift+${key}` : key.toUpperCase();
+  const chord = COMMANDS[name].accelerator.replace('CmdOrCtrl+', IS_MAC ? '⌘' : 'Ctrl+');
+  return IS_DESKTOP ? [chord, single] : [single];
+}
+
+function linesIn(group: string): Line[] {
+  return (Object.keys(COMMAND_TABLE) as CommandName[])
+    .filter((name) => COMMAND_TABLE[name].group === group)
+    .map((name) => [COMMAND_TABLE[name].label, keysOf(name)]);
+}
+
+export function ShortcutsDialog(): ReactNode {
+  return (
+    <Dialog title="Keyboard shortcuts" className="shortcuts" onClose={closeDialog}>
+      <div className="shortcut-groups">
+        {GROUPS.map((group) => (
+          <Group key={group} title={group} lines={linesIn(group)} />
+        ))}
+        <Group title="With the focus on" lines={IN_PLACE} />
+      </div>
+      <div className="dialog-actions">
+        <Switch label="Single keys, outside text fields" on={useSingleKeys()} onChange={allowSingleKeys} />
+        <CloseButton primary>Close</CloseButton>
+      </div>
+    </Dialog>
+  );
+}
+
+function Group({ title, lines }: { title: string; lines: Line[] }): ReactNode {
+  return (
+    <section>
+      <h3>{title}</h3>
+      <dl>
+        {lines.map(([label, keys]) => (
+          <div key={label}>
+            <dt>{label}</dt>
+            {keys.map((key) => (
+              <dd key={key}>
+                <kbd>{key}</kbd>
+              </dd>
+            ))}
+          </div>
+        ))}
+      </dl>
+    </section>
+  );
+}

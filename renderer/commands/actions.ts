@@ -1,0 +1,48 @@
+import type { SessionListing } from '#shared/contract';
+import { ceilingFor, stepKeep } from '../context/scale';
+import { useApp } from '../state/app';
+import { releaseSlider } from '../state/commands';
+import { report, service } from '../state/link';
+import { useLog } from '../state/log';
+import { previewBudget, setMode, usePreview } from '../state/preview';
+
+/** Makes a command that does nothing unless a session is on show. */
+export function onSession(act: (session: SessionListing) => void): () => void {
+  return () => {
+    const { page, sessions } = useApp.getState();
+    const { session: id, version } = useLog.getState();
+    const session = sessions.find((listed) => listed.id === id);
+    if (session && page === 'session' && version > 0) act(session);
+  };
+}
+
+function isSteerable({ state, origin, takenOver }: SessionListing): boolean {
+  return state === 'running' && !origin && !takenOver;
+}
+
+export function pauseOrResume(session: SessionListing): void {
+  const order = session.paused ? 'resume' : 'pause';
+  if (isSteerable(session)) report(service.call(order, { session: session.id }));
+}
+
+export function stop(session: SessionListing): void {
+  if (isSteerable(session)) report(service.call('stop', { session: session.id }));
+}
+
+/** The same as an arrow key on the slider. */
+export function nudgeKeep(session: SessionListing, step: number): void {
+  const { conversation } = useLog.getState();
+  const { mode, draft } = usePreview.getState();
+  const budget = (mode === 'what-if' && draft) || conversation.budget;
+  const ceiling = ceilingFor(conversation.under(budget).history.images.length);
+  previewBudget({ ...budget, keep: stepKeep(budget.keep, step, ceiling) });
+  report(releaseSlider(session));
+}
+
+export function switchMode(): void {
+  setMode(usePreview.getState().mode === 'as-sent' ? 'what-if' : 'as-sent');
+}
+
+export function focusSearch(): void {
+  document.querySelector<HTMLInputElement>('.sidebar [type="search"]')?.select();
+}

@@ -1,0 +1,61 @@
+import type { CommandName } from '#shared/menu';
+import { startPresenting } from '../present/presenting';
+import { showDialog, showNewSession, showOpenLog, showPage, showRecord, showSettings } from '../state/app';
+import { focusSearch, nudgeKeep, onSession, pauseOrResume, stop, switchMode } from './actions';
+
+export const GROUPS = ['Anywhere', 'This session', 'Its images'] as const;
+
+export interface Command {
+  /** Browsers reserve most of the menu's shortcuts, so each command also has a key of its own. */
+  key: string;
+  label: string;
+  group: (typeof GROUPS)[number];
+  /** It makes sense without leaving a presentation. */
+  keepsPresenting?: true;
+  run(): void;
+}
+
+/** What the keyboard, the native menu and the shortcuts sheet all go by. */
+export const COMMAND_TABLE: Record<CommandName, Command> = {
+  newSession: { key: 'n', label: 'New session', group: 'Anywhere', run: showNewSession },
+  openLog: { key: 'o', label: 'Open a log', group: 'Anywhere', run: showOpenLog },
+  record: { key: 'l', label: 'Record another agent', group: 'Anywhere', run: showRecord },
+  search: { key: '/', label: 'Search the sessions', group: 'Anywhere', run: focusSearch },
+  monitor: { key: 'm', label: 'Monitor', group: 'Anywhere', run: () => showPage('monitor') },
+  sweeps: { key: 's', label: 'Sweeps', group: 'Anywhere', run: () => showPage('sweeps') },
+  settings: { key: ',', label: 'Settings', group: 'Anywhere', run: showSettings },
+  shortcuts: { key: '?', label: 'These shortcuts', group: 'Anywhere', run: () => showDialog('shortcuts') },
+  present: { key: 'p', label: 'Present', group: 'This session', run: onSession(startPresenting) },
+  export: { key: 'e', label: 'Export', group: 'This session', run: onSession(() => showDialog('export')) },
+  replay: { key: 'r', label: 'Replay', group: 'This session', run: onSession(() => showDialog('replay')) },
+  pauseOrResume: {
+    key: 'u',
+    label: 'Pause or resume',
+    group: 'This session',
+    keepsPresenting: true,
+    run: onSession(pauseOrResume),
+  },
+  // With Shift, since a stray key must not end a run.
+  stop: { key: 'X', label: 'Stop', group: 'This session', keepsPresenting: true, run: onSession(stop) },
+  moreImages: {
+    key: ']',
+    label: 'Send one more',
+    group: 'Its images',
+    keepsPresenting: true,
+    run: onSession((session) => nudgeKeep(session, 1)),
+  },
+  fewerImages: {
+    key: '[',
+    label: 'Send one fewer',
+    group: 'Its images',
+    keepsPresenting: true,
+    run: onSession((session) => nudgeKeep(session, -1)),
+  },
+  asSentOrWhatIf: {
+    key: 'i',
+    label: 'As sent or what if',
+    group: 'Its images',
+    keepsPresenting: true,
+    run: onSession(switchMode),
+  },
+};

@@ -1,0 +1,5 @@
+// Blocks the first paint, which a module cannot, so that the other theme never flashes. See state/preferences.ts.
+document.documentElement.dataset.theme =
+  /afterimage\.theme=(\w+)/.exec(document.cookie)?.[1] ??
+  localStorage.getItem('afterimage.theme') ??
+  'system';
