@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { OWNER_ONLY } from './home';
 
 const DRAFT_SUFFIX = '.tmp';
+const IN_USE = ['EPERM', 'EACCES', 'EBUSY'];
+const RETRY_DELAYS_MS = [10, 30, 100, 300, 1000, 3000];
 
 export function hasCode(error: unknown, code: string): boolean {
   return error instanceof Error && 'code' in error && error.code === code;
@@ -37,13 +40,26 @@ export async function sizeOf(folder: string): Promise<number> {
   return bytes;
 }
 
+/** `rename`, which Windows refuses for as long as a reader or a virus scanner has either path open. */
+export async function move(from: string, to: string): Promise<void> {
+  for (const delay of process.platform === 'win32' ? RETRY_DELAYS_MS : []) {
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      if (!IN_USE.some((code) => hasCode(error, code))) throw error;
+      await sleep(delay);
+    }
+  }
+  await rename(from, to);
+}
+
 /** Readers see the old file or the whole new one, whenever the writer dies. */
 export async function writeAtomically(path: string, data: string | Uint8Array): Promise<void> {
   const draft = `${path}.${randomUUID()}${DRAFT_SUFFIX}`;
   try {
     await mkdir(dirname(path), { recursive: true, mode: OWNER_ONLY.folder });
     await writeFile(draft, data, { mode: OWNER_ONLY.file });
-    await rename(draft, path);
+    await move(draft, path);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});
     throw explainFullDisk(error, path);

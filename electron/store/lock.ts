@@ -20,8 +20,9 @@ interface Claim {
 export function isAlive(pid: number): boolean {
   try {
     return pid > 0 && process.kill(pid, 0);
-  } catch {
-    return false;
+  } catch (error) {
+    // Windows refuses for our own user's elevated process. Elsewhere a refusal means that a stranger has the id.
+    return process.platform === 'win32' && hasCode(error, 'EPERM');
   }
 }
 

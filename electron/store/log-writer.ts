@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, fstatSync, ftruncateSync, openSync, readSync } from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, truncateSync } from 'node:fs';
 import { type Draft, SessionEvent } from '#shared/events';
 import { explainFullDisk } from './files';
 import { OWNER_ONLY } from './home';
@@ -13,7 +13,8 @@ export class LogWriter {
   constructor(folder: string, length: number) {
     this.path = logPath(folder);
     this.file = openSync(this.path, 'a+', OWNER_ONLY.file);
-    ftruncateSync(this.file, length);
+    // By its path, since Windows will not truncate through a handle that appends.
+    truncateSync(this.path, length);
     if (length > 0 && !this.endsInNewline(length)) appendFileSync(this.file, '\n');
   }
 
@@ -26,7 +27,7 @@ export class LogWriter {
       appendFileSync(this.file, `${line}\n`);
     } catch (error) {
       // A full disk leaves half a line, which would spoil the next one too.
-      ftruncateSync(this.file, size);
+      truncateSync(this.path, size);
       throw explainFullDisk(error, this.path);
     }
     return event;
