@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import manifest from '#package' with { type: 'json' };
 import { messageOf } from '#shared/errors';
 
 const POLL_MS = 250;
@@ -28,7 +29,8 @@ export async function obtainElectron(): Promise<string> {
   } catch (error) {
     throw new Error(
       `Electron could not be downloaded (${messageOf(error)}). ` +
-        'Run `npx install-electron` on Node 22.12 or later, with ELECTRON_MIRROR set if GitHub is out of reach.',
+        `For the window, run \`node "${join(folder, 'install.js')}"\` on Node 22.12 or later, ` +
+        'with ELECTRON_MIRROR set if GitHub is out of reach.',
     );
   } finally {
     await rm(scratch, { recursive: true, force: true });
@@ -39,7 +41,10 @@ function packageFolder(): string {
   try {
     return dirname(createRequire(import.meta.url).resolve('electron/package.json'));
   } catch {
-    throw new Error('The electron package is not installed. Run `npm ci` in a clone of Afterimage.');
+    const major = /\d+/.exec(manifest.peerDependencies.electron)?.[0];
+    throw new Error(
+      `The electron package is not installed. For the window, run \`npm install electron@${major}\` where you installed Afterimage, with -g if you used it then.`,
+    );
   }
 }
 

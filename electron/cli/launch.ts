@@ -60,9 +60,9 @@ async function run(binary: string): Promise<Launch> {
   });
 
   const { code, interrupted } = await exitOf(electron);
+  // Its message and output can trail its exit, and its own children may hold the pipe open.
+  if (!opened) await sleep(LAST_WORDS_MS);
   if (opened || interrupted) return { opened: true, exitCode: code ?? 1 };
-  // Its output can trail its exit, and its own children may hold the pipe open.
-  await sleep(LAST_WORDS_MS);
   electron.stderr?.destroy();
   return { opened: false, reason: explainFailure(complaints, electron.signalCode ?? `exit code ${code}`) };
 }
@@ -79,7 +79,7 @@ async function exitOf(electron: ChildProcess): Promise<{ code: number | null; in
     await once(electron, 'exit');
     return { code: electron.exitCode, interrupted };
   } catch (error) {
-    throw new Error(`Electron could not be started (${messageOf(error)}). Reinstall it with \`npm ci\`.`);
+    throw new Error(`Electron could not be started (${messageOf(error)}). Install Afterimage again.`);
   } finally {
     for (const signal of SIGNALS) process.off(signal, hangUp);
   }

@@ -1,6 +1,9 @@
 import { app, type Session, type WebContents } from 'electron';
 import { DESKTOP_ORIGIN } from '#shared/routes';
 
+/** For the copy buttons, and for Present. */
+const PERMISSIONS = ['clipboard-sanitized-write', 'fullscreen'];
+
 /** Call before the app is ready. */
 export function confinePages(): void {
   app.enableSandbox();
@@ -14,9 +17,9 @@ export function confinePages(): void {
   });
 }
 
-/** Copy buttons write to the clipboard. Every other permission is denied. */
+/** Every permission that is not listed is denied. Notifications come from the main process. */
 export function denyPermissions(session: Session): void {
-  const isAllowed = (permission: string): boolean => permission === 'clipboard-sanitized-write';
+  const isAllowed = (permission: string): boolean => PERMISSIONS.includes(permission);
   session.setPermissionRequestHandler((_contents, permission, answer) => answer(isAllowed(permission)));
   session.setPermissionCheckHandler((_contents, permission) => isAllowed(permission));
 }

@@ -1,33 +1,70 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { app, protocol, session } from 'electron';
+import { app, type BrowserWindow, dialog, protocol, session } from 'electron';
 import { messageOf } from '#shared/errors';
+import type { MenuCommand } from '#shared/menu';
+import { noticesBetween } from '#shared/notices';
 import { DESKTOP_SCHEME } from '#shared/routes';
 import { Service } from '../service/service';
-import { findHome } from '../store/home';
+import { findHome, OWNER_ONLY } from '../store/home';
 import { serveFile } from '../web/files';
+import { handleDownloads } from './downloads';
+import { introduceApp } from './identity';
+import { followSessions } from './listing';
 import { confinePages, denyPermissions } from './lockdown';
-import { installMenu } from './menu';
+import { installContextMenu, installMenu } from './menu';
+import { notify } from './notifications';
 import { acceptPorts } from './ports';
+import { askBeforeQuitting, isQuitting, quitWithoutAsking } from './quitting';
 import { openVault } from './vault';
-import { openWindow } from './window';
+import { openWindow, reveal } from './window';
 
 async function start(): Promise<void> {
+  keepProfileAtHome();
+  // The lock is the profile's, so there is one window for each data folder.
+  if (!app.requestSingleInstanceLock()) {
+    console.log('Afterimage is already open.');
+    await tellLauncher();
+    return app.exit(0);
+  }
   protocol.registerSchemesAsPrivileged([
     { scheme: DESKTOP_SCHEME, privileges: { standard: true, secure: true, supportFetchAPI: true } },
   ]);
-  keepProfileAtHome();
   confinePages();
   await app.whenReady();
+  introduceApp();
+  // Not sooner, or Electron's own handlers would replace these, and a signal would raise the question.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, quitWithoutAsking);
 
   const service = await Service.create({ vault: await openVault() });
   disposeBeforeQuitting(service);
   denyPermissions(session.defaultSession);
   protocol.handle(DESKTOP_SCHEME, (request) => serveFile(service, request));
   acceptPorts(service);
-  installMenu(service, await openWindow());
-  // The command that launched us serves the app to a browser unless it hears this.
-  if (process.connected) process.send?.('opened');
+  await attend(service, await openWindow());
+  await tellLauncher();
+}
+
+/** Gives the window all that is native: menus, downloads, notifications and the question before quitting. */
+async function attend(service: Service, window: BrowserWindow): Promise<void> {
+  function send(command: MenuCommand): void {
+    reveal(window);
+    service.broadcast({ type: 'menu', command });
+  }
+  installMenu(service, window, send);
+  installContextMenu(window);
+  handleDownloads(window);
+  app.on('second-instance', () => reveal(window));
+  window.on('focus', () => window.flashFrame(false));
+  const listing = await followSessions(service, (before, after) => {
+    for (const notice of noticesBetween(before, after)) notify(notice, window, send);
+  });
+  askBeforeQuitting(service, window, listing);
+}
+
+/** The command that launched us serves the app to a browser unless it hears this. */
+function tellLauncher(): Promise<unknown> {
+  return new Promise((resolve) => (process.connected ? process.send?.('opened', resolve) : resolve(null)));
 }
 
 /** Holds the exit back until the containers are gone. */
@@ -38,8 +75,9 @@ function disposeBeforeQuitting(service: Service): void {
 
 function keepProfileAtHome(): void {
   const profile = join(findHome().root, 'electron');
-  mkdirSync(profile, { recursive: true, mode: 0o700 });
+  mkdirSync(profile, { recursive: true, mode: OWNER_ONLY.folder });
   app.setPath('userData', profile);
+  app.setPath('sessionData', profile);
 }
 
 function fail(error: unknown): void {
@@ -50,6 +88,12 @@ function fail(error: unknown): void {
 // On macOS too: a session should not go on spending with no window to show it.
 app.on('window-all-closed', () => app.quit());
 // The command that launched us was interrupted, or has died.
-process.once('disconnect', () => app.quit());
+process.once('disconnect', quitWithoutAsking);
 // Not awaited, because Electron is not ready until this module has finished loading.
-start().catch(fail);
+start().catch((error: unknown) => {
+  // Closing a window that is still loading fails the start, and the quit is then under way.
+  if (isQuitting()) return;
+  // An installed app has no terminal to complain to.
+  if (app.isPackaged) dialog.showErrorBox('Afterimage cannot start', messageOf(error));
+  fail(error);
+});

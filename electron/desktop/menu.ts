@@ -1,14 +1,22 @@
 import { basename } from 'node:path';
-import { type BrowserWindow, dialog, Menu, type MenuItemConstructorOptions } from 'electron';
-import type { MenuCommand } from '#shared/menu';
+import { type BrowserWindow, dialog, type MenuItemConstructorOptions as Item, Menu } from 'electron';
+import { COMMANDS, type CommandName, type MenuCommand } from '#shared/menu';
 import type { Service } from '../service/service';
 
-const SEPARATOR: MenuItemConstructorOptions = { type: 'separator' };
+const SEPARATOR: Item = { type: 'separator' };
 
-/** An item does only what needs the main process, and sends the window a `MenuCommand` for the rest. */
-export function installMenu(service: Service, window: BrowserWindow): void {
-  const isMac = process.platform === 'darwin';
-  const send = (command: MenuCommand): void => service.broadcast({ type: 'menu', command });
+/**
+ * An item does only what needs the main process, and sends the window a `MenuCommand` for the rest.
+ * Its shortcut gets only the keys that the page leaves, and a desktop that is taken over leaves none.
+ */
+export function installMenu(
+  service: Service,
+  window: BrowserWindow,
+  send: (command: MenuCommand) => void,
+): void {
+  const item = (name: CommandName): Item => ({ ...COMMANDS[name], id: name, click: () => send({ name }) });
+  const onMac = (...items: Item[]): Item[] => (process.platform === 'darwin' ? items : []);
+  const elsewhere = (...items: Item[]): Item[] => (process.platform === 'darwin' ? [] : items);
 
   // Windows and Linux have no dialog that takes both files and folders.
   async function openLog(title: string, kind: 'openFile' | 'openDirectory'): Promise<void> {
@@ -17,24 +25,75 @@ export function installMenu(service: Service, window: BrowserWindow): void {
     if (path) send({ name: 'import', ticket: service.imports.offer(path), label: basename(path) });
   }
 
-  const file: MenuItemConstructorOptions[] = [
-    { label: 'Open Log…', accelerator: 'CmdOrCtrl+O', click: () => openLog('Open a log', 'openFile') },
+  const application: Item[] = [
+    { role: 'about' },
+    SEPARATOR,
+    item('settings'),
+    SEPARATOR,
+    { role: 'services' },
+    SEPARATOR,
+    { role: 'hide' },
+    { role: 'hideOthers' },
+    { role: 'unhide' },
+    SEPARATOR,
+    { role: 'quit' },
+  ];
+  const file: Item[] = [
+    item('newSession'),
+    { ...item('openLog'), click: () => openLog('Open a log', 'openFile') },
     {
       label: 'Open Run Folder…',
       accelerator: 'CmdOrCtrl+Shift+O',
       click: () => openLog('Open a run folder', 'openDirectory'),
     },
-    { label: 'Record…', click: () => send({ name: 'record' }) },
+    item('record'),
     SEPARATOR,
-    { role: isMac ? 'close' : 'quit' },
+    item('export'),
+    SEPARATOR,
+    ...onMac({ role: 'close' }),
+    ...elsewhere(item('settings'), SEPARATOR, { role: 'quit' }),
+  ];
+  const view: Item[] = [
+    item('present'),
+    item('search'),
+    item('monitor'),
+    item('sweeps'),
+    SEPARATOR,
+    { role: 'resetZoom' },
+    { role: 'zoomIn' },
+    { role: 'zoomOut' },
+    { role: 'togglefullscreen' },
+    SEPARATOR,
+    { role: 'reload' },
+    { role: 'toggleDevTools' },
+  ];
+  const session: Item[] = [
+    item('pauseOrResume'),
+    item('stop'),
+    item('replay'),
+    SEPARATOR,
+    item('moreImages'),
+    item('fewerImages'),
+    item('asSentOrWhatIf'),
   ];
   Menu.setApplicationMenu(
     Menu.buildFromTemplate([
-      ...(isMac ? [{ role: 'appMenu' } as const] : []),
+      ...onMac({ role: 'appMenu', submenu: application }),
       { label: '&File', submenu: file },
       { role: 'editMenu' },
-      { role: 'viewMenu' },
+      { label: '&View', submenu: view },
+      { label: '&Session', submenu: session },
       { role: 'windowMenu' },
+      { role: 'help', submenu: [item('shortcuts'), ...elsewhere({ role: 'about' })] },
     ]),
   );
+}
+
+/** Electron has no context menu of its own, and a key is often pasted with the mouse. */
+export function installContextMenu(window: BrowserWindow): void {
+  window.webContents.on('context-menu', (_event, { isEditable, selectionText }) => {
+    if (!isEditable && !selectionText) return;
+    const roles = isEditable ? (['cut', 'copy', 'paste', 'selectAll'] as const) : (['copy'] as const);
+    Menu.buildFromTemplate(roles.map((role) => ({ role }))).popup({ window });
+  });
 }

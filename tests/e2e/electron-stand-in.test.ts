@@ -38,7 +38,7 @@ beforeAll(async () => {
   // This process's parent is Vitest, not the launcher.
   const tellLauncher = vi.spyOn(process, 'send').mockReturnValue(true);
   await import('../../out/main/desktop.js');
-  await vi.waitFor(() => expect(tellLauncher).toHaveBeenCalledWith('opened'), 30_000);
+  await vi.waitFor(() => expect(tellLauncher).toHaveBeenCalledWith('opened', expect.anything()), 30_000);
   tellLauncher.mockRestore();
   [window] = BrowserWindow.all;
 });
@@ -93,7 +93,7 @@ it('stores the key as the keyring sealed it', async () => {
 it('has a menu with the standard roles, whose Open Log imports the file that the dialog names', async () => {
   const { template } = Menu.application;
   expect(template.map(({ role }) => role)).toEqual(
-    expect.arrayContaining(['editMenu', 'viewMenu', 'windowMenu']),
+    expect.arrayContaining(['editMenu', 'windowMenu', 'help']),
   );
   const item = (name) =>
     template.find(({ label }) => label === '&File').submenu.find(({ label }) => label === name);
@@ -145,6 +145,7 @@ it('refuses navigation, new windows and permissions', () => {
   session.defaultSession.onRequest(webContents, 'media', answer);
   expect(answer).toHaveBeenCalledExactlyOnceWith(false);
   expect(session.defaultSession.onCheck(webContents, 'clipboard-read')).toBe(false);
+  expect(session.defaultSession.onCheck(webContents, 'fullscreen')).toBe(true);
 });
 
 it.each([

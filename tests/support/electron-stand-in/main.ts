@@ -3,6 +3,7 @@
  * `npm run check` holds it to, and throws where Electron documents that a call comes too early or too late.
  */
 import { EventEmitter } from 'node:events';
+import { readFileSync } from 'node:fs';
 import type * as Electron from 'electron';
 import { Page } from './page';
 
@@ -22,10 +23,28 @@ function requireReady(ready: boolean, call: string): void {
   if (app.isReady() !== ready) throw new Error(`${call} must be called ${ready ? 'after' : 'before'} ready.`);
 }
 
-type AppSlice = Pick<Electron.App, 'enableSandbox' | 'exit' | 'isReady' | 'quit' | 'setPath' | 'whenReady'>;
+type AppSlice = Pick<
+  Electron.App,
+  | 'enableSandbox'
+  | 'exit'
+  | 'getName'
+  | 'getPath'
+  | 'getVersion'
+  | 'isPackaged'
+  | 'isReady'
+  | 'quit'
+  | 'requestSingleInstanceLock'
+  | 'setAboutPanelOptions'
+  | 'setAppUserModelId'
+  | 'setPath'
+  | 'whenReady'
+>;
 
 class App extends EventEmitter implements AppSlice {
-  readonly paths = new Map<string, string>();
+  readonly paths = new Map([['downloads', 'Downloads']]);
+  isPackaged = false;
+  isFirstInstance = true;
+  userModelId: string | undefined;
   sandboxed = false;
   exitCode: number | undefined;
   #ready = false;
@@ -37,6 +56,26 @@ class App extends EventEmitter implements AppSlice {
   setPath(name: string, path: string): void {
     this.paths.set(name, path);
   }
+  getPath(name: string): string {
+    const path = this.paths.get(name);
+    if (!path) throw new Error(`Failed to get '${name}' path`);
+    return path;
+  }
+  getName(): string {
+    return 'Afterimage';
+  }
+  getVersion(): string {
+    return '0.0.0';
+  }
+  setAboutPanelOptions(): void {}
+  setAppUserModelId(id: string): void {
+    this.userModelId = id;
+  }
+  requestSingleInstanceLock(): boolean {
+    // The lock is that folder's, so it must have been chosen.
+    this.getPath('userData');
+    return this.isFirstInstance;
+  }
   isReady(): boolean {
     return this.#ready;
   }
@@ -45,7 +84,7 @@ class App extends EventEmitter implements AppSlice {
     this.#ready = true;
   }
   quit(): void {
-    for (const window of BrowserWindow.all.splice(0)) window.webContents.page?.destroy();
+    if (![...BrowserWindow.all].every((window) => window.tryToClose())) return;
     if (!isPrevented(this, 'will-quit')) this.exit(0);
   }
   exit(code = 0): void {
@@ -76,7 +115,10 @@ class Protocol implements Pick<Electron.Protocol, 'handle' | 'registerSchemesAsP
 type RequestHandler = Parameters<Electron.Session['setPermissionRequestHandler']>[0];
 type CheckHandler = Parameters<Electron.Session['setPermissionCheckHandler']>[0];
 
-class Session implements Pick<Electron.Session, 'setPermissionCheckHandler' | 'setPermissionRequestHandler'> {
+class Session
+  extends EventEmitter
+  implements Pick<Electron.Session, 'setPermissionCheckHandler' | 'setPermissionRequestHandler'>
+{
   onRequest: RequestHandler = null;
   onCheck: CheckHandler = null;
 
@@ -125,13 +167,36 @@ class WebContents extends EventEmitter implements ContentsSlice {
   }
 }
 
-export class BrowserWindow implements Pick<Electron.BrowserWindow, 'isVisible' | 'loadURL' | 'show'> {
+type WindowSlice = Pick<
+  Electron.BrowserWindow,
+  | 'close'
+  | 'flashFrame'
+  | 'getNormalBounds'
+  | 'isDestroyed'
+  | 'isFocused'
+  | 'isMaximized'
+  | 'isMinimized'
+  | 'isVisible'
+  | 'loadURL'
+  | 'maximize'
+  | 'minimize'
+  | 'restore'
+  | 'show'
+>;
+
+export class BrowserWindow extends EventEmitter implements WindowSlice {
   static readonly all: BrowserWindow[] = [];
   readonly webContents: WebContents;
+  bounds: Electron.Rectangle;
+  isFlashing = false;
   #visible: boolean;
+  #state: 'normal' | 'maximized' | 'minimized' = 'normal';
 
   constructor(readonly options: Electron.BrowserWindowConstructorOptions) {
+    super();
     requireReady(true, 'new BrowserWindow');
+    const { x = 0, y = 0, width = 800, height = 600 } = options;
+    this.bounds = { x, y, width, height };
     this.#visible = options.show ?? true;
     this.webContents = new WebContents(options.webPreferences);
     BrowserWindow.all.push(this);
@@ -146,12 +211,51 @@ export class BrowserWindow implements Pick<Electron.BrowserWindow, 'isVisible' |
   isVisible(): boolean {
     return this.#visible;
   }
+  isFocused(): boolean {
+    return this.#visible && !this.isMinimized();
+  }
+  maximize(): void {
+    this.#state = 'maximized';
+  }
+  minimize(): void {
+    this.#state = 'minimized';
+  }
+  restore(): void {
+    this.#state = 'normal';
+  }
+  isMaximized(): boolean {
+    return this.#state === 'maximized';
+  }
+  isMinimized(): boolean {
+    if (this.isDestroyed()) throw new TypeError('Object has been destroyed');
+    return this.#state === 'minimized';
+  }
+  isDestroyed(): boolean {
+    return !BrowserWindow.all.includes(this);
+  }
+  getNormalBounds(): Electron.Rectangle {
+    return this.bounds;
+  }
+  flashFrame(flag: boolean): void {
+    this.isFlashing = flag;
+  }
+  /** The close button. */
+  close(): void {
+    if (this.tryToClose() && BrowserWindow.all.length === 0) app.emit('window-all-closed');
+  }
+  tryToClose(): boolean {
+    if (isPrevented(this, 'close')) return false;
+    BrowserWindow.all.splice(BrowserWindow.all.indexOf(this), 1);
+    this.webContents.page?.destroy();
+    return true;
+  }
 }
 
 type Template = Parameters<typeof Electron.Menu.buildFromTemplate>[0];
 
 export class Menu {
   static application: Menu | undefined;
+  static poppedUp: Menu | undefined;
 
   private constructor(readonly template: Template) {}
 
@@ -163,14 +267,57 @@ export class Menu {
   static setApplicationMenu(menu: Menu): void {
     Menu.application = menu;
   }
+  popup(): void {
+    Menu.poppedUp = this;
+  }
+}
+
+export class Notification extends EventEmitter implements Pick<Electron.Notification, 'close' | 'show'> {
+  static readonly showing = new Set<Notification>();
+
+  constructor(readonly options: Electron.NotificationConstructorOptions) {
+    super();
+    requireReady(true, 'new Notification');
+  }
+  static isSupported(): boolean {
+    return true;
+  }
+  show(): void {
+    Notification.showing.add(this);
+  }
+  close(): void {
+    Notification.showing.delete(this);
+  }
+}
+
+type Display = Pick<Electron.Display, 'workArea'>;
+
+class Screen {
+  workAreas: Electron.Rectangle[] = [{ x: 0, y: 25, width: 1920, height: 1055 }];
+
+  getPrimaryDisplay(): Display {
+    requireReady(true, 'screen');
+    const [workArea] = this.workAreas;
+    if (!workArea) throw new Error('There is no display.');
+    return { workArea };
+  }
+  getDisplayMatching({ x }: Electron.Rectangle): Display {
+    const workArea = this.workAreas.find((area) => x >= area.x && x < area.x + area.width);
+    return workArea ? { workArea } : this.getPrimaryDisplay();
+  }
 }
 
 export const app = new App();
 export const protocol = new Protocol();
 export const session = { defaultSession: new Session() };
+export const screen = new Screen();
+export const nativeImage = {
+  createFromPath: (path: string) => ({ resize: (): Buffer => readFileSync(path) }),
+};
 export const ipcMain = new EventEmitter();
 
-export const dialog: Pick<Electron.Dialog, 'showMessageBox' | 'showOpenDialog'> = {
+export const dialog: Pick<Electron.Dialog, 'showErrorBox' | 'showMessageBox' | 'showOpenDialog'> = {
+  showErrorBox: () => {},
   showOpenDialog: async () => ({ canceled: true, filePaths: [] }),
   showMessageBox: async () => ({ response: 0, checkboxChecked: false }),
 };

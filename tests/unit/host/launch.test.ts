@@ -89,7 +89,7 @@ describe.skipIf(findElectron())('downloading, which happens only where Electron 
 
   it('reports a refusal', async () => {
     const { reason } = await launchWithMirror((response) => response.writeHead(404).end());
-    expect(reason).toMatch(/could not be downloaded \(Response code 404.*install-electron/);
+    expect(reason).toMatch(/could not be downloaded \(Response code 404.*electron.install\.js/);
   });
 
   it('gives up on silence', async () => {
