@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Provider } from './providers';
+import { PROVIDERS, type Provider } from './providers';
 
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 export const Effort = z.enum(EFFORTS);
@@ -30,7 +30,17 @@ export const ModelTraits = z.object({
 export type ModelTraits = z.infer<typeof ModelTraits>;
 
 export interface Model extends ModelTraits {
+  /** As its provider knows it. */
   id: string;
+  provider: Provider;
+}
+
+/** A line of the table. */
+interface Row extends ModelTraits {
+  /** No provider is known to take an older computer tool for it. */
+  needsToolset?: true;
+  /** The clouds' ids for older models hold one of these. */
+  release?: { date?: string; revision?: string };
 }
 
 /** The user's corrections and additions to the table, by model id. */
@@ -50,6 +60,7 @@ const NEWEST: ModelTraits = {
   contextTokens: 1_000_000,
   maxOutputTokens: 128_000,
 };
+const UNDOCUMENTED: Row = { ...NEWEST, needsToolset: true };
 const UNBOUND: ModelTraits = { ...NEWEST, bindsThinking: false };
 const V4_7: ModelTraits = { ...UNBOUND, computerTool: 'computer_20251124' };
 const V4_6: ModelTraits = {
@@ -78,9 +89,9 @@ function price(input: number, output: number, cacheRead: number): Price {
   return { input, output, cacheRead };
 }
 
-const MODELS: Record<string, ModelTraits> = {
-  'claude-sonnet-5-6': NEWEST,
-  'claude-opus-5-6': NEWEST,
+const MODELS: Record<string, Row> = {
+  'claude-sonnet-5-6': UNDOCUMENTED,
+  'claude-opus-5-6': UNDOCUMENTED,
   'claude-sonnet-5-5': { ...NEWEST, price: price(2, 10, 0.1) },
   'claude-opus-5-5': { ...NEWEST, price: price(4, 20, 0.2) },
   'claude-haiku-5-5': {
@@ -97,10 +108,21 @@ const MODELS: Record<string, ModelTraits> = {
   'claude-sonnet-5': { ...UNBOUND, price: price(2, 10, 0.2), minCacheTokens: 1024 },
   'claude-opus-4-8': { ...UNBOUND, price: price(5, 25, 0.5), minCacheTokens: 1024 },
   'claude-opus-4-7': { ...V4_7, price: price(5, 25, 0.5), minCacheTokens: 2048 },
-  'claude-opus-4-6': { ...V4_6, price: price(5, 25, 0.5), minCacheTokens: 4096 },
+  'claude-opus-4-6': {
+    ...V4_6,
+    price: price(5, 25, 0.5),
+    minCacheTokens: 4096,
+    release: { revision: '-v1' },
+  },
   'claude-sonnet-4-6': { ...V4_6, price: price(3, 15, 0.3), minCacheTokens: 1024 },
-  'claude-opus-4-5': { ...V4_5, price: price(5, 25, 0.5) },
-  'claude-haiku-4-5': { ...V4_5, price: price(1, 5, 0.1), computerTool: 'computer_20250124', efforts: [] },
+  'claude-opus-4-5': { ...V4_5, price: price(5, 25, 0.5), release: { date: '20251101' } },
+  'claude-haiku-4-5': {
+    ...V4_5,
+    price: price(1, 5, 0.1),
+    computerTool: 'computer_20250124',
+    efforts: [],
+    release: { date: '20251001' },
+  },
 };
 
 const RETIRED_MODELS: Record<string, ModelTraits> = {
@@ -113,7 +135,7 @@ const RETIRED_MODELS: Record<string, ModelTraits> = {
 };
 
 /** The table's name for an id with a date, an alias or a provider's prefix and version. */
-function familyOf(id: string): string {
+export function familyOf(id: string): string {
   const name = /claude-[\w.-]+/.exec(id)?.[0] ?? id;
   return name.replaceAll('.', '-').replace(/(-\d{8}|-latest|-0)?(-v\d+)?$/, '');
 }
@@ -122,22 +144,35 @@ export function modelIds(overrides: ModelOverrides): string[] {
   return Object.keys({ ...MODELS, ...overrides });
 }
 
-/** The model that a session's requests go to. */
+/** A cloud's id for one of Anthropic's names. Anything else, such as an ARN, is its own id already. */
+function idOn(provider: Provider, id: string): string {
+  if (provider === 'anthropic' || !/^claude-[\w-]+$/.test(id)) return id;
+  const name = familyOf(id);
+  const date = /-(\d{8})$/.exec(id)?.[1];
+  return PROVIDERS[provider].modelId({ name, ...MODELS[name]?.release, ...(date && { date }) });
+}
+
+/** The model that a session's requests go to, from its setup or from the settings. */
 export function modelOf(
-  { model }: { model: string; provider?: Provider },
+  { model, provider = 'anthropic' }: { model: string; provider?: Provider },
   overrides: ModelOverrides = {},
 ): Model {
-  return findModel(model, overrides);
+  return findModel(idOn(provider, model), overrides, provider);
 }
 
 /** A model that is not in the table is taken to be like the newest ones, at an unknown price. */
-export function findModel(id: string, overrides: ModelOverrides = {}): Model {
+export function findModel(
+  id: string,
+  overrides: ModelOverrides = {},
+  provider: Provider = 'anthropic',
+): Model {
   const family = familyOf(id);
-  return {
-    id,
-    ...NEWEST,
-    ...(MODELS[family] ?? RETIRED_MODELS[family]),
-    ...overrides[family],
-    ...overrides[id],
-  };
+  const {
+    release: _release,
+    needsToolset,
+    ...traits
+  }: Row = MODELS[family] ?? RETIRED_MODELS[family] ?? UNDOCUMENTED;
+  const hasChoice = traits.computerTool === NEWEST.computerTool && !needsToolset;
+  const computerTool = (hasChoice && PROVIDERS[provider].insteadOfToolset) || traits.computerTool;
+  return { id, provider, ...traits, computerTool, ...overrides[family], ...overrides[id] };
 }

@@ -4,6 +4,7 @@ import type { ImageEntry } from './history';
 import { type LimitName, limitPast } from './limits';
 import { placeMarks } from './marks';
 import type { Model } from './models';
+import { oversizedImages } from './oversized';
 import { firstFailing } from './search';
 import { newest, type Selection } from './selection';
 import { bodyLength, type Candidate, imageTokensWithin, loadOf } from './weights';
@@ -43,7 +44,9 @@ class Chooser {
     private readonly budget: Budget,
     private readonly model: Model,
   ) {
-    this.holes = conversation.holesAt(turn);
+    const lost = conversation.holesAt(turn);
+    const oversized = oversizedImages(conversation.history, turn, model.provider);
+    this.holes = oversized.length === 0 ? lost : [...new Set([...lost, ...oversized])].sort((a, b) => a - b);
   }
 
   /** The choice of the turn `before` only shortens the search. */
@@ -123,6 +126,15 @@ export function planAsSent(conversation: Conversation, turn: Turn, model: Model)
 export function planSession(conversation: Conversation, model: Model, budget?: Budget): TurnPlan[] {
   if (!budget) return conversation.turns.map((turn) => planAsSent(conversation, turn, model));
   return [...planEach(conversation, model, budget)];
+}
+
+/** Every turn at the budget that it had, within the limits of another model or provider. */
+export function planAgain(conversation: Conversation, model: Model): TurnPlan[] {
+  return conversation.turns.map((turn) =>
+    turn.request && !turn.request.foreign
+      ? planTurn(conversation, turn, turn.request.budget, model)
+      : planAsSent(conversation, turn, model),
+  );
 }
 
 /** Every turn as it would have been under `budget`, each planned when it is asked for. */

@@ -21,8 +21,19 @@ const ScreenSize = z.object({
   height: z.int().min(min.height).max(max.height),
 });
 
+/** It becomes part of a host name. */
+const Region = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[a-z0-9-]*$/, 'A region has only letters, digits and hyphens, such as us-east-1.');
+
 export const Settings = Budget.extend(Rules.shape).extend({
   provider: Provider,
+  /** These three are empty to leave them to the environment. */
+  bedrockRegion: Region,
+  vertexRegion: Region,
+  vertexProject: z.string().trim(),
   model: z.string().trim().min(1),
   /** Null leaves it to the model. */
   effort: Effort.nullable(),
@@ -41,6 +52,9 @@ export type Settings = z.infer<typeof Settings>;
 
 export const DEFAULT_SETTINGS: Settings = {
   provider: 'anthropic',
+  bedrockRegion: '',
+  vertexRegion: '',
+  vertexProject: '',
   model: DEFAULT_MODEL,
   effort: null,
   size: { width: 1280, height: 800 },

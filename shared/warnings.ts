@@ -1,10 +1,12 @@
 import { totalInput } from './cost';
 import type { Forecast } from './forecast';
-import { formatCount, plural } from './format';
+import { formatBytes, formatCount, plural } from './format';
 import { LIMITS, limitPast } from './limits';
 import type { Model } from './models';
+import { oversizedImages } from './oversized';
 import { pastedBase64 } from './pasted-base64';
-import { countOf, sumOver } from './selection';
+import { PROVIDERS } from './providers';
+import { countOf, formatSelection, oldest, selectionOf, sumOver } from './selection';
 import { loadOf } from './weights';
 
 export interface Warning {
@@ -58,12 +60,26 @@ const blindness: Check = ({ conversation, budget, sent, turn, foreign }) => {
   };
 };
 
+const oversized: Check = ({ conversation: { history }, turn, sent }, { provider }) => {
+  // One that N would have elided by now is no news.
+  const numbers = oversizedImages(history, turn, provider).filter(
+    (number) => number >= (oldest(sent) ?? Infinity) || history.image(number)?.turn === turn.number,
+  );
+  if (numbers.length === 0) return undefined;
+  const { name, maxImageBytes } = PROVIDERS[provider];
+  return {
+    label: `Image too large for ${name}`,
+    detail: `${name} takes ${formatBytes(maxImageBytes)} of base64 an image, so it cannot be sent image ${formatSelection(selectionOf(numbers))}. JPEG or a smaller screen would fit.`,
+  };
+};
+
 const limit: Check = (row, model) => {
+  const where = model.provider === 'anthropic' ? '' : ` on ${PROVIDERS[model.provider].name}`;
   if (row.limitedBy) {
     const remedy =
       row.budget.batch > 1 ? 'They go a batch at a time.' : 'Eliding in batches would spare the cache.';
     const detail = `${LIMITS[row.limitedBy].describe(model)} So this one sends ${formatCount(countOf(row.sent))}, fewer than N allows. ${remedy}`;
-    return { label: `Cut by ${row.limitedBy}`, detail };
+    return { label: `Cut by ${row.limitedBy}${where}`, detail };
   }
   const load = {
     ...loadOf(row, model),
@@ -74,7 +90,7 @@ const limit: Check = (row, model) => {
   if (!near) return undefined;
   const percent = Math.round(100 * LIMITS[near].share(load, model));
   return {
-    label: `${percent}% of ${near}`,
+    label: `${percent}% of ${near}${where}`,
     detail: `${LIMITS[near].describe(model)} This one uses about ${percent}% of that.`,
   };
 };
@@ -105,5 +121,7 @@ const surprise: Check = (row) => {
 };
 
 export function warningsFor(row: Forecast, model: Model): Warning[] {
-  return [damage, partial, pasted, blindness, limit, surprise].flatMap((check) => check(row, model) ?? []);
+  return [damage, partial, pasted, blindness, oversized, limit, surprise].flatMap(
+    (check) => check(row, model) ?? [],
+  );
 }

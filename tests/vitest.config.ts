@@ -1,10 +1,16 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { NO_CLOUD_IDENTITY } from './support/no-cloud-identity.ts';
+
+const OWN_VARIABLES =
+  /^((ANTHROPIC|AWS|GOOGLE|GCLOUD|GCE|CLOUD_ML|CLOUDSDK)_.*|AFTERIMAGE_(HOME|KEEP_IMAGES|PROVIDER))$/i;
 
 // A developer's own key, endpoint and sessions must never reach a test or a process that it starts.
 for (const name of Object.keys(process.env)) {
-  if (/^(ANTHROPIC_.*|AFTERIMAGE_(HOME|KEEP_IMAGES))$/.test(name)) delete process.env[name];
+  if (OWN_VARIABLES.test(name)) delete process.env[name];
 }
+// Nor may the clouds' SDKs look for credentials on a metadata server or in the developer's files.
+Object.assign(process.env, NO_CLOUD_IDENTITY);
 
 export default defineConfig({
   root: fileURLToPath(new URL('..', import.meta.url)),

@@ -7,7 +7,9 @@ import type {
 } from '@anthropic-ai/sdk/resources/beta/messages/messages';
 import type { ReplyBlock } from '#shared/content';
 import type { Answer } from '#shared/contract';
+import type { Provider } from '#shared/providers';
 import type { WireObject } from '#shared/wire';
+import { fromCloud } from './cloud-errors';
 
 export type { Answer };
 
@@ -24,6 +26,22 @@ export interface ApiRequest {
 export interface AskOptions {
   signal?: AbortSignal;
   onProgress?(partial: PartialAnswer): void;
+}
+
+/** What we use of the three SDKs' clients. */
+export interface Client {
+  beta: { messages: Pick<Anthropic['beta']['messages'], 'stream' | 'countTokens'> };
+}
+
+/** Retries are ours, so that the window can show them and Stop can end them. */
+export const CLIENT_OPTIONS = { maxRetries: 0 } as const;
+
+/** Bedrock counts tokens for a model, and not for the profile that routes to it. */
+const BEDROCK_PROFILE = /^[a-z-]+\.(?=anthropic\.)/;
+
+/** Without a key, the SDK takes its credentials from the environment. */
+export function anthropicClient(apiKey?: string): Client {
+  return new Anthropic({ apiKey, ...CLIENT_OPTIONS });
 }
 
 function toBlock(block: BetaContentBlock): ReplyBlock {
@@ -71,13 +89,13 @@ function paramsOf<Params>({ body, betas }: ApiRequest): Params {
 
 /** The Messages API, in our own types. */
 export class Claude {
-  private readonly client: Anthropic;
+  private client?: Client;
 
-  /** Without a key, the SDK takes its credentials from the environment. */
-  constructor(apiKey?: string) {
-    // Retries are ours, so that the window can show them and Stop can end them.
-    this.client = new Anthropic({ apiKey, maxRetries: 0 });
-  }
+  /** `connect` waits for the first request, since a cloud's SDK takes long to load. */
+  constructor(
+    private readonly connect: () => Client | Promise<Client> = anthropicClient,
+    private readonly provider: Provider = 'anthropic',
+  ) {}
 
   async ask(request: ApiRequest, { signal, onProgress }: AskOptions = {}): Promise<Answer> {
     const params = paramsOf<MessageCreateParamsBase>(request);
@@ -86,16 +104,34 @@ export class Claude {
       partial[field] += delta;
       onProgress?.({ ...partial });
     };
-    const stream = this.client.beta.messages.stream(params, { signal });
-    return toAnswer(
-      await stream.on('thinking', report('thinking')).on('text', report('text')).finalMessage(),
+    const message = await this.call((messages) =>
+      messages
+        .stream(params, { signal })
+        .on('thinking', report('thinking'))
+        .on('text', report('text'))
+        .finalMessage(),
     );
+    return toAnswer(message);
   }
 
   async countTokens({ body, betas }: ApiRequest): Promise<number> {
     // The endpoint refuses the fields that are about the reply.
     const { max_tokens: _maxTokens, stream: _stream, ...prompt } = body;
     const params = paramsOf<MessageCountTokensParams>({ body: prompt, betas });
-    return (await this.client.beta.messages.countTokens(params)).input_tokens;
+    if (this.provider === 'bedrock') params.model = params.model.replace(BEDROCK_PROFILE, '');
+    return (await this.call((messages) => messages.countTokens(params))).input_tokens;
+  }
+
+  private async call<Result>(
+    send: (messages: Client['beta']['messages']) => Promise<Result>,
+  ): Promise<Result> {
+    this.client ??= await this.connect();
+    try {
+      return await send(this.client.beta.messages);
+    } catch (error) {
+      // The next try reads the credentials afresh, in case the user has signed in since.
+      this.client = undefined;
+      throw this.provider === 'anthropic' ? error : fromCloud(error, this.provider);
+    }
   }
 }

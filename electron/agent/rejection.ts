@@ -6,8 +6,8 @@ import { includes } from '#shared/selection';
 import type { Role } from '#shared/wire';
 
 const REJECTING_STATUSES = [400, 404, 413, 422];
-const TOO_LONG = /prompt is too long|context (?:window|limit|length)/i;
-const ABOUT_IMAGES = /image|media|vision|multimodal|too large|payload|\b(?:size|bytes)\b/i;
+const TOO_LONG = /(?:prompt|input) is too long|context (?:window|limit|length)/i;
+const ABOUT_IMAGES = /image|media|\bvision|multimodal|too large|payload|\b(?:size|bytes)\b/i;
 const ANOTHER_CAUSE =
   /\b(?:model|credit|billing|spend|usage limits?|tools|tool_use|thinking|max_tokens|beta|system|cache_control)\b/i;
 /** Such as `messages.2.content.0.content.1`. The API may put a block's type between the steps. */

@@ -1,6 +1,6 @@
 import { InputError } from '#shared/errors';
 import type { Draft } from '#shared/events';
-import { type Effort, findModel, type Model } from '#shared/models';
+import { type Effort, type Model, modelOf } from '#shared/models';
 import type { Settings } from '#shared/settings';
 import { fitToTier } from '#shared/vision';
 import { NO_IMAGES_NOTE, PLACEHOLDER } from '#shared/wire-words';
@@ -30,12 +30,13 @@ function outputConfigFor(model: Model, effort: Effort | null): Record<string, un
 }
 
 export function createSetup(settings: Settings): Draft<'setup'> {
-  const model = findModel(settings.model, settings.models);
+  const model = modelOf(settings, settings.models);
   const view = fitToTier(settings.size, model.imageTier);
   const tools = toolsFor(settings).map((tool) => tool.declare(model, view));
   return {
     type: 'setup',
     model: model.id,
+    ...(model.provider !== 'anthropic' && { provider: model.provider }),
     maxTokens: Math.min(MAX_TOKENS, model.maxOutputTokens),
     betas: [...tools.flatMap(({ beta }) => beta ?? []), ...(model.bindsThinking ? [BINDING_BETA] : [])],
     options: { thinking: thinkingFor(model), ...outputConfigFor(model, settings.effort) },

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { Forecast } from '#shared/forecast';
 import { formatCount, formatDollars } from '#shared/format';
-import { findModel } from '#shared/models';
+import { modelOf } from '#shared/models';
 import { departures } from '#shared/warnings';
 import { LIVE_TURNS, liveCheckCeiling, runLiveCheck } from '../agent/live-check';
 import { Keys } from '../service/keys';
@@ -55,8 +55,8 @@ function verdictOn(rows: Forecast[], bindsThinking: boolean): Finding {
 
 export async function checkLive(home: Home): Promise<Finding> {
   const settings = await loadSettings(home);
-  const model = findModel(settings.model, settings.models);
-  const claude = (await Keys.load(home.key)).claude();
+  const model = modelOf(settings, settings.models);
+  const claude = (await Keys.load(home)).claude(model);
   const ceiling = liveCheckCeiling(model);
   const price = ceiling === null ? 'whose price is not known' : `for at most about ${formatDollars(ceiling)}`;
   note(`The live check sends ${LIVE_TURNS} small requests to ${model.id}, ${price}.`);

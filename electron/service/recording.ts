@@ -2,7 +2,7 @@ import type { Budget } from '#shared/budget';
 import { Conversation, type Turn } from '#shared/conversation';
 import { InputError } from '#shared/errors';
 import type { Foreign, Origin, SessionEvent } from '#shared/events';
-import { findModel, type Model, type ModelOverrides } from '#shared/models';
+import { type Model, type ModelOverrides, modelOf } from '#shared/models';
 import { planAsSent, planTurn, type TurnPlan } from '#shared/plan';
 import { formatSelection, selectionOf, spellOut } from '#shared/selection';
 import type { ApiRequest } from '../agent/claude';
@@ -49,7 +49,7 @@ export class Recording {
     readonly models: ModelOverrides,
   ) {
     this.conversation = new Conversation(events);
-    this.model = findModel(this.conversation.next.envelope.setup.model, models);
+    this.model = modelOf(this.conversation.next.envelope.setup, models);
     const header = events.find((event) => event.type === 'session');
     this.scripted = header?.scripted ?? false;
     this.origin = header?.origin;

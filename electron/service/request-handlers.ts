@@ -1,4 +1,5 @@
 import type { Handlers, Params } from '#shared/contract';
+import type { Model } from '#shared/models';
 import { explainApiError } from '../agent/api-errors';
 import { loadSettings } from '../store/settings';
 import { type RebuiltRequest, Recording } from './recording';
@@ -24,9 +25,13 @@ export function requestHandlers(
 ): RequestHandlers {
   const stoppers = new Map<string, AbortController>();
 
-  async function rebuild({ session, turn, budget }: Params<'offerBody'>): Promise<RebuiltRequest> {
+  async function rebuild({
+    session,
+    turn,
+    budget,
+  }: Params<'offerBody'>): Promise<RebuiltRequest & { model: Model }> {
     const recording = await Recording.read(library.folderOf(session), (await loadSettings(home)).models);
-    return recording.rebuild(recording.turnOrNext(turn), budget);
+    return { ...(await recording.rebuild(recording.turnOrNext(turn), budget)), model: recording.model };
   }
 
   return {
@@ -35,16 +40,16 @@ export function requestHandlers(
       return { ticket: bodies.issue(Buffer.from(JSON.stringify(body))), warnings };
     },
     async countTokens(params) {
-      const claude = keys.claude();
       const request = await rebuild(params);
+      const claude = keys.claude(request.model);
       return { tokens: await claude.countTokens(request).catch(rethrowInWords), warnings: request.warnings };
     },
     async askAgain(params) {
-      const claude = keys.claude();
       const stopper = stoppers.get(keyOf(params)) ?? new AbortController();
       stoppers.set(keyOf(params), stopper);
       const signal = AbortSignal.any([closed, stopper.signal]);
       const request = await rebuild(params);
+      const claude = keys.claude(request.model);
       // One try only: the price that was shown is for one.
       return claude.ask(request, { signal }).then(
         (answer) => ({ answer, warnings: request.warnings }),

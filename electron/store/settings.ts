@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { parseKeep } from '#shared/budget';
 import { InputError, messageOf } from '#shared/errors';
+import { parseProvider } from '#shared/providers';
 import { DEFAULT_SETTINGS, Settings } from '#shared/settings';
 import { ifMissing, writeAtomically } from './files';
 import type { Home } from './home';
@@ -22,8 +23,11 @@ async function readStored({ settings: path }: Home): Promise<Partial<Settings>> 
 }
 
 function fromEnvironment(): Partial<Settings> {
-  const keep = process.env.AFTERIMAGE_KEEP_IMAGES;
-  return keep ? { keep: parseKeep(keep, 'AFTERIMAGE_KEEP_IMAGES') } : {};
+  const { AFTERIMAGE_KEEP_IMAGES: keep, AFTERIMAGE_PROVIDER: provider } = process.env;
+  return {
+    ...(keep && { keep: parseKeep(keep, 'AFTERIMAGE_KEEP_IMAGES') }),
+    ...(provider && { provider: parseProvider(provider, 'AFTERIMAGE_PROVIDER') }),
+  };
 }
 
 function given(settings: Partial<Settings>): Partial<Settings> {

@@ -2,7 +2,7 @@ import { useEffect, useMemo, useState } from 'react';
 import type { Budget } from '#shared/budget';
 import type { Conversation } from '#shared/conversation';
 import type { Forecast } from '#shared/forecast';
-import { findModel, type Model } from '#shared/models';
+import { type Model, modelOf } from '#shared/models';
 import { Preview } from '#shared/preview';
 import { useApp } from '../state/app';
 import { useLog } from '../state/log';
@@ -38,6 +38,7 @@ export function useRecord(live: boolean): Plans {
   const conversation = useLog((log) => log.conversation);
   const version = useLog((log) => log.version);
   const modelId = useLog((log) => log.setup?.model);
+  const provider = useLog((log) => log.setup?.provider);
   const overrides = useApp((app) => app.settings.models);
   const hasNext = live && modelId !== undefined;
 
@@ -45,12 +46,12 @@ export function useRecord(live: boolean): Plans {
   return useMemo((): Plans => {
     const preview = new Preview(
       conversation,
-      findModel(modelId ?? '', overrides),
+      modelOf({ model: modelId ?? '', provider }, overrides),
       hasNext ? Date.now() : undefined,
     );
     const { model, asSent, estimateError } = preview;
     return { conversation, model, preview, whatIf: undefined, shown: asSent, asSent, estimateError };
-  }, [conversation, version, modelId, overrides, hasNext]);
+  }, [conversation, version, modelId, provider, overrides, hasNext]);
 }
 
 export function usePlans(live: boolean): Plans {

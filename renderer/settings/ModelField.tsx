@@ -1,24 +1,28 @@
 import type { ReactNode } from 'react';
 import { findModel, modelIds } from '#shared/models';
+import type { Provider } from '#shared/providers';
 import { useApp } from '../state/app';
 import { Field } from '../ui/Field';
 
 interface ModelFieldProps {
   model: string;
+  /** The saved one unless given. */
+  provider?: Provider;
   onChange(model: string): void;
 }
 
-export function ModelField({ model, onChange }: ModelFieldProps): ReactNode {
-  const { models, model: saved } = useApp((app) => app.settings);
+export function ModelField({ model, provider, onChange }: ModelFieldProps): ReactNode {
+  const { models, model: saved, provider: savedProvider } = useApp((app) => app.settings);
   const { price } = findModel(model, models);
+  const whose = (provider ?? savedProvider) === 'anthropic' ? '' : ', at Anthropic’s list price';
   const hint = price
-    ? `$${price.input} in, $${price.output} out per million tokens.`
+    ? `$${price.input} in, $${price.output} out per million tokens${whose}.`
     : 'Its price is not known.';
   return (
     <Field label="Model" hint={hint}>
       {(control) => (
         <select {...control} value={model} onChange={(event) => onChange(event.target.value)}>
-          {[...new Set([...modelIds(models), saved])].map((id) => (
+          {[...new Set([...modelIds(models), saved, model])].map((id) => (
             <option key={id}>{id}</option>
           ))}
         </select>

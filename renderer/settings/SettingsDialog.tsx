@@ -1,7 +1,8 @@
 import './settings.css';
 import { type ReactNode, useState } from 'react';
 import { formatSize } from '#shared/geometry';
-import { Effort, findModel } from '#shared/models';
+import { DEFAULT_MODEL, Effort, familyOf, modelOf } from '#shared/models';
+import type { Provider } from '#shared/providers';
 import { parseScreenSize } from '#shared/settings';
 import { closeDialog, useApp } from '../state/app';
 import { saveSettings, setKey } from '../state/commands';
@@ -10,40 +11,83 @@ import { Dialog, DialogActions } from '../ui/Dialog';
 import { Field } from '../ui/Field';
 import { Problem } from '../ui/Problem';
 import { useSubmit } from '../ui/useSubmit';
+import { CloudFields } from './CloudFields';
 import { KeyForm } from './KeyForm';
 import { LimitFields, type Limits } from './LimitFields';
 import { ModelField } from './ModelField';
+import { ProviderField } from './ProviderField';
+import { checkRoute, type Route } from './route';
 import { SandboxFields } from './SandboxFields';
 import { draftOf, settingsOf } from './sandbox-draft';
 
 export function SettingsDialog(): ReactNode {
   const key = useApp((app) => app.readiness?.key);
+  const { provider, bedrockRegion, vertexRegion, vertexProject, model, models } = useApp(
+    (app) => app.settings,
+  );
+  const [route, setRoute] = useState<Route>({ provider, bedrockRegion, vertexRegion, vertexProject, model });
   const [typedKey, setTypedKey] = useState('');
+  const change = (changes: Partial<Route>): void => setRoute({ ...route, ...changes });
   return (
     <Dialog title="Settings" onClose={closeDialog}>
-      {key && <KeyForm status={key} typed={typedKey} onType={setTypedKey} />}
-      <SessionDefaults typedKey={typedKey} />
+      <div className="settings-provider">
+        <ProviderField model={modelOf(route, models)} onChange={(chosen) => change(movedTo(chosen, route))} />
+        {route.provider === 'anthropic' ? (
+          key && (
+            <KeyForm
+              status={{ ...key, source: key.anthropic ?? null }}
+              typed={typedKey}
+              onType={setTypedKey}
+            />
+          )
+        ) : (
+          <CloudFields
+            cloud={route.provider}
+            route={route}
+            access={key?.clouds?.[route.provider]}
+            onChange={change}
+          />
+        )}
+      </div>
+      <SessionDefaults
+        route={route}
+        typedKey={route.provider === 'anthropic' ? typedKey : ''}
+        onChange={change}
+      />
     </Dialog>
   );
 }
 
-function SessionDefaults({ typedKey }: { typedKey: string }): ReactNode {
+/** One provider's own id for a model means nothing to the next. */
+function movedTo(provider: Provider, { model }: Route): Partial<Route> {
+  const name = familyOf(model);
+  return { provider, model: name.startsWith('arn:') ? DEFAULT_MODEL : name };
+}
+
+interface SessionDefaultsProps {
+  route: Route;
+  typedKey: string;
+  onChange(changes: Partial<Route>): void;
+}
+
+function SessionDefaults({ route, typedKey, onChange }: SessionDefaultsProps): ReactNode {
   const saved = useApp((app) => app.settings);
-  const [model, setModel] = useState(saved.model);
+  const offeredProject = useApp((app) => app.readiness?.key.clouds?.vertex.project);
   const [wantedEffort, setWantedEffort] = useState(saved.effort);
   const [size, setSize] = useState(formatSize(saved.size));
   const [limits, setLimits] = useState<Partial<Limits>>({});
   const [systemPrompt, setSystemPrompt] = useState(saved.systemPrompt);
   const [sandbox, setSandbox] = useState(draftOf(saved));
 
-  const { efforts } = findModel(model, saved.models);
+  const { efforts } = modelOf(route, saved.models);
   const effort = efforts.find((offered) => offered === wantedEffort) ?? null;
   const { submit, busy, problem } = useSubmit(async () => {
     const parsed = { size: parseScreenSize(size, 'The screen size'), ...limits };
+    checkRoute(route, offeredProject);
     // Whoever pastes a key and presses Save means the key too.
     if (typedKey.trim() !== '') await setKey(typedKey);
-    await saveSettings({ model, effort, systemPrompt, ...parsed, ...settingsOf(sandbox) });
-    if (sandbox.dockerHost !== saved.dockerHost) await checkReadiness();
+    await saveSettings({ ...route, effort, systemPrompt, ...parsed, ...settingsOf(sandbox) });
+    if (sandbox.dockerHost !== saved.dockerHost || route.provider !== saved.provider) await checkReadiness();
     closeDialog();
   });
 
@@ -52,7 +96,11 @@ function SessionDefaults({ typedKey }: { typedKey: string }): ReactNode {
       <div className="settings-columns">
         <div className="form">
           <div className="field-pair">
-            <ModelField model={model} onChange={setModel} />
+            <ModelField
+              model={route.model}
+              provider={route.provider}
+              onChange={(model) => onChange({ model })}
+            />
             <Field label="Effort" hint="How hard the model thinks.">
               {(control) => (
                 <select

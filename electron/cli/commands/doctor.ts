@@ -5,6 +5,9 @@ import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf } from '#shared/errors';
 import { plural } from '#shared/format';
+import { type Cloud, PROVIDERS, SIGN_IN } from '#shared/providers';
+import { DEFAULT_SETTINGS, type Settings } from '#shared/settings';
+import { CLOUDS } from '../../agent/clouds';
 import type { Engine } from '../../sandbox/engine';
 import { hasImage } from '../../sandbox/image';
 import { findEngine } from '../../service/desktops';
@@ -44,8 +47,26 @@ async function checkData({ home }: Subject): Promise<Finding> {
   }
 }
 
+function checkCloud(provider: Cloud, settings: Settings): Finding {
+  const { credentials } = CLOUDS[provider].access();
+  const { region, project } = CLOUDS[provider].locate(settings);
+  const where = `${PROVIDERS[provider].name} in ${region}${project ? `, project ${project}` : ''}`;
+  const details = { provider, region, project, credentials };
+  if (credentials)
+    return {
+      status: 'ok',
+      message: `${where}, with credentials from ${credentials}. They have not been tried.`,
+      details,
+    };
+  const message = `${where}. No credentials were found, which will do only on a machine in that cloud. ${SIGN_IN[provider]}`;
+  return { status: 'warning', message, details };
+}
+
 async function checkKey({ home }: Subject): Promise<Finding> {
-  const { source } = (await Keys.load(home.key)).status;
+  // Settings that cannot be read are the data check's to report.
+  const settings = await loadSettings(home).catch(() => DEFAULT_SETTINGS);
+  if (settings.provider !== 'anthropic') return checkCloud(settings.provider, settings);
+  const { source } = (await Keys.load(home)).status;
   if (source) return { status: 'ok', message: `From the ${source}. It has not been tried.` };
   if (!existsSync(home.key)) {
     throw new Error("There is no API key. Set ANTHROPIC_API_KEY, or enter a key in the app's Settings.");

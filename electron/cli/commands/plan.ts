@@ -5,18 +5,23 @@ import { totalInput } from '#shared/cost';
 import { type Finding, findingOf } from '#shared/finding';
 import type { Forecast } from '#shared/forecast';
 import { formatCount, formatDollars, plural } from '#shared/format';
-import { findModel, type Model } from '#shared/models';
-import { planSession } from '#shared/plan';
+import { describeLimits, maxImages } from '#shared/limits';
+import { familyOf, type Model, type ModelOverrides, modelOf } from '#shared/models';
+import { planAgain, planSession } from '#shared/plan';
 import { Preview, sessionCost } from '#shared/preview';
+import { describeComputerTool } from '#shared/provider-words';
+import { PROVIDERS, type Provider } from '#shared/providers';
 import { complement, formatSelection, type Selection, spellOut } from '#shared/selection';
 import { warningsFor } from '#shared/warnings';
 import { clearedPrefix } from '#shared/weights';
 import { addBudgetOptions, type BudgetFlags, budgetFrom, keepOption } from '../budget-flags';
 import { jsonOption, sourceArgument } from '../options';
 import { type Column, note, print, printJson, printTable } from '../output';
+import { providerOption } from '../provider-flag';
 import { readSource } from '../source';
 
 interface Options extends BudgetFlags {
+  provider?: Provider;
   model?: string;
   json?: boolean;
 }
@@ -94,9 +99,17 @@ function columns(model: Model, asSent: boolean): Column<Forecast>[] {
   ];
 }
 
-function heading(budget: Budget | undefined, isOtherModel: boolean): string {
+function chooseModel(recorded: Model, options: Options, overrides: ModelOverrides): Model {
+  const { provider = recorded.provider } = options;
+  const model = options.model ?? (provider === recorded.provider ? recorded.id : familyOf(recorded.id));
+  return modelOf({ model, provider }, overrides);
+}
+
+function heading(budget: Budget | undefined, model: Model, recorded: Model): string {
   if (budget) return `What if N were ${formatKeep(budget.keep)}`;
-  return isOtherModel ? 'What if another model had got these requests' : 'As sent';
+  if (model.provider !== recorded.provider)
+    return `What if these had gone to ${PROVIDERS[model.provider].name}`;
+  return model.id !== recorded.id ? 'What if another model had got these requests' : 'As sent';
 }
 
 function sentencesOf({ headline, details, alerts, caveats }: Finding): string[] {
@@ -105,14 +118,17 @@ function sentencesOf({ headline, details, alerts, caveats }: Finding): string[] 
 
 async function plan(source: string, options: Options): Promise<void> {
   const { conversation, model: recorded, models, scripted, origin } = await readSource(source);
-  const model = options.model ? findModel(options.model, models) : recorded;
+  const model = chooseModel(recorded, options, models);
+  const isMoved = model.provider !== recorded.provider;
   const budget = budgetFrom(options, conversation.budget);
   const preview = new Preview(conversation, recorded);
-  const asSent = !budget && model.id === recorded.id;
+  const asSent = !budget && !isMoved && model.id === recorded.id;
   // Usage was reported for the recorded model, so no other can depart from it.
   const imagine = (): Forecast[] =>
     preview.simulate(
-      planSession(conversation, model, budget).map((each) => ({ ...each, basis: 'planned' })),
+      (isMoved && !budget ? planAgain(conversation, model) : planSession(conversation, model, budget)).map(
+        (each) => ({ ...each, basis: 'planned' }),
+      ),
       model,
     );
   const rows = asSent ? preview.asSent : imagine();
@@ -124,10 +140,14 @@ async function plan(source: string, options: Options): Promise<void> {
   const estimateError = model.id === recorded.id ? preview.estimateError : undefined;
   const finding = origin && findingOf(preview);
   const { standsInFor } = conversation.next.envelope.setup;
+  const { name, maxBodyBytes, maxImageBytes } = PROVIDERS[model.provider];
   if (options.json) {
     printJson({
       images,
       model: model.id,
+      provider: model.provider,
+      limits: { bodyBytes: maxBodyBytes, imageBytes: maxImageBytes, images: maxImages(model) },
+      computerTool: model.computerTool,
       scripted,
       cost,
       estimateError,
@@ -146,7 +166,11 @@ async function plan(source: string, options: Options): Promise<void> {
     standsInFor === undefined ? model.id : `as if sent to Claude (${model.id})`,
     ...(cost === null || (finding && asSent) ? [] : [`about ${formatDollars(cost)}`]),
   ];
-  print(`${heading(budget, !asSent)}: ${totals.join(', ')}.`);
+  print(`${heading(budget, model, recorded)}: ${totals.join(', ')}.`);
+  if (isMoved || model.provider !== 'anthropic') {
+    print(`${name} takes ${describeLimits(model)}, and ${describeComputerTool(model)}.`);
+    print("Costs are at Anthropic's list prices.");
+  }
   for (const sentence of describeOptions(budget ?? conversation.budget)) print(sentence);
   if (estimateError !== undefined)
     print(`Token estimates are off by ${(100 * estimateError).toFixed(1)}% on average.`);
@@ -164,6 +188,7 @@ export function addPlan(program: Command): void {
     .addOption(keepOption('what if N had been this? With no option: as sent'));
   addBudgetOptions(command)
     .option('--model <id>', 'count and price for this model instead')
+    .addOption(providerOption("plan within this provider's limits instead"))
     .addOption(jsonOption())
     .action(plan);
 }

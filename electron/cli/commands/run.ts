@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import type { Keep } from '#shared/budget';
 import { InputError } from '#shared/errors';
 import type { Size } from '#shared/geometry';
+import type { Provider } from '#shared/providers';
 import { DEFAULT_SETTINGS, parseScreenSize, type Settings } from '#shared/settings';
 import { Service } from '../../service/service';
 import { readTasks } from '../../service/sweeps/task-file';
@@ -16,6 +17,7 @@ import {
 import { type FollowOptions, follow } from '../follow';
 import { withMonitor } from '../monitor';
 import { jsonOption, wholeNumberOption } from '../options';
+import { providerOption } from '../provider-flag';
 import { addRequirementOptions, type RequirementFlags, withFlags } from '../requirements';
 import { addRuleOptions, type RuleFlags } from '../rule-flags';
 import { interruption } from '../signals';
@@ -26,6 +28,7 @@ const MAX_PARALLEL = 32;
 
 interface Options extends RequirementFlags, Omit<BudgetFlags, 'keep'>, RuleFlags, FollowOptions {
   keep?: Keep[];
+  provider?: Provider;
   model?: string;
   size?: Size;
   image?: string;
@@ -91,6 +94,7 @@ export function addRun(program: Command): void {
         `send only the N most recent images (${keep} unless set); with --tasks, a list such as 1,3,all`,
       ),
     )
+    .addOption(providerOption('where the requests go (anthropic unless set)'))
     .option('--model <id>', `the model (${model} unless set)`)
     .option('--size <WxH>', `the screen (${size.width}x${size.height} unless set)`, (input) =>
       parseScreenSize(input, '--size'),

@@ -15,6 +15,8 @@ export interface FakeApiOptions {
   now?: () => number;
   /** Turn off for long runs: `raw` and `body` are then not retained. */
   keepBodies?: boolean;
+  /** As on Bedrock, where the 5.5 models still take `computer_20251124`. */
+  keepsOlderTool?: boolean;
 }
 
 /** One `POST /v1/messages`, listed as soon as its body has arrived. */
@@ -34,7 +36,7 @@ export type FakeApi = Awaited<ReturnType<typeof startFakeApi>>;
 
 export async function startFakeApi(options: FakeApiOptions = {}) {
   const { script = [], key = 'sk-ant-fake-key', now = Date.now, keepBodies = true } = options;
-  const simulator = new Simulator();
+  const simulator = new Simulator(options.keepsOlderTool);
   const received: Received[] = [];
   let accepted = 0;
 

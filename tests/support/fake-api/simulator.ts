@@ -5,6 +5,7 @@ import { invalid } from './errors';
 import { fingerprint } from './fingerprint';
 import { validateImages } from './images';
 import { validateMarks } from './marks';
+import { TOOLSET } from './models';
 import { applyDisplay, draftReply, newId } from './reply';
 import { isThought, type Request, requestOf } from './request';
 import { type Block, countParams, createParams, parseParams } from './schema';
@@ -21,6 +22,8 @@ export class Simulator {
   readonly #cache = new PromptCache();
   readonly #redactedSeals: RedactedSeals = new Map();
   readonly #pausedReplies: string[] = [];
+
+  constructor(readonly keepsOlderTool = false) {}
 
   countTokens(body: unknown, betas: string[]) {
     const { request, kept, parts } = this.#prepare(requestOf(parseParams(countParams, body), betas));
@@ -72,7 +75,7 @@ export class Simulator {
   }
 
   #prepare(request: Request) {
-    validateSettings(request);
+    validateSettings(this.keepsOlderTool ? withOlderTool(request) : request);
     validateMessages(request);
     this.#validateEnding(request);
     validateMarks(request);
@@ -93,6 +96,12 @@ export class Simulator {
       'This model does not support assistant message prefill. The conversation must end with a user message.',
     );
   }
+}
+
+function withOlderTool(request: Request): Request {
+  const { model, params } = request;
+  if (!model.computerTools.includes(TOOLSET) || params.model.endsWith('-5-6')) return request;
+  return { ...request, model: { ...model, computerTools: [TOOLSET, 'computer_20251124'] } };
 }
 
 const spell = (content: Block[]) => content.map(fingerprint).join('');

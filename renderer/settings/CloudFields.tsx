@@ -1,0 +1,83 @@
+import { type ReactNode, useState } from 'react';
+import { DEFAULT_MODEL, modelIds, modelOf } from '#shared/models';
+import { type Cloud, type CloudAccess, SIGN_IN } from '#shared/providers';
+import { Field } from '../ui/Field';
+import type { Route } from './route';
+
+interface CloudFieldsProps {
+  cloud: Cloud;
+  route: Route;
+  /** Absent until the main process has looked. */
+  access: CloudAccess | undefined;
+  onChange(changes: Partial<Route>): void;
+}
+
+function describeCredentials(cloud: Cloud, access: CloudAccess | undefined): string {
+  if (!access) return 'Looking for credentials…';
+  if (access.credentials)
+    return `Credentials come from ${access.credentials}. No Anthropic key is needed or sent.`;
+  return `No credentials were found. ${SIGN_IN[cloud].replaceAll('`', '')}`;
+}
+
+export function CloudFields({ cloud, route, access, onChange }: CloudFieldsProps): ReactNode {
+  const region = `${cloud}Region` as const;
+  // What is being typed may pass through one of our names on its way to a longer id.
+  const [typedId, setTypedId] = useState<string>();
+  const ownId = modelIds({}).includes(route.model) ? '' : route.model;
+
+  function typeId(id: string): void {
+    setTypedId(id);
+    onChange({ model: id.trim() || DEFAULT_MODEL });
+  }
+
+  return (
+    <div className={`cloud-fields ${cloud}`}>
+      <TextField
+        label="Region"
+        value={route[region]}
+        placeholder={access?.region}
+        onChange={(value) => onChange({ [region]: value })}
+      />
+      {cloud === 'vertex' && (
+        <TextField
+          label="Project"
+          value={route.vertexProject}
+          placeholder={access?.project ?? 'Required'}
+          onChange={(vertexProject) => onChange({ vertexProject })}
+        />
+      )}
+      <TextField
+        label={cloud === 'bedrock' ? 'Own id or ARN' : 'Own id'}
+        value={typedId?.trim() === route.model ? typedId : ownId}
+        placeholder={modelOf(route).id}
+        onChange={typeId}
+      />
+      <p className="hint" role="status">
+        {describeCredentials(cloud, access)}
+      </p>
+    </div>
+  );
+}
+
+interface TextFieldProps {
+  label: string;
+  value: string;
+  /** What applies while it is empty. */
+  placeholder: string | undefined;
+  onChange(value: string): void;
+}
+
+function TextField({ label, onChange, ...input }: TextFieldProps): ReactNode {
+  return (
+    <Field label={label}>
+      {(control) => (
+        <input
+          {...control}
+          {...input}
+          spellCheck={false}
+          onChange={(event) => onChange(event.target.value)}
+        />
+      )}
+    </Field>
+  );
+}
