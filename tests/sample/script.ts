@@ -132,9 +132,11 @@ const WRITE_UP: Step[] = [
     calls: [key('F11'), wait(2)],
   },
   {
-    thinking: 'The bar is showing again, and the text editor is its third launcher.',
+    thinking:
+      'The bar is showing again, and the text editor is its third launcher. Its save dialog lists when each ' +
+      'folder changed, so I will pin those dates to keep this playtest repeatable.',
     text: 'Opening the text editor for the report.',
-    calls: [click(LAUNCHERS.editor), wait(2)],
+    calls: [bash('touch -d 2025-01-01 ~/Documents ~/Downloads'), click(LAUNCHERS.editor), wait(2)],
   },
   {
     thinking: 'Mousepad has an empty document ready. A few lines are enough.',
