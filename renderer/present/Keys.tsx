@@ -30,14 +30,16 @@ export function Keys({ shortcuts }: { shortcuts: Shortcut[] }): ReactNode {
 
   return (
     <ul className="present-keys" aria-label="Keys">
-      {shortcuts.map(({ caps, label }) => (
-        <li key={label}>
-          {caps.map((cap) => (
-            <kbd key={cap}>{cap}</kbd>
-          ))}
-          {label}
-        </li>
-      ))}
+      {shortcuts
+        .filter(({ caps }) => caps.length > 0)
+        .map(({ caps, label }) => (
+          <li key={label}>
+            {caps.map((cap) => (
+              <kbd key={cap}>{cap}</kbd>
+            ))}
+            {label}
+          </li>
+        ))}
     </ul>
   );
 }

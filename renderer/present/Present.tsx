@@ -35,7 +35,7 @@ export function Present({ session }: { session: SessionListing }): ReactNode {
       <Screen session={session} playback={playback} />
       <div className="present-story">
         <Caption session={session} playback={playback} />
-        <Approval session={session} />
+        <Approval session={session} showsKeys />
       </div>
       <Sight session={session} plans={plans} />
       <div className="present-controls">

@@ -1,24 +1,20 @@
 import '../context/context.css';
 import '../context/rows.css';
 import type { ReactNode } from 'react';
-import { formatKeep } from '#shared/budget';
 import type { SessionListing } from '#shared/contract';
 import type { Forecast } from '#shared/forecast';
 import { BudgetControl } from '../context/BudgetControl';
-import { ImageStrip } from '../context/ImageStrip';
 import { Totals } from '../context/Totals';
 import type { Plans } from '../context/usePlans';
 import { isInferred } from '../exchange/evidence';
 import { setMode, usePreview } from '../state/preview';
 import { useSelection } from '../state/selection';
 import { Segments } from '../ui/Segments';
+import { Gallery } from './Gallery';
 
-/** Three rows of three. */
-const SLOTS = 9;
-
-function headingOf({ turn }: Forecast, { whatIf }: Plans): string {
-  if (whatIf) return `At N = ${formatKeep(whatIf.keep)} it would see`;
-  return turn.request ? 'What the model sees' : 'What it sees next';
+function headingOf(plan: Forecast | undefined, { whatIf }: Plans): string {
+  if (whatIf) return 'It would see';
+  return plan?.turn.request ? 'The model sees' : 'It sees next';
 }
 
 /** The slider, the images that it lets through, and what they weigh. */
@@ -33,11 +29,15 @@ export function Sight({ session, plans }: { session: SessionListing; plans: Plan
     <section className={plans.whatIf ? 'sight imagined' : 'sight'} aria-label="What the model sees">
       <BudgetControl session={session} />
       <div className="sight-heading">
-        <h2 className="truncated">{plan ? headingOf(plan, plans) : 'Nothing sent yet'}</h2>
+        <h2 className="truncated">{headingOf(plan, plans)}</h2>
         <Segments label="What the images and figures show" choices={modes} value={mode} onChange={setMode} />
       </div>
       <div className="sight-images">
-        {plan && <ImageStrip session={session.id} plans={plans} plan={plan} slots={SLOTS} />}
+        {plan ? (
+          <Gallery session={session.id} plans={plans} plan={plan} />
+        ) : (
+          <p className="gallery-empty">Nothing has been sent yet</p>
+        )}
       </div>
       <Totals session={session} plans={plans} />
     </section>

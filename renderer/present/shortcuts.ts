@@ -10,7 +10,7 @@ import { stopPresenting } from './presenting';
 import type { Playback } from './usePlayback';
 
 export interface Shortcut {
-  /** The keys as they are shown. */
+  /** The keys as they are listed. None where buttons of their own show them. */
   caps: string[];
   label: string;
   /** By `KeyboardEvent.key`, in lower case. */
@@ -62,8 +62,11 @@ export function shortcutsFor(session: SessionListing, playback: Playback): Short
     letter('W', 'What if', switchMode),
     isLive(session) && letter('E', 'Explore', () => setExploring(!usePreview.getState().exploring)),
     canFollow && letter('L', 'Live', follow),
-    session.awaiting !== undefined && letter('A', 'Allow', () => answerAwaited(session, true)),
-    session.awaiting !== undefined && letter('D', 'Decline', () => answerAwaited(session, false)),
+    {
+      caps: [],
+      label: 'Answer',
+      keys: { a: () => answerAwaited(session, true), d: () => answerAwaited(session, false) },
+    },
     document.fullscreenEnabled && letter('F', 'Full screen', toggleFullScreen),
     { caps: ['Esc'], label: 'Leave', keys: { escape: stopPresenting } },
   ];

@@ -11,7 +11,13 @@ function inputOf({ input }: ToolCall): string {
     .join('\n');
 }
 
-export function Approval({ session }: { session: SessionListing }): ReactNode {
+interface ApprovalProps {
+  session: SessionListing;
+  /** Whether each answer's initial is a key for it. */
+  showsKeys?: boolean;
+}
+
+export function Approval({ session, showsKeys }: ApprovalProps): ReactNode {
   const call = useAwaitedCall(session);
   if (!call) return null;
   const answer = (label: string, allowed: boolean): ReactNode => (
@@ -22,6 +28,7 @@ export function Approval({ session }: { session: SessionListing }): ReactNode {
       onClick={({ detail }) => detail < 2 && answerAwaited(session, allowed)}
     >
       {label}
+      {showsKeys && <kbd>{label[0]}</kbd>}
     </button>
   );
   return (

@@ -1,0 +1,48 @@
+import type { CSSProperties, ReactNode } from 'react';
+import type { Forecast } from '#shared/forecast';
+import { formatCount } from '#shared/format';
+import { countOf, spellOut } from '#shared/selection';
+import { fatesIn, reachingModel } from '../context/fates';
+import { Tile } from '../context/Tile';
+import type { Plans } from '../context/usePlans';
+
+/** Three rows of three. Any smaller, and a picture says nothing from across a room. */
+const MOST_CELLS = 9;
+
+interface GalleryProps {
+  session: string;
+  plans: Plans;
+  plan: Forecast;
+}
+
+/** The images that reach the model, oldest first and as large as they can be. The rest are a number. */
+export function Gallery({ session, plans, plan }: GalleryProps): ReactNode {
+  const { conversation, turn, sent } = plan;
+  if (turn.extent.images === 0) return <p className="gallery-empty">No images yet</p>;
+
+  const seen = spellOut(reachingModel(plan));
+  const gone = turn.extent.images - seen.length - conversation.holesAt(turn).length;
+  const room = gone > 0 ? MOST_CELLS - 1 : MOST_CELLS;
+  const shown = seen.length > room ? seen.slice(1 - room) : seen;
+  const more = seen.length - shown.length;
+  const columns = seen.length + Math.min(gone, 1) > 4 ? 3 : 2;
+  const fateOf = fatesIn(plan, plans);
+  return (
+    <div className="gallery" style={{ '--columns': columns } as CSSProperties}>
+      {gone > 0 && <Count count={gone} fate={countOf(sent) > seen.length ? 'cleared' : 'elided'} />}
+      {more > 0 && <Count count={more} fate="sent" />}
+      {shown.map((number) => {
+        const entry = conversation.history.image(number);
+        return entry && <Tile key={number} session={session} entry={entry} fate={fateOf(entry)} />;
+      })}
+    </div>
+  );
+}
+
+function Count({ count, fate }: { count: number; fate: 'sent' | 'cleared' | 'elided' }): ReactNode {
+  return (
+    <span className={`fold ${fate}`}>
+      <strong>{formatCount(count)}</strong> {fate === 'sent' ? 'more sent' : fate}
+    </span>
+  );
+}
