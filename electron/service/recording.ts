@@ -2,6 +2,7 @@ import type { Budget } from '#shared/budget';
 import { Conversation, type Turn } from '#shared/conversation';
 import { InputError } from '#shared/errors';
 import type { Foreign, Origin, SessionEvent } from '#shared/events';
+import { describeOmissions, type Omission } from '#shared/left-out';
 import { type Model, type ModelOverrides, modelOf } from '#shared/models';
 import { planAsSent, planTurn, type TurnPlan } from '#shared/plan';
 import { formatSelection, selectionOf, spellOut } from '#shared/selection';
@@ -36,6 +37,7 @@ export class Recording {
   readonly images: ImageStore;
   readonly scripted: boolean;
   readonly origin?: Origin;
+  private readonly leftOut: Omission[];
 
   static async read(folder: string, models: ModelOverrides): Promise<Recording> {
     const { events, problems } = await new LogReader(folder).read();
@@ -43,7 +45,7 @@ export class Recording {
   }
 
   private constructor(
-    folder: string,
+    readonly folder: string,
     events: SessionEvent[],
     readonly problems: string[],
     readonly models: ModelOverrides,
@@ -53,6 +55,7 @@ export class Recording {
     const header = events.find((event) => event.type === 'session');
     this.scripted = header?.scripted ?? false;
     this.origin = header?.origin;
+    this.leftOut = header?.leftOut ?? [];
     this.images = new ImageStore(folder);
   }
 
@@ -93,6 +96,11 @@ export class Recording {
         conversation.lose(ref.id, { since: 1, reason });
       },
     });
+    if (this.leftOut.length > 0)
+      return {
+        ...request,
+        warnings: [`${describeOmissions(this.leftOut)}, so this is not the body that was sent.`],
+      };
     const record = budget || warnings.length > 0 ? undefined : turn.request;
     if (record?.foreign) warnings.push(REBUILT[record.foreign.evidence]);
     else if (record && sha256(JSON.stringify(request.body)) !== record.hash) {
