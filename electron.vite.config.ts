@@ -1,5 +1,6 @@
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
+import { exportPage } from './export-page.vite';
 
 // `npm start` rebuilds, and an app that is already running still loads its chunks from `out`.
 const emptyOutDir = false;
@@ -28,7 +29,7 @@ export default defineConfig({
   },
   renderer: {
     root: 'renderer',
-    plugins: [react()],
+    plugins: [react(), exportPage()],
     worker: { format: 'es' },
     build: {
       emptyOutDir,

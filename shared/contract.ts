@@ -2,8 +2,11 @@ import { z } from 'zod';
 import { Budget } from './budget';
 import { ImageRef } from './content';
 import { type Draft, type SessionEvent, SessionId } from './events';
+import { ExportKind, type ExportProgress, type ExportReport } from './export';
 import type { ImageReport } from './image-check';
+import { Omission } from './left-out';
 import type { MenuCommand } from './menu';
+import type { KeyStatus } from './providers';
 import { Rules } from './rules';
 import { Settings } from './settings';
 import type { SessionSummary } from './summary';
@@ -79,9 +82,11 @@ export const PARAMS = {
   /** Deletes a session for good, with its child agents. */
   delete: aboutSession,
   measureSession: aboutSession,
+  /** Why any logs in the data folder are not among the sessions. */
+  listUnreadable: nothing,
   listSweeps: nothing,
   /** Repeats a session's actions in a new desktop, as a session of its own. */
-  replay: aboutSession,
+  replay: aboutSession.extend({ network: z.boolean().optional() }),
   stop: aboutSession,
   /** Stops the session and removes its desktop. */
   close: aboutSession,
@@ -108,6 +113,10 @@ export const PARAMS = {
     port: z.int().min(0).max(65_535).optional(),
   }),
   stopProxy: nothing,
+  /** Writes an export, and gives a ticket to download it with. A window makes one at a time. */
+  offerExport: aboutSession.extend({ kind: ExportKind, leaveOut: z.array(Omission) }),
+  followExport: nothing,
+  cancelExport: nothing,
 } as const;
 
 export type Method = keyof typeof PARAMS;
@@ -117,18 +126,13 @@ export interface Readiness {
   docker:
     | { ready: true; address: string; source: string; product: string; version: string; imageBuilt: boolean }
     | { ready: false; problem: string };
-  key: {
-    /** Where the key in use came from. The key itself never leaves the main process. */
-    source: 'environment' | 'keyring' | 'memory' | 'provider' | null;
-    /** Whether a key that is typed in outlives this launch. */
-    canStore: boolean;
-  };
+  key: KeyStatus;
 }
 
 export interface SessionListing extends SessionSummary {
   /** Whether this process can show the live desktop. */
   hasDesktop: boolean;
-  /** The sample and other agents' sessions cannot be continued. */
+  /** The sample, replays, other agents' sessions and exports that left something out cannot be continued. */
   readOnly: boolean;
 }
 
@@ -190,6 +194,7 @@ export interface Results {
   delete: undefined;
   /** Its size on disk, in bytes. */
   measureSession: number;
+  listUnreadable: string[];
   listSweeps: SweepShelf;
   replay: { session: string };
   stop: undefined;
@@ -214,6 +219,10 @@ export interface Results {
   cancelImport: undefined;
   startProxy: undefined;
   stopProxy: undefined;
+  /** Null when it was cancelled. */
+  offerExport: (ExportReport & { name: string; ticket: string }) | null;
+  followExport: ExportProgress;
+  cancelExport: undefined;
 }
 
 /** What a session is doing between events. It is not logged. */

@@ -1,6 +1,13 @@
-import type { Duplex } from 'node:stream';
+import type { Duplex, Readable } from 'node:stream';
 import type { Connection, ImageVariant, Push } from '#shared/contract';
 import type { ServedImage } from '../store/served-images';
+
+/** A file for the user to save. Its name has only letters, digits, dashes and a dot. */
+export interface Download {
+  name: string;
+  bytes: number;
+  open(): Readable;
+}
 
 /** What a host, Electron or the browser's, needs in order to show the app. */
 export interface ServiceApi {
@@ -9,6 +16,8 @@ export interface ServiceApi {
   readImage(session: string, id: string, variant: ImageVariant): Promise<ServedImage | undefined>;
   /** The request body that a ticket stands for, once. */
   takeBody(ticket: string): Buffer | undefined;
+  /** The same for an export. */
+  takeDownload(ticket: string): Download | undefined;
   /** The session's desktop as raw RFB bytes. */
   openViewer(session: string): Promise<Duplex>;
 }

@@ -4,6 +4,7 @@ import { loadSettings, saveSettings } from '../store/settings';
 import { listSweeps } from '../store/sweeps';
 import { coalesce } from './coalesce';
 import { checkDocker } from './desktops';
+import { exportHandlers } from './export-handlers';
 import { feedActivity, feedEvents } from './feed';
 import { fileHandlers } from './file-handlers';
 import { measureFormat } from './format-preview';
@@ -53,7 +54,7 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
       };
     },
     async checkReadiness() {
-      return { docker: await checkDocker(home), key: keys.status };
+      return { docker: await checkDocker(home), key: await keys.readiness() };
     },
     checkImage: ({ image, requires }) => checkImage(home, image, requires),
     async saveSettings(changes) {
@@ -63,7 +64,7 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
     },
     async setKey({ key }) {
       await keys.set(key);
-      return keys.status;
+      return keys.readiness();
     },
     async watch({ session }) {
       watching.abort();
@@ -91,9 +92,10 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
       await pushList();
     },
     measureSession: async ({ session }) => sizeOf(library.folderOf(session)),
+    listUnreadable: async () => (await service.readShelf()).problems,
     listSweeps: () => listSweeps(home),
-    async replay({ session }) {
-      const { journal } = await sessions.replay(session);
+    async replay({ session, network }) {
+      const { journal } = await sessions.replay(session, { network });
       await pushList();
       return { session: journal.header.id };
     },
@@ -108,6 +110,7 @@ export function connectWindow(service: Service, push: (message: Push) => void): 
       await pushList();
     },
     ...importHandlers(imports, push, closing.signal, pushList),
+    ...exportHandlers(service, closing.signal),
     ...fileHandlers(sessions),
     ...requestHandlers(service, closing.signal),
     close: ({ session }) => command(session, { type: 'close' }),

@@ -12,16 +12,16 @@ import { findHome, type Home } from '../store/home';
 import { ImageStore } from '../store/images';
 import { readFull, readThumbnail, type ServedImage } from '../store/served-images';
 import { loadSettings } from '../store/settings';
-import type { KeyVault, ServiceApi } from './api';
-import { BodyTickets } from './body-tickets';
+import type { Download, KeyVault, ServiceApi } from './api';
 import { coalesce } from './coalesce';
 import { connectWindow } from './connection';
 import { Imports } from './imports/imports';
 import { Keys } from './keys';
-import { Library } from './library';
+import { Library, type Shelf } from './library';
 import { startSweeping } from './orphans';
 import { ProxySwitch } from './proxy-switch';
 import { Sessions } from './sessions';
+import { Tickets } from './tickets';
 
 /** The app without a window: what both hosts and the command line are built on. */
 export class Service implements ServiceApi {
@@ -29,7 +29,8 @@ export class Service implements ServiceApi {
   readonly sessions: Sessions;
   readonly imports: Imports;
   readonly proxy: ProxySwitch;
-  readonly bodies: BodyTickets = new BodyTickets();
+  readonly bodies: Tickets<Buffer> = new Tickets();
+  readonly downloads: Tickets<Download> = new Tickets();
   /** The session that a new window opens on. */
   focus?: string;
   private readonly windows = new Set<(message: Push) => void>();
@@ -44,7 +45,7 @@ export class Service implements ServiceApi {
   } = {}): Promise<Service> {
     // Bad settings are refused now, not at the first task.
     await loadSettings(home);
-    return new Service(home, await Keys.load(home.key, vault));
+    return new Service(home, await Keys.load(home, vault));
   }
 
   private constructor(
@@ -58,14 +59,18 @@ export class Service implements ServiceApi {
     this.stopSweeping = startSweeping(home);
   }
 
-  readonly listSessions = coalesce(async (): Promise<SessionListing[]> => {
-    const { sessions } = await this.library.list((await loadSettings(this.home)).models);
+  readonly readShelf = coalesce(
+    async (): Promise<Shelf> => this.library.list((await loadSettings(this.home)).models),
+  );
+
+  async listSessions(): Promise<SessionListing[]> {
+    const { sessions } = await this.readShelf();
     return sessions.map((summary) => ({
       ...summary,
       hasDesktop: this.sessions.find(summary.id)?.sandbox !== undefined,
-      readOnly: summary.id === SAMPLE_SESSION || summary.origin !== undefined,
+      readOnly: summary.id === SAMPLE_SESSION || Boolean(summary.origin ?? summary.replay ?? summary.leftOut),
     }));
-  });
+  }
 
   connect(push: (message: Push) => void): Connection {
     const { handlers, dispose } = connectWindow(this, push);
@@ -97,6 +102,10 @@ export class Service implements ServiceApi {
 
   takeBody(ticket: string): Buffer | undefined {
     return this.bodies.redeem(ticket);
+  }
+
+  takeDownload(ticket: string): Download | undefined {
+    return this.downloads.redeem(ticket);
   }
 
   async openViewer(session: string): Promise<Duplex> {

@@ -11,7 +11,7 @@ export class Access {
 
   /**
    * The app's own files hold nothing private, and load before the page has read its token.
-   * A request body is guarded by the ticket in its path.
+   * A request body or an export is guarded by the ticket in its path.
    */
   allowsRequest({ host, origin }: IncomingHttpHeaders, url: URL): boolean {
     if (!isOwnPage(host, origin ?? `http://${host}`)) return false;

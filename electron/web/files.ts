@@ -3,10 +3,10 @@ import { extname, join } from 'node:path';
 import { z } from 'zod';
 import { ImageId } from '#shared/content';
 import { SessionId } from '#shared/events';
-import { BODY_PREFIX, IMAGE_PREFIX } from '#shared/routes';
+import { BODY_PREFIX, DOWNLOAD_PREFIX, IMAGE_PREFIX } from '#shared/routes';
 import { appPaths } from '../paths';
 import type { ServiceApi } from '../service/api';
-import { content, refusal } from './responses';
+import { attachment, content, refusal } from './responses';
 
 const ImageAddress = z.tuple([SessionId, ImageId, z.enum(['full', 'thumbnail'])]);
 const RASTER_TYPE = /^image\/(png|jpeg|gif|webp)$/;
@@ -24,12 +24,13 @@ const ASSET_TYPES: Record<string, string> = {
 /** Images and assets are named by their content. */
 const IMMUTABLE = 'private, max-age=31536000, immutable';
 
-/** Serves the app's files, the sessions' images and offered request bodies, in either host. */
+/** Serves the app's files, the sessions' images, and offered request bodies and exports, in either host. */
 export async function serveFile(service: ServiceApi, request: Request): Promise<Response> {
   if (request.method !== 'GET' && request.method !== 'HEAD') return refusal(405, 'Only GET is served.');
   const { pathname } = new URL(request.url);
   if (pathname === '/') return page();
   if (pathname.startsWith(BODY_PREFIX)) return body(service, pathname.slice(BODY_PREFIX.length));
+  if (pathname.startsWith(DOWNLOAD_PREFIX)) return download(service, pathname.slice(DOWNLOAD_PREFIX.length));
   const found = await (pathname.startsWith(IMAGE_PREFIX) ? image(service, pathname) : asset(pathname));
   return found ?? refusal(404, 'There is no such file.');
 }
@@ -43,6 +44,11 @@ async function page(): Promise<Response> {
 function body(service: ServiceApi, ticket: string): Response {
   const json = service.takeBody(ticket);
   return json ? content(json, 'application/json', 'no-store') : refusal(404, 'The ticket is not valid.');
+}
+
+function download(service: ServiceApi, ticket: string): Response {
+  const file = service.takeDownload(ticket);
+  return file ? attachment(file) : refusal(404, 'The ticket is not valid.');
 }
 
 async function asset(path: string): Promise<Response | undefined> {

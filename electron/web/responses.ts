@@ -1,3 +1,6 @@
+import { Readable } from 'node:stream';
+import type { Download } from '../service/api';
+
 const CONTENT_SECURITY_POLICY = [
   "default-src 'none'",
   "script-src 'self'",
@@ -23,6 +26,19 @@ const HEADERS = {
 export function content(body: Buffer, type: string, caching: string): Response {
   return new Response(body as Uint8Array<ArrayBuffer>, {
     headers: { ...HEADERS, 'Content-Type': type, 'Cache-Control': caching },
+  });
+}
+
+/** An opaque type, so that an exported page can never open as a page of our origin. */
+export function attachment({ name, bytes, open }: Download): Response {
+  return new Response(Readable.toWeb(open()) as ReadableStream, {
+    headers: {
+      ...HEADERS,
+      'Content-Type': 'application/octet-stream',
+      'Content-Disposition': `attachment; filename="${name}"`,
+      'Content-Length': String(bytes),
+      'Cache-Control': 'no-store',
+    },
   });
 }
 

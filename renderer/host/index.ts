@@ -1,9 +1,12 @@
 import type { ImageVariant } from '#shared/contract';
+import { isLeftOutImage } from '#shared/left-out';
 import { DESKTOP_SCHEME, imagePath, SERVICE_PATH, viewerPath } from '#shared/routes';
 import type { Client } from '#shared/rpc';
 import { browserHost } from './browser';
 import { desktopHost } from './desktop';
+import { connectEmbedded, embeddedImage } from './embedded';
 import type { Host } from './host';
+import { LEFT_OUT_PICTURE } from './left-out-picture';
 import { keepLinked, type LinkEvents, type LinkState } from './link';
 import { ViewerChannel } from './viewer-channel';
 
@@ -17,11 +20,12 @@ function host(): Host {
 }
 
 export function connect(events: LinkEvents): Client {
-  return keepLinked(() => host().dial(SERVICE_PATH), events);
+  return isExport ? connectEmbedded(events) : keepLinked(() => host().dial(SERVICE_PATH), events);
 }
 
 export function imageUrl(session: string, id: string, variant: ImageVariant): string {
-  return host().imageUrl(imagePath(session, id, variant));
+  if (isLeftOutImage(id)) return LEFT_OUT_PICTURE;
+  return isExport ? embeddedImage(id) : host().imageUrl(imagePath(session, id, variant));
 }
 
 /** The session's live desktop, for `new RFB(element, channel)`. It closes if there is none. */

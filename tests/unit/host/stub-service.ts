@@ -27,6 +27,7 @@ export function stubService() {
       return session === 'one' && mediaType ? { data: Buffer.from(variant), mediaType } : undefined;
     },
     takeBody: () => undefined,
+    takeDownload: () => undefined,
     async openViewer(session) {
       if (session !== 'one') throw new Error('No desktop.');
       const desktop = new PassThrough();

@@ -1,0 +1,93 @@
+import './export.css';
+import { type ReactNode, useState } from 'react';
+import type { SessionListing } from '#shared/contract';
+import type { ExportKind } from '#shared/export';
+import { formatBytes, formatCount } from '#shared/format';
+import { Omission } from '#shared/left-out';
+import { CloseButton, Dialog, DialogActions } from '../ui/Dialog';
+import { Problem } from '../ui/Problem';
+import { Segments } from '../ui/Segments';
+import { Switch } from '../ui/Switch';
+import { useSubmit } from '../ui/useSubmit';
+import { describeKind, describeOmission, type Wish } from './meanings';
+import { type Exported, useExport } from './useExport';
+
+const KINDS = [
+  ['html', 'Web page (.html)'],
+  ['zip', 'Archive (.zip)'],
+] as const;
+
+interface ExportDialogProps {
+  session: SessionListing;
+  onClose(): void;
+}
+
+export function ExportDialog({ session, onClose }: ExportDialogProps): ReactNode {
+  const [kind, setKind] = useState<ExportKind>('html');
+  const [leaveOut, setLeaveOut] = useState<Omission[]>([]);
+  const { start, progress, exported } = useExport();
+  const { submit, busy, problem } = useSubmit(() => start({ session: session.id, kind, leaveOut }));
+  const gone = session.leftOut ?? [];
+  const wish: Wish = { kind, leaveOut: [...gone, ...leaveOut] };
+  const choose = (omission: Omission, on: boolean): void =>
+    setLeaveOut(on ? [...leaveOut, omission] : leaveOut.filter((each) => each !== omission));
+
+  return (
+    <Dialog title="Export session" className="export" onClose={onClose}>
+      {exported ? (
+        <Done exported={exported} />
+      ) : (
+        <form className="form" onSubmit={submit}>
+          <fieldset disabled={busy}>
+            <Segments<ExportKind> label="Kind of file" choices={KINDS} value={kind} onChange={setKind} />
+            <p className="hint">{describeKind(wish)}</p>
+          </fieldset>
+          {Omission.options.map((omission) => (
+            <fieldset key={omission} disabled={busy || gone.includes(omission)}>
+              <Switch
+                label={`Leave out ${omission}`}
+                on={wish.leaveOut.includes(omission)}
+                onChange={(on) => choose(omission, on)}
+              />
+              <p className="hint">{describeOmission(omission, wish)}</p>
+            </fieldset>
+          ))}
+          <p className="note tone-neutral">
+            Bytes, tokens and cost stay as they were. Child agents come along. Your API key, container ids and
+            this computer’s paths never do.
+            {session.state === 'running' && ' The session is running: the file has what has happened so far.'}
+          </p>
+          {busy && (
+            <label className="export-progress hint">
+              <progress value={progress?.total ? progress.done : undefined} max={progress?.total} />
+              {progress?.total
+                ? `Picture ${formatCount(progress.done)} of ${formatCount(progress.total)}`
+                : 'Reading the session…'}
+            </label>
+          )}
+          <Problem text={problem} />
+          <DialogActions submit="Export" busy={busy} />
+        </form>
+      )}
+    </Dialog>
+  );
+}
+
+/** The button that had the focus has just gone. */
+function focusButton(actions: HTMLElement | null): void {
+  actions?.querySelector('button')?.focus();
+}
+
+function Done({ exported: { name, bytes, problems } }: { exported: Exported }): ReactNode {
+  return (
+    <>
+      <p role="status">
+        <strong>{name}</strong> ({formatBytes(bytes)}) is ready, and its download has started.
+      </p>
+      {problems.length > 0 && <p className="note tone-warning">{problems.join('\n')}</p>}
+      <div ref={focusButton} className="dialog-actions">
+        <CloseButton primary>Done</CloseButton>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import { useEffect, useState } from 'react';
+import type { Params, Results } from '#shared/contract';
+import type { ExportProgress } from '#shared/export';
+import { DOWNLOAD_PREFIX } from '#shared/routes';
+import { service } from '../state/link';
+
+const FOLLOW_EVERY_MS = 250;
+
+export type Exported = NonNullable<Results['offerExport']>;
+
+interface Exporting {
+  start(params: Params<'offerExport'>): Promise<void>;
+  progress?: ExportProgress;
+  exported?: Exported;
+}
+
+/** The export itself reports a lost link. */
+function ignore(): void {}
+
+/** The file goes from disk to disk, past the page. Unmounting cancels an export that is under way. */
+export function useExport(): Exporting {
+  const [progress, setProgress] = useState<ExportProgress>();
+  const [exported, setExported] = useState<Exported>();
+  useEffect(() => () => void service.call('cancelExport', {}).catch(ignore), []);
+
+  async function start(params: Params<'offerExport'>): Promise<void> {
+    setProgress(undefined);
+    const timer = setInterval(
+      () => service.call('followExport', {}).then(setProgress, ignore),
+      FOLLOW_EVERY_MS,
+    );
+    const offer = await service.call('offerExport', params).finally(() => clearInterval(timer));
+    if (!offer) return;
+    const href = DOWNLOAD_PREFIX + offer.ticket;
+    Object.assign(document.createElement('a'), { href, download: offer.name }).click();
+    setExported(offer);
+  }
+
+  return { start, progress, exported };
+}

@@ -1,0 +1,84 @@
+import type { Handlers, SessionListing } from '#shared/contract';
+import type { SessionEvent } from '#shared/events';
+import { PAGE_DATA, type PageData, pageImage } from '#shared/export';
+import { withoutFiller } from '#shared/left-out';
+import type { ModelOverrides } from '#shared/models';
+import type { Client } from '#shared/rpc';
+import { DEFAULT_SETTINGS, type Settings } from '#shared/settings';
+import { advanceSummary, startSummary, withoutOwner } from '#shared/summary';
+import type { LinkEvents } from './link';
+
+// An exported page has no service. This answers in its place, from the data in the page.
+
+const NEEDS_APP = 'This is an exported page. That needs Afterimage itself.';
+const CUT_SHORT = 'This file is incomplete. Ask for the export again.';
+const NO_PICTURE = 'data:,';
+
+const addresses = new Map<string, string>();
+
+export function embeddedText(id: string): string | undefined {
+  return document.getElementById(id)?.textContent ?? undefined;
+}
+
+/** A short address, since the rows would otherwise compare whole pictures on every move of the slider. */
+export function embeddedImage(id: string): string {
+  const known = addresses.get(id);
+  if (known) return known;
+  const [, type, base64] = /^data:(.+?);base64,(.*)/.exec(embeddedText(pageImage(id)) ?? '') ?? [];
+  if (!base64) return NO_PICTURE;
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const address = URL.createObjectURL(new Blob([bytes], { type }));
+  addresses.set(id, address);
+  return address;
+}
+
+function readData(): PageData {
+  try {
+    return JSON.parse(embeddedText(PAGE_DATA) ?? '');
+  } catch (cause) {
+    throw new Error(CUT_SHORT, { cause });
+  }
+}
+
+function listingOf(events: SessionEvent[], models: ModelOverrides): SessionListing[] {
+  const [header] = events;
+  if (header?.type !== 'session') return [];
+  const summary = events.reduce((so, event) => advanceSummary(so, event, models), startSummary(header));
+  const [task, title] = [withoutFiller(summary.task), withoutFiller(summary.title)];
+  return [{ ...withoutOwner(summary), task, title, hasDesktop: false, readOnly: true }];
+}
+
+export function connectEmbedded({ onPush, onLink }: LinkEvents): Client {
+  let logs: SessionEvent[][] = [];
+  let settings: Settings = DEFAULT_SETTINGS;
+  const list = (): SessionListing[] => logs.flatMap((events) => listingOf(events, settings.models));
+
+  const handlers: Partial<Handlers> = {
+    async open() {
+      const data = readData();
+      logs = data.logs;
+      settings = { ...settings, models: data.models };
+      const sessions = list();
+      return { settings, sessions, focus: sessions[0]?.id, proxy: null, defaultUpstream: '' };
+    },
+    checkReadiness: async () => ({
+      docker: { ready: false, problem: NEEDS_APP },
+      key: { source: null, canStore: false },
+    }),
+    async watch({ session }) {
+      const events = logs.find(([header]) => header?.type === 'session' && header.id === session) ?? [];
+      onPush({ type: 'events', session, from: 0, more: false, events, problems: [] });
+    },
+    /** A price that the reader enters lasts until the page is closed. */
+    async saveSettings({ models = settings.models }) {
+      settings = { ...settings, models };
+      onPush({ type: 'sessions', sessions: list() });
+      return settings;
+    },
+  };
+
+  queueMicrotask(() => onLink('open'));
+  return {
+    call: (method, params) => handlers[method]?.(params) ?? Promise.reject(new Error(NEEDS_APP)),
+  };
+}
