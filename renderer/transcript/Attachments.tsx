@@ -3,6 +3,7 @@ import type { Other, Part } from '#shared/content';
 import { useLog } from '../state/log';
 import { clipped } from '../ui/clipped';
 import { Screenshot } from '../ui/Screenshot';
+import { focusableIfOverflowing } from './focusable';
 
 /** The parts of a message or a result that are not text. */
 export function Attachments({ parts }: { parts: Part[] }): ReactNode {
@@ -36,7 +37,9 @@ export function UnknownBlock({ block }: Pick<Other, 'block'>): ReactNode {
       <summary className="truncated hint">
         Unknown block <code>{block.type}</code>
       </summary>
-      <pre className="output">{clipped(JSON.stringify(block, null, 2))}</pre>
+      <pre ref={focusableIfOverflowing} className="output">
+        {clipped(JSON.stringify(block, null, 2))}
+      </pre>
     </details>
   );
 }

@@ -5,6 +5,7 @@ import { useLog } from '../state/log';
 import { clipped } from '../ui/clipped';
 import { Attachments } from './Attachments';
 import { Folded } from './Folded';
+import { focusableIfOverflowing } from './focusable';
 
 const SPEAKERS: Record<EventOf<'message'>['from'], string> = {
   user: 'You',
@@ -19,7 +20,13 @@ export function Messages({ messages }: { messages: EventOf<'message'>[] }): Reac
     return (
       <div key={index} className={`message from-${from}`}>
         <span className="speaker">{isForeign && from === 'user' ? 'User' : SPEAKERS[from]}</span>
-        {from === 'app' ? <Folded text={text} /> : <p className="prose">{text}</p>}
+        {from === 'app' ? (
+          <Folded text={text} />
+        ) : (
+          <p ref={focusableIfOverflowing} className="prose">
+            {text}
+          </p>
+        )}
         <Attachments parts={parts} />
       </div>
     );

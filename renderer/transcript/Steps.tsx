@@ -2,9 +2,11 @@ import { type ReactNode, useState } from 'react';
 import { describeCall, isComputerCall } from '#shared/actions';
 import { type ToolCall, textOf } from '#shared/content';
 import type { Step } from '#shared/conversation';
+import { withoutFiller } from '#shared/left-out';
 import { useLog } from '../state/log';
 import { clipped } from '../ui/clipped';
 import { Attachments } from './Attachments';
+import { focusableIfOverflowing } from './focusable';
 
 const LONGEST_INPUT = 120;
 
@@ -27,17 +29,31 @@ function progressOf({ started, result }: Step): string {
 /** A tool that we do not know is told apart by the start of its input. */
 function labelOf(call: ToolCall): string {
   const label = describeCall(call);
-  const input = JSON.stringify(call.input ?? {});
+  const input = withoutFiller(JSON.stringify(call.input ?? {}));
   return label !== call.name || call.toolset_name || input === '{}'
     ? label
     : `${label} ${input.slice(0, LONGEST_INPUT)}`;
+}
+
+function Likeness({ departs }: { departs: boolean }): ReactNode {
+  const words = departs ? 'The screen departs from the recording' : 'The screen matches the recording';
+  return (
+    <span
+      className={`likeness tone-${departs ? 'warning' : 'good'}`}
+      role="img"
+      aria-label={words}
+      title={words}
+    >
+      {departs ? '≠' : '✓'}
+    </span>
+  );
 }
 
 /** A chip opens to the call's whole input. Errors and a program's output show without asking. */
 function StepChip({ step }: { step: Step }): ReactNode {
   const [open, setOpen] = useState(false);
   const isForeign = useLog((log) => log.origin !== undefined);
-  const { call, result } = step;
+  const { call, result, comparison } = step;
   const output = result ? clipped(textOf(result.parts).trimEnd()) : '';
   const showsOutput = output !== '' && (open || result?.isError || !isComputerCall(call));
   return (
@@ -50,9 +66,18 @@ function StepChip({ step }: { step: Step }): ReactNode {
       >
         {result?.isError && '✕ '}
         {labelOf(call)}
+        {comparison && <Likeness departs={comparison.difference !== undefined} />}
       </button>
-      {open && <pre className="output">{clipped(JSON.stringify(call.input ?? null, null, 2))}</pre>}
-      {showsOutput && <pre className={`output ${progressOf(step)}`}>{output}</pre>}
+      {open && (
+        <pre ref={focusableIfOverflowing} className="output">
+          {clipped(JSON.stringify(call.input ?? null, null, 2))}
+        </pre>
+      )}
+      {showsOutput && (
+        <pre ref={focusableIfOverflowing} className={`output ${progressOf(step)}`}>
+          {output}
+        </pre>
+      )}
       {isForeign && result && <Attachments parts={result.parts} />}
     </>
   );

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
+import { withoutFiller } from '#shared/left-out';
 import { useLog } from '../state/log';
 
 export function Thinking({ summary }: { summary: string }): ReactNode {
   if (summary.trim() === '') return null;
   return (
     <p className="prose thinking" title="A summary of the model’s thinking">
-      {summary}
+      {withoutFiller(summary)}
     </p>
   );
 }

@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
-import type { Activity } from '#shared/contract';
+import type { Activity, SessionListing } from '#shared/contract';
 import { useConversation, useLog } from '../state/log';
 import { useNow } from '../ui/useNow';
 import { Messages } from './Messages';
+import { NoTurns } from './NoTurns';
 import { Remarks } from './Remarks';
 
 /** What follows the last turn: messages that no request has taken yet, and any trouble. */
-export function Tail(): ReactNode {
+export function Tail({ session }: { session: SessionListing }): ReactNode {
   const conversation = useConversation();
   const hasNext = useLog((log) => log.setup !== undefined);
   const isForeign = useLog((log) => log.origin !== undefined);
@@ -23,9 +24,15 @@ export function Tail(): ReactNode {
         </p>
       )}
       {conversation.turns.length === 0 && <Remarks remarks={conversation.prologue} />}
+      {conversation.turns.length === 0 && <NoTurns session={session} />}
       <Errand />
       {retry && <Retrying reason={explained ? '' : `${retry.reason} `} until={retry.until} />}
-      {problems.length > 0 && <p className="note tone-warning">{problems.join('\n')}</p>}
+      {problems.length > 0 && (
+        <p className="note tone-warning">
+          <strong>Part of the log cannot be read.</strong>
+          {`\n${problems.join('\n')}`}
+        </p>
+      )}
     </div>
   );
 }

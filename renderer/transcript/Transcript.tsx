@@ -22,7 +22,7 @@ export function Transcript({ session }: { session: SessionListing }): ReactNode 
               {index < turns ? (
                 <TurnEntry session={session.id} number={index + 1} selected={index + 1 === current} />
               ) : (
-                <Tail />
+                <Tail session={session} />
               )}
             </div>
           ))}

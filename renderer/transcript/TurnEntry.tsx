@@ -2,6 +2,7 @@ import { memo, type ReactNode } from 'react';
 import type { ReplyBlock } from '#shared/content';
 import type { Turn } from '#shared/conversation';
 import { screenshotSeen } from '#shared/plan';
+import { DepartureNotes } from '../replay/DepartureNotes';
 import { useConversation, useLog } from '../state/log';
 import { selectTurn } from '../state/selection';
 import { clipped } from '../ui/clipped';
@@ -49,6 +50,7 @@ export const TurnEntry = memo(function TurnEntry({ session, number, selected }: 
         )}
         <Steps steps={turn.steps} />
       </article>
+      <DepartureNotes session={session} turn={turn} />
       <Remarks remarks={turn.remarks} told={turn.failure} />
     </div>
   );

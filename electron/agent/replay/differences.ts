@@ -3,7 +3,7 @@ import { BYTES_PER_PIXEL, type Frame } from '../../sandbox/frame';
 import { changedRegions, differsWithin } from '../changed-regions';
 
 /** How far a colour channel may be off, out of 255. JPEG rings around every edge, so it is allowed more. */
-const TOLERANCE = { exact: 16, lossy: 72 };
+const TOLERANCE = { exact: 16, lossy: 96 };
 /** JPEG's noise cancels out over a block of this many pixels a side, where a faint but real change does not. */
 const BLOCK = 8;
 /** A full stop is as narrow as a caret, but not as tall. */

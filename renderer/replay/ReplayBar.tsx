@@ -1,0 +1,88 @@
+import './replay.css';
+import type { ReactNode } from 'react';
+import type { SessionListing } from '#shared/contract';
+import { type Departure, describeTally, type Tally, tallyOf } from '#shared/departures';
+import type { ReplaySource } from '#shared/events';
+import { plural } from '#shared/format';
+import { isExport } from '../host';
+import { useApp } from '../state/app';
+import { openSession } from '../state/link';
+import { useConversation } from '../state/log';
+import { selectTurn, useSelection } from '../state/selection';
+import { Comparison } from './Comparison';
+import { compare } from './comparing';
+import { Stepper } from './Stepper';
+
+/** How a replay holds up against its recording. Other sessions have no bar. */
+export function ReplayBar({ session }: { session: SessionListing }): ReactNode {
+  return session.replay && <Bar session={session} source={session.replay} />;
+}
+
+function headlineOf({ compared, departures }: Tally, { state, outcome }: SessionListing): string {
+  const [first] = departures;
+  if (first) return `First departs at turn ${first.turn}.`;
+  if (state === 'running') return compared > 0 ? 'No departure so far.' : 'Replaying.';
+  if (outcome !== 'finished') return 'The replay ended early.';
+  return compared > 0 ? 'No departure.' : 'Replayed.';
+}
+
+function toneOf({ compared, departures }: Tally, { outcome = 'finished' }: SessionListing): string {
+  if (departures.length > 0) return 'warning';
+  return compared > 0 && outcome === 'finished' ? 'good' : 'neutral';
+}
+
+function Bar({ session, source }: { session: SessionListing; source: ReplaySource }): ReactNode {
+  const tally = tallyOf(useConversation());
+  const isRunning = session.state === 'running';
+  const left = source.screenshots - tally.compared;
+  return (
+    <section className={`replay-bar tone-${toneOf(tally, session)}`} aria-label="Replay">
+      <div>
+        <h2>
+          <strong>{headlineOf(tally, session)}</strong> {tally.compared > 0 && describeTally(tally)}
+          {tally.compared > 0 && left > 0 && `, ${left} ${isRunning ? 'to go' : 'not compared'}`}
+        </h2>
+        <p className="hint">
+          Repeats the actions of <Source id={source.session} />. No request is sent and nothing is spent.
+        </p>
+      </div>
+      {isRunning && source.screenshots > 0 && (
+        <progress aria-label="Screenshots compared" value={tally.compared} max={source.screenshots} />
+      )}
+      <Departures departures={tally.departures} />
+      <Comparison session={session.id} departures={tally.departures} />
+    </section>
+  );
+}
+
+function Source({ id }: { id: string }): ReactNode {
+  const isHere = useApp((app) => app.sessions.some((session) => session.id === id));
+  if (isExport || !isHere) return 'a recording';
+  return (
+    <button type="button" className="link" onClick={() => openSession(id)}>
+      the recording
+    </button>
+  );
+}
+
+function Departures({ departures }: { departures: Departure[] }): ReactNode {
+  const selected = useSelection((selection) => selection.turn) ?? 0;
+  const here = departures.find(({ turn }) => turn === selected);
+  const next = departures.find(({ turn }) => turn > selected);
+  const previous = departures.findLast(({ turn }) => turn < selected);
+  const nearest = here ?? next ?? previous;
+  if (!nearest) return null;
+  return (
+    <>
+      <span className="hint departure-count" aria-live="polite">
+        {here
+          ? `Departure ${departures.indexOf(here) + 1} of ${departures.length}`
+          : plural(departures.length, 'departure')}
+      </span>
+      <Stepper previous={previous} next={next} onStep={({ turn }) => selectTurn(turn)} />
+      <button type="button" className="button small primary" onClick={() => compare(nearest)}>
+        Compare
+      </button>
+    </>
+  );
+}

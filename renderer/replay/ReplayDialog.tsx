@@ -1,0 +1,148 @@
+import './replay.css';
+import { type ReactNode, useState } from 'react';
+import type { SessionListing } from '#shared/contract';
+import { plural } from '#shared/format';
+import { formatSize } from '#shared/geometry';
+import { type ActionKind, kindOf, planReplay, type ReplayPlan } from '#shared/replay';
+import { describeGap, type Gap, gapsIn } from '#shared/replay-gaps';
+import { showSetup, useApp } from '../state/app';
+import { openSession, service } from '../state/link';
+import { useConversation } from '../state/log';
+import { clipped } from '../ui/clipped';
+import { CloseButton, Dialog, DialogActions } from '../ui/Dialog';
+import { Problem } from '../ui/Problem';
+import { Switch } from '../ui/Switch';
+import { useSubmit } from '../ui/useSubmit';
+
+const NOUNS: [ActionKind, string][] = [
+  ['computer', 'desktop action'],
+  ['bash', 'shell command'],
+  ['editor', 'editor call'],
+];
+
+interface ReplayDialogProps {
+  session: SessionListing;
+  onClose(): void;
+}
+
+export function ReplayDialog({ session, onClose }: ReplayDialogProps): ReactNode {
+  const conversation = useConversation();
+  const docker = useApp((app) => app.readiness?.docker);
+  const plan = planReplay(conversation);
+  const [network, setNetwork] = useState(session.sandbox.network);
+  const { submit, busy, problem } = useSubmit(async () => {
+    const started = await service.call('replay', { session: session.id, network });
+    onClose();
+    openSession(started.session);
+  });
+
+  if (plan.refusal) {
+    return (
+      <Dialog title="This session cannot be replayed" onClose={onClose}>
+        <p>{plan.refusal}</p>
+        <div className="dialog-actions">
+          <CloseButton primary>Close</CloseButton>
+        </div>
+      </Dialog>
+    );
+  }
+
+  const { image, size } = session.sandbox;
+  const mustBuild = !image && docker?.ready && !docker.imageBuilt;
+  return (
+    <Dialog title="Replay this session" onClose={onClose}>
+      <form className="form" onSubmit={submit}>
+        <p>
+          Its actions run again in a new desktop, and each screenshot is compared with the recorded one. No
+          model is asked, so it needs no key and costs nothing.
+        </p>
+        <dl className="replay-facts">
+          <dt>Runs</dt>
+          <dd>
+            {describeSteps(plan)}
+            <Commands plan={plan} />
+          </dd>
+          <dt>Compares</dt>
+          <dd>{plural(plan.screenshots, 'screenshot')}</dd>
+          <dt>Desktop</dt>
+          <dd>
+            {image ? <code>{image}</code> : 'The default image'}, {formatSize(size)}
+            {mustBuild && <p className="hint">It is built first, which takes a few minutes.</p>}
+          </dd>
+          <dt>Access</dt>
+          <dd>
+            <Switch label="Network" on={network} onChange={setNetwork} />
+            <p className="hint">
+              {network
+                ? 'On: the actions reach the internet and your LAN, and do there again whatever they did.'
+                : 'Off: the actions reach nothing outside the desktop.'}
+            </p>
+          </dd>
+        </dl>
+        <Gaps gaps={gapsIn(conversation)} />
+        <Problem text={problem} />
+        {docker?.ready === false ? (
+          <NoDocker problem={docker.problem} onClose={onClose} />
+        ) : (
+          <DialogActions submit="Replay" busy={busy} />
+        )}
+      </form>
+    </Dialog>
+  );
+}
+
+function describeSteps({ steps }: ReplayPlan): string {
+  const counts = NOUNS.flatMap(([kind, noun]) => {
+    const { length } = steps.filter(({ call }) => kindOf(call) === kind);
+    return length > 0 ? plural(length, noun) : [];
+  });
+  return new Intl.ListFormat('en-GB').format(counts);
+}
+
+function Commands({ plan: { steps } }: { plan: ReplayPlan }): ReactNode {
+  const commands = steps.flatMap(({ call }): string[] => {
+    const { command } = Object(call.input);
+    return kindOf(call) === 'bash' && typeof command === 'string' ? [`$ ${command}`] : [];
+  });
+  if (commands.length === 0) return null;
+  return (
+    <details>
+      <summary className="hint">Show the shell commands</summary>
+      <pre className="replay-commands">{clipped(commands.join('\n'))}</pre>
+    </details>
+  );
+}
+
+function Gaps({ gaps }: { gaps: Gap[] }): ReactNode {
+  if (gaps.length === 0) return null;
+  return (
+    <div className="note tone-warning replay-gaps">
+      <strong>Where the replay cannot be faithful</strong>
+      <ul>
+        {gaps.map((gap) => (
+          <li key={gap.text}>{describeGap(gap)}</li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+function NoDocker({ problem, onClose }: { problem: string; onClose(): void }): ReactNode {
+  const setUp = (): void => {
+    onClose();
+    showSetup();
+  };
+  return (
+    <>
+      <p className="note tone-warning">
+        <strong>A replay needs Docker.</strong> {problem}
+      </p>
+      <div className="dialog-actions">
+        <CloseButton>Cancel</CloseButton>
+        <button type="button" className="button primary" onClick={setUp}>
+          Set up Docker
+        </button>
+      </div>
+    </>
+  );
+}

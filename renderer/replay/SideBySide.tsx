@@ -1,0 +1,82 @@
+import './replay.css';
+import type { ReactNode } from 'react';
+import type { ImageRef } from '#shared/content';
+import type { Difference } from '#shared/events';
+import type { Rect, Size } from '#shared/geometry';
+import { isLeftOutImage } from '#shared/left-out';
+import { imageUrl } from '../host';
+import { Screenshot } from '../ui/Screenshot';
+
+const CLOSE_UP = { shape: 3, minWidth: 240, margin: 16 };
+/** Keeps an outline off the pixels that it points to. */
+const OUTLINE_GAP = 4;
+
+/** A strip of the screen around a region. Undefined when it would magnify too little to help. */
+function closeUpOn({ x, y, width, height }: Rect, screen: Size): Rect | undefined {
+  const { shape, minWidth, margin } = CLOSE_UP;
+  const across = Math.max(minWidth, width + 2 * margin, (height + 2 * margin) * shape);
+  const down = across / shape;
+  if (across > screen.width * 0.7) return undefined;
+  const place = (centre: number, length: number, room: number): number =>
+    Math.max(0, Math.min(centre - length / 2, room - length));
+  return {
+    x: place(x + width / 2, across, screen.width),
+    y: place(y + height / 2, down, screen.height),
+    width: across,
+    height: down,
+  };
+}
+
+function Outlines({ regions }: { regions: Rect[] }): ReactNode {
+  return regions.map(({ x, y, width, height }) => (
+    <rect
+      key={`${x},${y}`}
+      className="changed-area"
+      x={x - OUTLINE_GAP}
+      y={y - OUTLINE_GAP}
+      width={width + 2 * OUTLINE_GAP}
+      height={height + 2 * OUTLINE_GAP}
+    />
+  ));
+}
+
+interface SideBySideProps {
+  session: string;
+  difference: Difference;
+  variant: 'thumbnail' | 'full';
+}
+
+export function SideBySide({ session, difference, variant }: SideBySideProps): ReactNode {
+  const { recorded, replayed, regions } = difference;
+  const { width, height } = recorded;
+  const area =
+    variant === 'full' && regions[0] && !isLeftOutImage(recorded.id) && closeUpOn(regions[0], recorded);
+  const side = (name: string, image: ImageRef): ReactNode => (
+    <figure>
+      <figcaption>{name}</figcaption>
+      <div className="outlined">
+        <Screenshot session={session} image={image} variant={variant} label={`${name} screen`} marks={[]} />
+        <svg viewBox={`0 0 ${width} ${height}`} aria-hidden="true">
+          <Outlines regions={regions} />
+        </svg>
+      </div>
+      {area && (
+        <svg
+          className="close-up"
+          viewBox={`${area.x} ${area.y} ${area.width} ${area.height}`}
+          role="img"
+          aria-label={`${name} screen, largest changed area`}
+        >
+          <image href={imageUrl(session, image.id, 'full')} width={width} height={height} />
+          <Outlines regions={regions} />
+        </svg>
+      )}
+    </figure>
+  );
+  return (
+    <div className="side-by-side">
+      {side('Recorded', recorded)}
+      {side('Replayed', replayed)}
+    </div>
+  );
+}
