@@ -3,7 +3,7 @@ import type { KeyStatus, Provider } from '#shared/providers';
 import { anthropicClient, Claude } from '../agent/claude';
 import { CLOUDS } from '../agent/clouds';
 import { writeAtomically } from '../store/files';
-import { findHome, type Home } from '../store/home';
+import type { Home } from '../store/home';
 import { loadSettings } from '../store/settings';
 import type { KeyVault } from './api';
 
@@ -16,8 +16,7 @@ export class Keys {
     private readonly vault?: KeyVault,
   ) {}
 
-  static async load(given: Home | string, vault?: KeyVault): Promise<Keys> {
-    const home = typeof given === 'string' ? { ...findHome(), key: given } : given;
+  static async load(home: Home, vault?: KeyVault): Promise<Keys> {
     const keys = new Keys(home, vault);
     // A key that the keyring will not give back counts as no key, and the user is asked for one.
     keys.typed = await readFile(home.key)
@@ -55,7 +54,7 @@ export class Keys {
     else CLOUDS[provider].locate(await loadSettings(this.home));
   }
 
-  claude({ provider = 'anthropic' }: { provider?: Provider } = {}): Claude {
+  claude({ provider = 'anthropic' }: { provider?: Provider }): Claude {
     if (provider !== 'anthropic') {
       const cloud = CLOUDS[provider];
       return new Claude(async () => cloud.connect(cloud.locate(await loadSettings(this.home))), provider);

@@ -1,5 +1,6 @@
 import './settings.css';
 import { type ReactNode, useState } from 'react';
+import { InputError } from '#shared/errors';
 import { formatSize } from '#shared/geometry';
 import { DEFAULT_MODEL, Effort, familyOf, modelOf } from '#shared/models';
 import type { Provider } from '#shared/providers';
@@ -88,6 +89,10 @@ function SessionDefaults({ route, typedKey, onChange }: SessionDefaultsProps): R
     if (typedKey.trim() !== '') await setKey(typedKey);
     await saveSettings({ ...route, effort, systemPrompt, ...parsed, ...settingsOf(sandbox) });
     if (sandbox.dockerHost !== saved.dockerHost || route.provider !== saved.provider) await checkReadiness();
+    if (useApp.getState().settings.provider !== route.provider)
+      throw new InputError(
+        'Saved, but AFTERIMAGE_PROVIDER names another provider. Start Afterimage without it.',
+      );
     closeDialog();
   });
 

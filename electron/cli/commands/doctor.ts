@@ -141,7 +141,9 @@ async function checkElectron(): Promise<Finding> {
   const folder = electronFolder();
   const hasDisplay = process.platform !== 'linux' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
   if (folder && hasDisplay) return { status: 'ok', message: folder };
-  const problem = folder ? 'There is no display.' : 'It is not installed: `npx install-electron` gets it.';
+  const problem = folder
+    ? 'There is no display.'
+    : 'It is not downloaded yet: `afterimage` does that on its first start.';
   return { status: 'warning', message: `${problem} \`afterimage serve\` shows the app in a browser.` };
 }
 

@@ -7,6 +7,7 @@ import { FINE_LIMIT, keepAt, positionOf } from '../../context/scale';
 interface CostChartProps {
   curve: Curve;
   current: CostPoint | undefined;
+  note: string;
   /** The slider's, so that the two share a scale. */
   ceiling: number;
   onChoose(keep: Keep): void;
@@ -44,7 +45,7 @@ function describe({ keep, cost }: CostPoint): string {
   return `N = ${formatKeep(keep)}: ${formatDollars(cost)}`;
 }
 
-export function CostChart({ curve, current, ceiling, onChoose }: CostChartProps): ReactNode {
+export function CostChart({ curve, current, note, ceiling, onChoose }: CostChartProps): ReactNode {
   const [pointed, setPointed] = useState<Keep>();
   const { line, dearest } = useMemo(() => trace(curve, ceiling), [curve, ceiling]);
   const hovered = pointed === undefined ? undefined : pointAt(curve, pointed);
@@ -66,7 +67,7 @@ export function CostChart({ curve, current, ceiling, onChoose }: CostChartProps)
     <figure className="cost-chart">
       <figcaption>
         <strong>{read && describe(read)}</strong>
-        <span className="hint truncated">{hovered ? 'Click to set N' : 'Whole session, simulated'}</span>
+        <span className="hint truncated">{hovered ? 'Click to set N' : note}</span>
       </figcaption>
       <div className="cost-axis">
         <span>{formatDollars(dearest)}</span>

@@ -7,6 +7,7 @@ import type { Plans } from '../../context/usePlans';
 import { releaseSlider } from '../../state/commands';
 import { report } from '../../state/link';
 import { previewBudget } from '../../state/preview';
+import { Empty, Failure, Loading } from '../../ui/PaneState';
 import { CostAdvice } from './CostAdvice';
 import { CostChart } from './CostChart';
 import { NoPrice } from './NoPrice';
@@ -19,7 +20,8 @@ interface CostTabProps {
 
 export function CostTab({ session, plans }: CostTabProps): ReactNode {
   const { conversation, model } = plans;
-  if (conversation.turns.length === 0) return <p className="empty">Costs appear after the first request.</p>;
+  if (conversation.turns.length === 0)
+    return <Empty title="No costs yet">They appear after the first request.</Empty>;
   if (!model.price) return <NoPrice model={model.id} />;
   return <PricedCosts key={session.id} session={session} plans={plans} />;
 }
@@ -34,13 +36,18 @@ function PricedCosts({ session, plans }: CostTabProps): ReactNode {
     report(releaseSlider(session));
   }
 
-  if (failed) return <p className="empty">The costs could not be simulated. Reload to try again.</p>;
-  if (!curve) return <p className="empty pulsing">Simulating the session at every N…</p>;
+  if (failed) return <Failure title="The costs could not be simulated">Reload to try again.</Failure>;
+  if (!curve) return <Loading>Simulating the session at every N…</Loading>;
   return (
     <div className="cost">
       <CostChart
         curve={curve}
         current={current}
+        note={
+          plans.model.provider === 'anthropic'
+            ? 'Whole session, simulated'
+            : 'Simulated at Anthropic’s list prices'
+        }
         ceiling={ceilingFor(conversation.history.images.length)}
         onChoose={(keep) => choose({ keep })}
       />

@@ -1,18 +1,15 @@
 import { type ReactNode, useState } from 'react';
 import { PriceDialog } from '../../context/PriceDialog';
+import { Empty } from '../../ui/PaneState';
 
 export function NoPrice({ model }: { model: string }): ReactNode {
   const [entering, setEntering] = useState(false);
   return (
     <>
-      <div className="empty">
-        <p>
-          No price is known for {model}.{' '}
-          <button type="button" className="link" onClick={() => setEntering(true)}>
-            Enter one to compare costs
-          </button>
-        </p>
-      </div>
+      <Empty
+        title={`No price is known for ${model}`}
+        action={{ label: 'Enter one to compare costs', run: () => setEntering(true) }}
+      />
       {entering && <PriceDialog model={model} onClose={() => setEntering(false)} />}
     </>
   );
