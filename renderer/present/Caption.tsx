@@ -29,7 +29,7 @@ export function Caption({ session, playback }: { session: SessionListing; playba
         )}
         {actions.slice(0, MOST_ACTIONS).map(({ words, failed }, index) => (
           <span key={index} className={`caption-action truncated ${failed ? 'tone-error' : 'tone-accent'}`}>
-            {failed && '✕ Failed: '}
+            {failed && '✕ Not done: '}
             {words}
           </span>
         ))}

@@ -2,7 +2,7 @@ import type { CSSProperties, ReactNode } from 'react';
 import type { Forecast } from '#shared/forecast';
 import { formatCount } from '#shared/format';
 import { countOf, spellOut } from '#shared/selection';
-import { fatesIn, reachingModel } from '../context/fates';
+import { type Fate, fatesIn, reachingModel } from '../context/fates';
 import { Tile } from '../context/Tile';
 import type { Plans } from '../context/usePlans';
 
@@ -18,10 +18,10 @@ interface GalleryProps {
 /** The images that reach the model, oldest first and as large as they can be. The rest are a number. */
 export function Gallery({ session, plans, plan }: GalleryProps): ReactNode {
   const { conversation, turn, sent } = plan;
-  if (turn.extent.images === 0) return <p className="gallery-empty">No images yet</p>;
+  if (turn.extent.images === turn.start.images) return <p className="gallery-empty">No images yet</p>;
 
   const seen = spellOut(reachingModel(plan));
-  const gone = turn.extent.images - seen.length - conversation.holesAt(turn).length;
+  const gone = turn.extent.images - turn.start.images - seen.length - conversation.holesAt(turn).length;
   const room = gone > 0 ? MOST_CELLS - 1 : MOST_CELLS;
   const shown = seen.length > room ? seen.slice(1 - room) : seen;
   const more = seen.length - shown.length;
@@ -29,7 +29,13 @@ export function Gallery({ session, plans, plan }: GalleryProps): ReactNode {
   const fateOf = fatesIn(plan, plans);
   return (
     <div className="gallery" style={{ '--columns': columns } as CSSProperties}>
-      {gone > 0 && <Count count={gone} fate={countOf(sent) > seen.length ? 'cleared' : 'elided'} />}
+      {gone > 0 && (
+        <Count
+          count={gone}
+          fate={countOf(sent) > seen.length ? 'cleared' : 'elided'}
+          note={plan.limitedBy && 'API limit'}
+        />
+      )}
       {more > 0 && <Count count={more} fate="sent" />}
       {shown.map((number) => {
         const entry = conversation.history.image(number);
@@ -39,10 +45,17 @@ export function Gallery({ session, plans, plan }: GalleryProps): ReactNode {
   );
 }
 
-function Count({ count, fate }: { count: number; fate: 'sent' | 'cleared' | 'elided' }): ReactNode {
+interface CountProps {
+  count: number;
+  fate: Fate;
+  note?: string;
+}
+
+function Count({ count, fate, note }: CountProps): ReactNode {
   return (
     <span className={`fold ${fate}`}>
       <strong>{formatCount(count)}</strong> {fate === 'sent' ? 'more sent' : fate}
+      {note && <small>{note}</small>}
     </span>
   );
 }

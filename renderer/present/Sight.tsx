@@ -1,6 +1,7 @@
 import '../context/context.css';
 import '../context/rows.css';
 import type { ReactNode } from 'react';
+import { sameBudget } from '#shared/budget';
 import type { SessionListing } from '#shared/contract';
 import type { Forecast } from '#shared/forecast';
 import { BudgetControl } from '../context/BudgetControl';
@@ -12,9 +13,10 @@ import { useSelection } from '../state/selection';
 import { Segments } from '../ui/Segments';
 import { Gallery } from './Gallery';
 
-function headingOf(plan: Forecast | undefined, { whatIf }: Plans): string {
-  if (whatIf) return 'It would see';
-  return plan?.turn.request ? 'The model sees' : 'It sees next';
+function headingOf(plan: Forecast | undefined, { whatIf, conversation }: Plans): string {
+  const isNext = plan && !plan.turn.request;
+  if (isNext && sameBudget(plan.budget, conversation.budget)) return 'It sees next';
+  return whatIf ? 'It would see' : 'The model sees';
 }
 
 /** The slider, the images that it lets through, and what they weigh. */

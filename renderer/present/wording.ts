@@ -30,20 +30,23 @@ const FILE_VERBS = new Map<unknown, string>([
   ['create', 'Writes'],
 ]);
 
-function quote(text: string): string {
+function shorten(text: string): string {
   const characters = [
     ...text
       .slice(0, 4 * LONGEST_QUOTE)
       .replace(/\s+/g, ' ')
       .trim(),
   ];
-  const isCut = characters.length > LONGEST_QUOTE;
-  return `“${characters.slice(0, LONGEST_QUOTE).join('')}${isCut ? '…' : ''}”`;
+  return characters.slice(0, LONGEST_QUOTE).join('') + (characters.length > LONGEST_QUOTE ? '…' : '');
+}
+
+function quote(text: string): string {
+  return `“${shorten(text)}”`;
 }
 
 /** From X11's names to those on a keyboard: `ctrl+Page_Down` is Ctrl+Page Down. */
 function chord(keys: string): string {
-  return keys
+  return shorten(keys)
     .split('+')
     .map((key) => KEY_NAMES.get(key.toLowerCase()) ?? key.charAt(0).toUpperCase() + key.slice(1))
     .join('+')

@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/contract';
 import { useLog } from '../state/log';
+import { Loading } from '../ui/PaneState';
 import { Screenshot } from '../ui/Screenshot';
 import { useAwaitedMarks } from './awaited';
-import { Notice } from './Notice';
 
 /** Stands in for the live desktop, while it connects or where another process has it. */
 export function LatestScreenshot({ session }: { session: SessionListing }): ReactNode {
   const marks = useAwaitedMarks(session);
   const view = useLog((log) => log.setup?.view);
-  if (!session.screenshot || !view) return <Notice kind="loading" title="There is no screenshot yet." />;
+  if (!session.screenshot || !view) return <Loading>Waiting for the first picture…</Loading>;
   return (
     <Screenshot
       session={session.id}

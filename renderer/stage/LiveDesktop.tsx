@@ -5,6 +5,7 @@ import { ClipboardDialog } from './files/ClipboardDialog';
 import { FilesDialog } from './files/FilesDialog';
 import { useFileDrop } from './files/useFileDrop';
 import { useUploads } from './files/useUploads';
+import { KeyboardDoor } from './KeyboardDoor';
 import { useViewer } from './useViewer';
 
 export function LiveDesktop({ session }: { session: SessionListing }): ReactNode {
@@ -37,6 +38,7 @@ export function LiveDesktop({ session }: { session: SessionListing }): ReactNode
       <div className="stage-caption">
         <span className={connected ? 'dot tone-good' : 'dot tone-neutral pulsing'} />
         <span className="truncated">{status()}</span>
+        {takenOver && <KeyboardDoor screen={screen} />}
         {takenOver && (
           <button type="button" className="link" onClick={() => setDialog('clipboard')}>
             Clipboard

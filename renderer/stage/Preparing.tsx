@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/contract';
 import { isLive } from '../state/commands';
 import { useLog } from '../state/log';
-import { Notice } from './Notice';
+import { Loading } from '../ui/PaneState';
 
 export function useIsPreparing(session: SessionListing): boolean {
   return useLog(
@@ -17,15 +17,15 @@ export function useIsPreparing(session: SessionListing): boolean {
 export function Preparing(): ReactNode {
   const build = useLog(({ activity }) => (activity?.kind === 'building' ? activity : undefined));
   const checking = useLog(({ activity }) => activity?.kind === 'checking');
-  if (!build)
-    return <Notice kind="loading" title={checking ? 'Checking the image…' : 'Starting the desktop…'} />;
+  if (!build) return <Loading>{checking ? 'Checking the image…' : 'Starting the desktop…'}</Loading>;
   // The engine names no step until it has read the Dockerfile.
   const counted = build.steps > 0;
   return (
-    <Notice kind="loading" title="Building the desktop’s image">
+    <div className="pane-state build">
+      <h2>Building the desktop’s image</h2>
       <p>{counted && `Step ${build.step} of ${build.steps}. `}This happens once, and takes a few minutes.</p>
       <progress aria-label="Build progress" value={counted ? build.step : undefined} max={build.steps} />
       <code className="truncated">{build.line}</code>
-    </Notice>
+    </div>
   );
 }

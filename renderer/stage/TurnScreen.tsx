@@ -2,8 +2,8 @@ import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/contract';
 import { screenshotSeen } from '#shared/plan';
 import { useConversation } from '../state/log';
+import { Empty } from '../ui/PaneState';
 import { marksOf, Screenshot } from '../ui/Screenshot';
-import { Notice } from './Notice';
 
 /** Always from the record: the model's clicks answer what it was sent, whatever the slider previews. */
 export function TurnScreen({ session, number }: { session: SessionListing; number: number }): ReactNode {
@@ -23,9 +23,9 @@ export function TurnScreen({ session, number }: { session: SessionListing; numbe
     );
   }
   return (
-    <Notice kind="empty" title={number === 1 ? 'It starts from the task alone' : 'Working from text alone'}>
-      {number === 1 && session.task && <blockquote>{session.task}</blockquote>}
-      <p>The model was sent no screenshot in this turn.</p>
-    </Notice>
+    <Empty icon="present" title={number === 1 ? 'It starts from the task alone' : 'Working from text alone'}>
+      {number === 1 && session.task && <q className="stage-task">{session.task}</q>}
+      The model was sent no screenshot in this turn.
+    </Empty>
   );
 }

@@ -3,7 +3,7 @@ import type { SessionListing } from '#shared/contract';
 import { screenshotSeen } from '#shared/plan';
 import { isInferred } from '../exchange/evidence';
 import { useConversation } from '../state/log';
-import { selectTurn } from '../state/selection';
+import { selectTurn, useSelection } from '../state/selection';
 import { TurnScreen } from './TurnScreen';
 
 interface TurnViewProps {
@@ -13,6 +13,7 @@ interface TurnViewProps {
 
 export function TurnView({ session, number }: TurnViewProps): ReactNode {
   const conversation = useConversation();
+  const isPinned = useSelection((selection) => selection.turn !== null);
   const turn = conversation.turns[number - 1];
   const seen = turn?.request && screenshotSeen(conversation, turn.request);
   return (
@@ -26,7 +27,7 @@ export function TurnView({ session, number }: TurnViewProps): ReactNode {
           {turn && isInferred(turn) ? 'as inferred from a later history' : 'as the model saw it'}
           {seen && ` · image ${seen.number}`}
         </span>
-        {(session.hasDesktop || session.state === 'running') && (
+        {isPinned && (session.hasDesktop || session.state === 'running') && (
           <button type="button" className="button small" onClick={() => selectTurn(null)}>
             {session.hasDesktop ? 'Back to live' : 'Follow the run'}
           </button>

@@ -1,0 +1,25 @@
+import { type ReactNode, type RefObject, useEffect, useEffectEvent, useRef } from 'react';
+
+/** A taken-over desktop gets every key, Tab too, so one key is kept back as the way in and out. */
+export function KeyboardDoor({ screen }: { screen: RefObject<HTMLElement | null> }): ReactNode {
+  const door = useRef<HTMLButtonElement>(null);
+  const enter = (): void => screen.current?.querySelector('canvas')?.focus();
+
+  const pass = useEffectEvent((event: KeyboardEvent): void => {
+    if (event.key !== 'F6' || event.shiftKey || event.ctrlKey || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (screen.current?.contains(document.activeElement)) door.current?.focus();
+    else enter();
+  });
+  useEffect(() => {
+    window.addEventListener('keydown', pass, { capture: true });
+    return () => window.removeEventListener('keydown', pass, { capture: true });
+  }, []);
+
+  return (
+    <button ref={door} type="button" className="link" aria-keyshortcuts="F6" onClick={enter}>
+      Keys in or out: F6
+    </button>
+  );
+}
