@@ -1,8 +1,10 @@
-import { mkdir, rename } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { InputError } from '#shared/errors';
 import { plural } from '#shared/format';
+import { move } from '../store/files';
 import { type Home, OWNER_ONLY } from '../store/home';
+import { ARCHIVE_FORMAT, importZip, isZip } from './export/unzip';
 import type { ReadOptions } from './reading/open-source';
 import { type Recognised, recognise } from './recognise';
 import { withStaging } from './staging';
@@ -42,9 +44,10 @@ async function record(log: Recognised, recorder: Recorder, signal?: AbortSignal)
   return unlisted > 0 ? [...problems, `${plural(unlisted, 'further problem')} went unlisted.`] : problems;
 }
 
-/** Adds another agent's log to the sessions. If it fails or is stopped, nothing is added. */
+/** Adds another agent's log, or an export, to the sessions. If it fails or is stopped, nothing is added. */
 export async function importLog(path: string, options: ImportOptions): Promise<Imported> {
   const { home, signal, name = basename(resolve(path)) } = options;
+  if (await isZip(path)) return { ...(await importZip(path, name, home, options)), format: ARCHIVE_FORMAT };
   const log = await recognise(path, name, options);
   const { format } = log.importer;
   return withStaging(home, async (folder) => {
@@ -55,7 +58,7 @@ export async function importLog(path: string, options: ImportOptions): Promise<I
       throw new InputError([`${name} (${format}) holds no conversation.`, ...problems.slice(0, 3)].join(' '));
     signal?.throwIfAborted();
     await mkdir(home.sessions, { recursive: true, mode: OWNER_ONLY.folder });
-    for (const id of sessions) await rename(join(folder, id), join(home.sessions, id));
+    for (const id of sessions) await move(join(folder, id), join(home.sessions, id));
     return { sessions, format, problems };
   });
 }

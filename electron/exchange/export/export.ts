@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import { rename, rm, stat } from 'node:fs/promises';
+import { rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { ExportKind, ExportProgress, ExportReport } from '#shared/export';
 import { plural } from '#shared/format';
 import type { Omission } from '#shared/left-out';
-import { explainFullDisk } from '../../store/files';
+import { explainFullDisk, move } from '../../store/files';
 import type { Home } from '../../store/home';
 import { loadSettings } from '../../store/settings';
 import { gather, type Observer, type Picture } from './contents';
@@ -31,7 +31,7 @@ async function writeStream(
   const draft = join(dirname(path), `.afterimage-${randomUUID()}.tmp`);
   try {
     await pipeline(pieces, createWriteStream(draft), { signal });
-    await rename(draft, path);
+    await move(draft, path);
   } catch (error) {
     await rm(draft, { force: true });
     throw explainFullDisk(error, path);

@@ -1,11 +1,15 @@
 import { ImageRef } from '#shared/content';
 import type { SessionEvent } from '#shared/events';
 
-/** A copy with every string changed, however deep it lies. */
+/** A copy with every string changed, however deep it lies, and the names of fields too. */
 export function mapStrings(events: SessionEvent[], change: (text: string) => string): SessionEvent[] {
-  const revive = (_key: string, value: unknown): unknown =>
-    typeof value === 'string' ? change(value) : value;
-  return events.map((event) => JSON.parse(JSON.stringify(event), revive));
+  function map(value: unknown): unknown {
+    if (typeof value === 'string') return change(value);
+    if (Array.isArray(value)) return value.map(map);
+    if (typeof value !== 'object' || value === null) return value;
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [change(name), map(item)]));
+  }
+  return map(events) as SessionEvent[];
 }
 
 /** Finds them by shape, so that no kind of event can keep one from an export. */

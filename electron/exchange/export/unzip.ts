@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
-import { mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { type ImportReport, SAMPLE_SESSION } from '#shared/contract';
 import { InputError, messageOf } from '#shared/errors';
 import type { EventOf, SessionEvent } from '#shared/events';
 import { describeOmissions } from '#shared/left-out';
+import { move } from '../../store/files';
 import { type Home, OWNER_ONLY } from '../../store/home';
 import { type LogChunk, LogReader, logPath } from '../../store/log-reader';
 import { isOwnSession } from '../own-session';
@@ -82,7 +83,7 @@ async function moveIn(moves: [from: string, to: string][]): Promise<void> {
   const moved: string[] = [];
   try {
     for (const [from, to] of moves) {
-      await rename(from, to);
+      await move(from, to);
       moved.push(to);
     }
   } catch (error) {
