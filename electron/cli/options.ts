@@ -2,7 +2,10 @@ import { Argument, Option } from 'commander';
 import { InputError } from '#shared/errors';
 
 export function sourceArgument(syntax = '<source>'): Argument {
-  return new Argument(syntax, `a session id ("sample" is bundled), a session folder, or another agent's log`);
+  return new Argument(
+    syntax,
+    `a session id ("sample" is bundled), a session folder, a .zip export, or another agent's log`,
+  );
 }
 
 export function jsonOption(): Option {

@@ -24,13 +24,17 @@ export async function isForeign(source: string, home: Home): Promise<boolean> {
   return !isId && existsSync(source) && !(await isOwnSession(source));
 }
 
-/** Of the sessions, the one with the most turns. */
+function isChild({ conversation }: Recording): boolean {
+  return conversation.events.some((event) => event.type === 'session' && event.parent);
+}
+
+/** Of the sessions, the one with the most turns. A child agent counts only as a part of its parent. */
 export async function longestOf(sessions: string[], home: Home, models: ModelOverrides): Promise<Longest> {
   let longest: Longest | undefined;
   for (const id of sessions) {
     const recording = await Recording.read(join(home.sessions, id), models);
     const turns = recording.conversation.turns.length;
-    if (!longest || turns > longest.turns) longest = { id, recording, turns };
+    if (!longest || (turns > longest.turns && !isChild(recording))) longest = { id, recording, turns };
   }
   if (!longest) throw new InputError('The log holds no conversation.');
   return longest;
@@ -51,7 +55,7 @@ async function readForeign(source: string, models: ModelOverrides): Promise<Reco
   void interrupted.then(() => process.exit(EXIT.failed));
 
   const { recording, turns } = await longestOf(sessions, scratch, models);
-  if (sessions.length > 1) {
+  if (sessions.length > 1 && recording.conversation.children.length === 0) {
     note(
       `The log holds ${sessions.length} conversations, and this is the longest, with ${plural(turns, 'turn')}. ` +
         '`afterimage import` gives each an id.',

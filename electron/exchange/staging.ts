@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { namesIn } from '../store/files';
+import { namesIn, removeFolder } from '../store/files';
 import { type Home, OWNER_ONLY } from '../store/home';
 import { isAlive } from '../store/lock';
 
@@ -11,15 +11,14 @@ import { isAlive } from '../store/lock';
  */
 export async function withStaging<T>(home: Home, work: (folder: string) => Promise<T>): Promise<T> {
   const parent = join(home.root, 'staging');
-  const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true });
   for (const name of await namesIn(parent)) {
-    if (!isAlive(Number.parseInt(name, 10))) await remove(join(parent, name));
+    if (!isAlive(Number.parseInt(name, 10))) await removeFolder(join(parent, name));
   }
   const folder = join(parent, `${process.pid}-${randomUUID()}`);
   await mkdir(folder, { recursive: true, mode: OWNER_ONLY.folder });
   try {
     return await work(folder);
   } finally {
-    await remove(folder);
+    await removeFolder(folder);
   }
 }

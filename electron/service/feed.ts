@@ -5,6 +5,7 @@ import { coalesce } from './coalesce';
 import type { Sessions } from './sessions';
 
 const ACTIVITY_INTERVAL_MS = 50;
+const WINDOWS_POLL_MS = 200;
 
 /**
  * Pushes a session's log to a window, and then whatever is added to it, until `signal` aborts. It
@@ -36,6 +37,11 @@ export async function feedEvents(
   // A log that was deleted has nothing more to tell.
   const ignore = (): void => {};
   watch(reader.path, { signal }, () => pump().catch(ignore)).on('error', ignore);
+  // Windows reports an append through an open handle late or never.
+  if (process.platform === 'win32' && !signal.aborted) {
+    const timer = setInterval(() => pump().catch(ignore), WINDOWS_POLL_MS);
+    signal.addEventListener('abort', () => clearInterval(timer));
+  }
   await pump();
 }
 

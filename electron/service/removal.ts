@@ -1,7 +1,7 @@
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '#shared/errors';
 import { findContainers, removeContainer } from '../sandbox/container';
+import { removeFolder } from '../store/files';
 import type { Home } from '../store/home';
 import { lockHolder, tryLock } from '../store/lock';
 import { findEngine } from './desktops';
@@ -34,8 +34,8 @@ export async function deleteSession(service: Service, id: string): Promise<void>
     for (const child of children) await deleteSession(service, child.id);
     // Deleting must work without Docker. `doctor` lists a container that stays.
     await removeLeftovers(home, id).catch(() => {});
-    await rm(folder, { recursive: true });
-    await rm(join(home.thumbnails, id), { recursive: true, force: true });
+    await removeFolder(folder);
+    await removeFolder(join(home.thumbnails, id));
   } finally {
     await lock.release();
   }

@@ -30,6 +30,11 @@ export async function namesIn(folder: string): Promise<string[]> {
   return ((await readdir(folder).catch(ifMissing)) ?? []).sort();
 }
 
+/** Retries, because Windows refuses while a reader or a virus scanner has a file open. */
+export function removeFolder(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true, maxRetries: 5 });
+}
+
 /** The bytes in all of a folder's files. */
 export async function sizeOf(folder: string): Promise<number> {
   let bytes = 0;

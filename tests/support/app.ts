@@ -7,6 +7,7 @@ import { createInterface } from 'node:readline';
 import { onTestFinished } from 'vitest';
 import { appPaths } from '../../electron/paths';
 import { type Script, startFakeApi } from './fake-api';
+import { NO_CLOUD_IDENTITY } from './no-cloud-identity';
 
 interface AppOptions {
   script?: Script;
@@ -25,6 +26,7 @@ export async function serveApp({ script, docker = false, key = false, prepare }:
   const child = spawn(process.execPath, [join(appPaths.root, 'out/main/cli.js'), 'serve', '--port', '0'], {
     env: {
       PATH: process.env.PATH,
+      ...NO_CLOUD_IDENTITY,
       AFTERIMAGE_HOME: home,
       DOCKER_HOST: (docker && process.env.DOCKER_HOST) || `unix://${join(home, 'no-docker.sock')}`,
       ANTHROPIC_BASE_URL: api.url,

@@ -18,7 +18,7 @@ export function addImport(program: Command): void {
   program
     .command('import')
     .description("add another agent's log to the sessions, and print their ids")
-    .argument('<path>', 'a log file, a run folder, or - for standard input')
+    .argument('<path>', 'a log file, a run folder, a .zip export, or - for standard input')
     .addOption(jsonOption())
     .action(runImport);
 }
