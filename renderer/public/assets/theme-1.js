@@ -1,4 +1,5 @@
 // Blocks the first paint, which a module cannot, so that the other theme never flashes. See state/preferences.ts.
+// Assets are cached for good, so a change here needs a new number in the file's name.
 document.documentElement.dataset.theme =
   /afterimage\.theme=(\w+)/.exec(document.cookie)?.[1] ??
   localStorage.getItem('afterimage.theme') ??
