@@ -33,7 +33,8 @@ export function narrateTurn({ reply, failure, steps, remarks }: Turn): Narration
     return { status: OUTCOMES[end.outcome], sentence: reason ?? sentence, actions };
   }
   if (reply) return { sentence, actions };
-  return { status: { label: 'No reply', tone: failure ? 'error' : 'neutral' }, sentence, actions };
+  const status: Status = { label: 'No reply', tone: failure ? 'error' : 'neutral' };
+  return { status, sentence: failure ?? 'The log has no reply to this request.', actions };
 }
 
 /** The newest turn, or whatever the session is doing in place of one. */

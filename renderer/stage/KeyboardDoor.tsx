@@ -18,8 +18,15 @@ export function KeyboardDoor({ screen }: { screen: RefObject<HTMLElement | null>
   }, []);
 
   return (
-    <button ref={door} type="button" className="link" aria-keyshortcuts="F6" onClick={enter}>
-      Keys in or out: F6
+    <button
+      ref={door}
+      type="button"
+      className="link"
+      title="F6 moves the keyboard into the desktop, and out again"
+      aria-keyshortcuts="F6"
+      onClick={enter}
+    >
+      F6: in/out
     </button>
   );
 }
