@@ -4,6 +4,9 @@ import { type Cloud, type CloudAccess, SIGN_IN } from '#shared/providers';
 import { Field } from '../ui/Field';
 import type { Route } from './route';
 
+/** The fields stand outside the dialog's form, and Enter in one still saves. */
+export const SETTINGS_FORM = 'settings-form';
+
 interface CloudFieldsProps {
   cloud: Cloud;
   route: Route;
@@ -47,7 +50,7 @@ export function CloudFields({ cloud, route, access, onChange }: CloudFieldsProps
         />
       )}
       <TextField
-        label={cloud === 'bedrock' ? 'Own id or ARN' : 'Own id'}
+        label={cloud === 'bedrock' ? 'Model id or ARN' : 'Model id'}
         value={typedId?.trim() === route.model ? typedId : ownId}
         placeholder={modelOf(route).id}
         onChange={typeId}
@@ -74,6 +77,7 @@ function TextField({ label, onChange, ...input }: TextFieldProps): ReactNode {
         <input
           {...control}
           {...input}
+          form={SETTINGS_FORM}
           spellCheck={false}
           onChange={(event) => onChange(event.target.value)}
         />

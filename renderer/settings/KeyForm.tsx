@@ -9,7 +9,6 @@ function describeKey({ source, canStore }: KeyStatus): string {
   if (source === 'environment') return 'The key in use comes from ANTHROPIC_API_KEY.';
   if (source === 'keyring') return 'A key is stored, encrypted by the system’s keyring.';
   if (source === 'memory') return 'A key is held in memory only, until Afterimage quits.';
-  if (source === 'provider') return 'None is needed, since Settings names another provider.';
   return canStore
     ? 'It will be stored, encrypted by the system’s keyring.'
     : 'There is no keyring here, so it is held in memory only. To keep it, set ANTHROPIC_API_KEY.';

@@ -12,7 +12,7 @@ import { Dialog, DialogActions } from '../ui/Dialog';
 import { Field } from '../ui/Field';
 import { Problem } from '../ui/Problem';
 import { useSubmit } from '../ui/useSubmit';
-import { CloudFields } from './CloudFields';
+import { CloudFields, SETTINGS_FORM } from './CloudFields';
 import { KeyForm } from './KeyForm';
 import { LimitFields, type Limits } from './LimitFields';
 import { ModelField } from './ModelField';
@@ -65,6 +65,11 @@ function movedTo(provider: Provider, { model }: Route): Partial<Route> {
   return { provider, model: name.startsWith('arn:') ? DEFAULT_MODEL : name };
 }
 
+/** In a short window it would appear below the fold, behind the buttons. */
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' });
+}
+
 interface SessionDefaultsProps {
   route: Route;
   typedKey: string;
@@ -97,7 +102,7 @@ function SessionDefaults({ route, typedKey, onChange }: SessionDefaultsProps): R
   });
 
   return (
-    <form className="form" onSubmit={submit}>
+    <form id={SETTINGS_FORM} className="form" onSubmit={submit}>
       <div className="settings-columns">
         <div className="form">
           <div className="field-pair">
@@ -142,7 +147,11 @@ function SessionDefaults({ route, typedKey, onChange }: SessionDefaultsProps): R
         </div>
         <SandboxFields draft={sandbox} onChange={setSandbox} />
       </div>
-      <Problem text={problem} />
+      {problem && (
+        <div key={problem} className="settings-problem" ref={reveal}>
+          <Problem text={problem} />
+        </div>
+      )}
       <DialogActions submit="Save" busy={busy} />
     </form>
   );

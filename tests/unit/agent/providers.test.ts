@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { modelIds, modelOf } from '#shared/models';
 import { Preview } from '#shared/preview';
 import { PROVIDERS, Provider } from '#shared/providers';
@@ -13,6 +13,7 @@ import { converseOn } from '../../support/clouds';
 import { computer, imagesIn } from '../../support/fake-api';
 import { BEDROCK_TOKEN } from '../../support/fake-api/bedrock';
 import { NO_CLOUD_IDENTITY } from '../../support/no-cloud-identity';
+import { createService } from '../../support/service';
 
 const look = { thinking: 'Let me see.', calls: [computer('screenshot')] };
 const looking = { script: () => look };
@@ -101,6 +102,21 @@ describe.each([
     const request = await recording.rebuild(recording.turn());
     expect(request.warnings).toEqual([]);
     expect(await keys.claude(recording.model).countTokens(request)).toBeGreaterThan(500);
+  });
+
+  it("gets its session's Ask again and Count tokens, whatever the settings choose", async () => {
+    const { exchange, home, journal, cloud, api } = await converseOn(provider, looking);
+    await exchange(2);
+    vi.stubEnv('DOCKER_HOST', `unix://${home.root}/no-engine.sock`);
+    const { handlers, dispose } = (await createService(home)).connect(() => {});
+    onTestFinished(dispose);
+    const params = { session: journal.header.id, turn: 2 };
+    await handlers.askAgain(params);
+    await handlers.countTokens(params);
+    const [, sent, again, counted] = requestsTo(cloud);
+    expect(again.raw).toEqual(sent.raw);
+    expect(counted.path).toContain('count-tokens');
+    expect(api.received).toEqual([]);
   });
 
   it('is sent fewer images than N before its body limit is reached', async () => {

@@ -1,0 +1,49 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { seriousViolations } from '../support/axe';
+import { button, openWindow } from '../support/browser';
+import { startCli } from '../support/cli';
+import { requires } from '../support/requires';
+import { tempFolder } from '../support/temp';
+
+const describeChromium = await requires('chromium');
+
+describeChromium('Settings', () => {
+  it('takes a cloud in place of a key, and says what it lacks', async () => {
+    const home = tempFolder();
+    const { child } = startCli(home, ['serve', '--port', '0'], { HOME: home });
+    const page = await openWindow(String(await once(child.stdout, 'data')).trim());
+    await page.setViewportSize({ width: 1100, height: 700 });
+    await button(page, 'Settings').click();
+    const dialog = page.getByRole('dialog', { name: 'Settings' });
+    const field = (label) => dialog.getByLabel(label, { exact: true });
+    await field('API key').waitFor();
+
+    await field('Provider').selectOption('Vertex AI');
+    await dialog.getByText(/No credentials were found. Run gcloud/).waitFor();
+    expect(await field('API key').count()).toBe(0);
+    await button(page, 'Save').click();
+    await dialog.getByText(/Vertex AI needs a project/).waitFor();
+    expect(await seriousViolations(page)).toEqual([]);
+
+    await page.emulateMedia({ colorScheme: 'dark', reducedMotion: 'reduce' });
+    await field('Provider').selectOption('Amazon Bedrock');
+    await dialog.getByText('20 MB a request, 5 MB an image, 600 images, computer_20251124.').waitFor();
+    await field('Region').fill('eu west');
+    await button(page, 'Save').click();
+    await dialog.getByText(/A region has only letters/).waitFor();
+    expect(await seriousViolations(page)).toEqual([]);
+    await field('Region').fill('eu-west-1');
+    await field('Model id or ARN').pressSequentially('eu.anthropic.claude-opus-4-7');
+    await page.keyboard.press('Enter');
+    await dialog.waitFor({ state: 'detached' });
+    expect(JSON.parse(readFileSync(join(home, 'settings.json'), 'utf8'))).toMatchObject({
+      provider: 'bedrock',
+      bedrockRegion: 'eu-west-1',
+      model: 'eu.anthropic.claude-opus-4-7',
+    });
+    expect(await page.getByText(/an API key/).count()).toBe(0);
+  });
+});
