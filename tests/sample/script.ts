@@ -67,7 +67,7 @@ const BUILD: Step[] = [
   {
     thinking: 'The file is written. Firefox is the first launcher on the bar.',
     text: 'Now to open it in Firefox.',
-    calls: [click(LAUNCHERS.firefox), wait(5)],
+    calls: [click(LAUNCHERS.firefox), wait(10)],
   },
   {
     thinking:

@@ -1,0 +1,148 @@
+import { existsSync } from 'node:fs';
+import { rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { beforeAll, expect, it, vi } from 'vitest';
+import { textOf } from '#shared/content';
+import { tallyOf } from '#shared/departures';
+import { Recording } from '../../../electron/service/recording';
+import { cli } from '../../support/cli';
+import { BUILD_TIMEOUT_MS, ensureImage, execIn } from '../../support/docker';
+import { bash, computer, editor } from '../../support/fake-api';
+import { requires } from '../../support/requires';
+import { containersOf, startSession, until } from '../../support/service';
+import { tempFolder } from '../../support/temp';
+
+const describeDocker = await requires('docker');
+const SAMPLE_TIMEOUT_MS = 10 * 60_000;
+const NO_KEY = { ANTHROPIC_API_KEY: '' };
+const look = { calls: [computer('screenshot')] };
+const openTerminal = { calls: [computer('left_click', { coordinate: [74, 776] })] };
+const enter = (line) => ({ calls: [computer('type', { text: `${line}\n` })] });
+
+async function record(script, settings?) {
+  const recorded = await startSession([...script, { text: 'Done' }], settings);
+  await recorded.session.ending;
+  await recorded.session.close();
+  vi.stubEnv('ANTHROPIC_API_KEY', '');
+  return recorded;
+}
+
+describeDocker('a replay', () => {
+  beforeAll(ensureImage, BUILD_TIMEOUT_MS);
+
+  it('repeats only what ran, with no key, request or cost', async () => {
+    const { api, home, service, id } = await record(
+      [
+        {
+          calls: [
+            editor({ command: 'create', path: '/tmp/log', file_text: 'a' }),
+            bash('printf b >> /tmp/log'),
+          ],
+        },
+        { calls: [computer('key', { text: 'no-such-key' }), bash('printf skipped >> /tmp/log')] },
+        openTerminal,
+        enter('cat /tmp/log'),
+      ],
+      { format: 'jpeg', quality: 30 },
+    );
+    const requests = api.received.length;
+    const replay = await service.sessions.replay(id);
+    const { header, conversation } = replay.journal;
+
+    expect(await replay.ending).toEqual({ outcome: 'finished' });
+    expect(await execIn(replay.sandbox.id, ['cat', '/tmp/log'])).toBe('ab');
+    expect(tallyOf(conversation)).toEqual({ compared: 2, matched: 2, departures: [] });
+    expect(api.received).toHaveLength(requests);
+    const listing = (await service.listSessions()).find((each) => each.id === header.id);
+    expect(listing).toMatchObject({ cost: 0, readOnly: true, turns: 5, title: 'Replay: Do it' });
+
+    for (const command of [{ type: 'send', text: 'Go on' }, { type: 'resume' }, { type: 'summarise' }])
+      await expect(service.sessions.command(header.id, command)).rejects.toThrow('This is a replay');
+    await replay.close();
+    expect(await cli(home.root, ['resume', header.id])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('This is a replay'),
+    });
+    expect(await cli(home.root, ['request', header.id])).toMatchObject({ code: 0, stderr: '' });
+  });
+
+  it('reports where the screen departs, and exits with 0', async () => {
+    const { home, id, session } = await record([
+      openTerminal,
+      enter('cat /proc/sys/kernel/random/uuid'),
+      enter('clear'),
+    ]);
+    const { code, json } = await cli(home.root, ['replay', id, '--json'], NO_KEY);
+    expect(code).toBe(0);
+    expect(json).toMatchObject({ recording: id, status: 'finished', compared: 3, matched: 2 });
+    const [{ turn, regions, recorded, replayed }] = json.departures;
+    expect(turn).toBe(2);
+    expect(regions[0].height).toBeLessThan(30);
+    await rm(session.journal.folder, { recursive: true });
+    expect([recorded, replayed].map(existsSync)).toEqual([true, true]);
+    expect(await containersOf(json.session)).toEqual([]);
+  });
+
+  it('pauses, steps and stops, and does not start again after a take-over', async () => {
+    const { service, id } = await record([look, look, look]);
+    const replay = await service.sessions.replay(id);
+    const { header, conversation } = replay.journal;
+    const order = (type) => service.sessions.command(header.id, { type });
+    await order('pause');
+    await until(() => replay.sandbox);
+    await order('step');
+    await until(() => tallyOf(conversation).compared === 1);
+    await sleep(500);
+    expect(conversation.turns).toHaveLength(1);
+    await order('take_over');
+    expect(await replay.ending).toMatchObject({ outcome: 'stopped' });
+    await order('hand_back');
+    expect(replay.isRunning).toBe(false);
+  });
+
+  it('goes on past a recorded screenshot that is lost, and says so', async () => {
+    const { service, id, session, conversation } = await record([look]);
+    await rm(session.journal.images.pathOf(conversation.history.image(1).image.ref));
+    const replay = await service.sessions.replay(id);
+    expect(await replay.ending).toEqual({ outcome: 'finished' });
+    expect(tallyOf(replay.journal.conversation).compared).toBe(0);
+    expect(replay.journal.conversation.turns[0].remarks[0].text).toContain('its file is missing');
+  });
+
+  it("runs another agent's calls, with the network off", async () => {
+    const home = tempFolder();
+    const call = { type: 'tool_use', id: 'a', name: 'bash', input: { command: 'ls /sys/class/net' } };
+    const messages = [
+      { role: 'user', content: 'List the interfaces' },
+      { role: 'assistant', content: [call] },
+      { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'a', content: 'eth0' }] },
+    ];
+    await writeFile(join(home, 'log.json'), JSON.stringify(messages));
+    const { stdout } = await cli(home, ['import', join(home, 'log.json')]);
+    const { code, json, stderr } = await cli(home, ['replay', stdout.trim(), '--json'], NO_KEY);
+    expect(code).toBe(0);
+    expect(stderr).toMatch(/network off[\s\S]*a desktop of its own/);
+    const { conversation } = await Recording.read(join(home, 'sessions', json.session), {});
+    expect(textOf(conversation.turns[0].steps[0].result.parts)).toMatch(/^(?!.*eth0).*\blo\b/s);
+  });
+
+  it(
+    'of the sample has no departure',
+    async () => {
+      const { code, json } = await cli(tempFolder(), ['replay', 'sample', '--json'], NO_KEY);
+      expect(json).toMatchObject({ status: 'finished', departures: [] });
+      expect(json.matched).toBeGreaterThan(100);
+      expect(code).toBe(0);
+    },
+    SAMPLE_TIMEOUT_MS,
+  );
+});
+
+it('says that Docker is missing, and leaves no session behind', async () => {
+  const home = tempFolder();
+  const { code, stderr } = await cli(home, ['replay', 'sample'], { DOCKER_HOST: `unix://${home}/none.sock` });
+  expect(code).toBe(1);
+  expect(stderr).toContain('none.sock');
+  expect((await cli(home, ['list', '--json'])).json).toHaveLength(1);
+});
