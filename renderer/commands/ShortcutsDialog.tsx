@@ -15,6 +15,7 @@ const IN_PLACE: Line[] = [
   ['Rows: open the image', ['Enter']],
   ['Rows: follow the session', ['Esc']],
   ['Slider, tabs, pane edges', ['←', '→']],
+  ['Taken-over desktop: in or out', ['F6']],
 ];
 
 function keysOf(name: CommandName): string[] {
@@ -40,8 +41,8 @@ export function ShortcutsDialog(): ReactNode {
         <Group title="With the focus on" lines={IN_PLACE} />
       </div>
       <div className="dialog-actions">
-        <Switch label="Single keys, outside text fields" on={useSingleKeys()} onChange={allowSingleKeys} />
         <CloseButton primary>Close</CloseButton>
+        <Switch label="Single keys, outside text fields" on={useSingleKeys()} onChange={allowSingleKeys} />
       </div>
     </Dialog>
   );

@@ -39,14 +39,14 @@ export const COMMAND_TABLE: Record<CommandName, Command> = {
   stop: { key: 'X', label: 'Stop', group: 'This session', keepsPresenting: true, run: onSession(stop) },
   moreImages: {
     key: ']',
-    label: 'Send one more',
+    label: 'Raise N by one',
     group: 'Its images',
     keepsPresenting: true,
     run: onSession((session) => nudgeKeep(session, 1)),
   },
   fewerImages: {
     key: '[',
-    label: 'Send one fewer',
+    label: 'Lower N by one',
     group: 'Its images',
     keepsPresenting: true,
     run: onSession((session) => nudgeKeep(session, -1)),

@@ -79,7 +79,8 @@ export const Insights = memo(function Insights({ session, plans }: InsightsProps
         </div>
         <EnlargeButton enlarged={enlarged} onChange={setEnlarged} />
       </div>
-      <div id={id} className="insights-panel" role="tabpanel" aria-labelledby={idOf(open)}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <div id={id} className="insights-panel" tabIndex={0} role="tabpanel" aria-labelledby={idOf(open)}>
         <Boundary key={open.name} name="This tab">
           <open.Content session={session} plans={plans} />
         </Boundary>

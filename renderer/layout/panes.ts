@@ -12,7 +12,7 @@ export interface Pane {
 export const PANES = {
   sidebar: { label: 'Width of the sessions', edge: 'left', min: 180, leaves: 900 },
   transcript: { label: 'Width of the transcript', edge: 'right', min: 260, leaves: 440 },
-  context: { label: 'Height of the context panel', edge: 'bottom', min: 230, leaves: 260 },
+  context: { label: 'Height of the context panel', edge: 'bottom', min: 230, leaves: 290 },
   insights: { label: 'Width of the tabs', edge: 'right', min: 330, leaves: 570 },
 } as const satisfies Record<string, Pane>;
 

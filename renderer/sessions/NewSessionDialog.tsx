@@ -46,7 +46,7 @@ export function NewSessionDialog(): ReactNode {
           )}
         </Field>
         <div className="field-pair">
-          <Field label="Only send N most recent images" hint="0 or more, or All. It can change mid-run.">
+          <Field label="Only send N most recent images" hint="A number, or All. Change it any time.">
             {(control) => (
               <input {...control} value={keep} onChange={(event) => setKeep(event.target.value)} />
             )}

@@ -7,6 +7,7 @@ import { Empty } from '../ui/PaneState';
 import { type Family, familiesOf, matches, membersOf } from './family';
 import { SessionTree } from './SessionTree';
 import { ThemePicker } from './ThemePicker';
+import { UnreadableLogs } from './UnreadableLogs';
 
 const GROUPS = ['Out of reach', 'Running', 'Desktop open', 'Earlier', 'Sample'] as const;
 
@@ -63,6 +64,7 @@ export function Sidebar({ inert }: { inert: boolean }): ReactNode {
           <p className="hint sidebar-hint">Your own sessions, and the logs that you open, are listed here.</p>
         )}
       </nav>
+      <UnreadableLogs />
       <div className="sidebar-pages">
         <PageLink page="monitor">
           Monitor
@@ -77,7 +79,7 @@ export function Sidebar({ inert }: { inert: boolean }): ReactNode {
           Settings
         </button>
         <button type="button" className="sidebar-item" onClick={() => showDialog('shortcuts')}>
-          Shortcuts <kbd aria-hidden="true">?</kbd>
+          Shortcuts <kbd>?</kbd>
         </button>
         <ThemePicker />
       </div>

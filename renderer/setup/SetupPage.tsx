@@ -1,6 +1,7 @@
 import './setup.css';
 import { type ReactNode, useState } from 'react';
 import { type Readiness, SAMPLE_SESSION } from '#shared/contract';
+import { PROVIDERS } from '#shared/providers';
 import { ExchangeButtons } from '../exchange/ExchangeButtons';
 import { KeyForm } from '../settings/KeyForm';
 import { missingFrom, showNewSession, useApp } from '../state/app';
@@ -12,7 +13,6 @@ import { useSubmit } from '../ui/useSubmit';
 export function SetupPage(): ReactNode {
   const readiness = useApp((app) => app.readiness);
   const hasSample = useApp((app) => app.sessions.some(({ id }) => id === SAMPLE_SESSION));
-  const [typedKey, setTypedKey] = useState('');
   const check = useSubmit(checkReadiness);
   if (!readiness) return <Loading>Looking for Docker…</Loading>;
 
@@ -27,12 +27,7 @@ export function SetupPage(): ReactNode {
       <Requirement name="Docker" met={readiness.docker.ready}>
         <DockerAdvice docker={readiness.docker} />
       </Requirement>
-      <Requirement name="Anthropic API key" met={readiness.key.source !== null}>
-        {!readiness.key.source && (
-          <p>Create a key in the Claude Console, under API keys, and paste it here.</p>
-        )}
-        <KeyForm status={readiness.key} typed={typedKey} onType={setTypedKey} />
-      </Requirement>
+      <Credentials status={readiness.key} />
       <Problem text={check.problem} />
       <div className="control-row">
         {ready ? (
@@ -58,6 +53,29 @@ export function SetupPage(): ReactNode {
         <ExchangeButtons />
       </section>
     </div>
+  );
+}
+
+function Credentials({ status }: { status: Readiness['key'] }): ReactNode {
+  const provider = useApp((app) => app.settings.provider);
+  const [typedKey, setTypedKey] = useState('');
+  if (status.source === 'provider') {
+    return (
+      <Requirement name={`${PROVIDERS[provider].name} credentials`} met>
+        <p>The provider is chosen in Settings. Its credentials are first tried when a session starts.</p>
+      </Requirement>
+    );
+  }
+  return (
+    <Requirement name="Anthropic API key" met={status.source !== null}>
+      {!status.source && (
+        <p>
+          Create a key in the Claude Console, under API keys, and paste it here. Or choose Amazon Bedrock or
+          Vertex AI in Settings.
+        </p>
+      )}
+      <KeyForm status={status} typed={typedKey} onType={setTypedKey} />
+    </Requirement>
   );
 }
 

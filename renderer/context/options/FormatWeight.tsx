@@ -18,7 +18,7 @@ export function FormatWeight({ session, image, budget: { format, quality } }: Fo
     let wanted = true;
     void service
       .call('measureFormat', { session, image, format, quality })
-      .then((bytes) => `The latest would weigh ${formatBytes(bytes)}; it is ${formatBytes(image.bytes)}.`)
+      .then((bytes) => describe(formatBytes(bytes), formatBytes(image.bytes)))
       .catch(() => 'The latest cannot be read, so it cannot be weighed.')
       .then((words) => wanted && setVerdict(words));
     return () => {
@@ -27,4 +27,8 @@ export function FormatWeight({ session, image, budget: { format, quality } }: Fo
   }, [session, image, format, quality]);
 
   return <output>{verdict}</output>;
+}
+
+function describe(tried: string, actual: string): string {
+  return `The latest would weigh ${tried}${tried === actual ? ', as it does now' : `; it is ${actual}`}.`;
 }

@@ -2,6 +2,7 @@ import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState 
 import type { Budget } from '#shared/budget';
 import type { SessionListing } from '#shared/contract';
 import { isExport } from '../../host';
+import { ProviderLine } from '../../settings/ProviderLine';
 import { releaseSlider } from '../../state/commands';
 import { report } from '../../state/link';
 import { useConversation } from '../../state/log';
@@ -55,6 +56,7 @@ export function Options({ session, budget }: OptionsProps): ReactNode {
       {open && (
         <div id={id} className="options-sheet" role="dialog" aria-label="Options" onKeyDown={closeOnEscape}>
           <LiveFields session={session} budget={budget} />
+          <ProviderLine />
         </div>
       )}
     </div>

@@ -10,6 +10,7 @@ import type { Point } from '#shared/geometry';
 import type { ImageEntry } from '#shared/history';
 import { imageUrl } from '../../host';
 import { Blank } from '../../ui/Blank';
+import { Failure } from '../../ui/PaneState';
 import { shapeOf } from '../../ui/Screenshot';
 
 const CLICK_ZOOM = 4;
@@ -79,7 +80,7 @@ export function Picture({ session, entry, against, zoom, onZoom }: PictureProps)
           <Blank absence={entry.image.absence} />
         </div>
       ) : missing ? (
-        <p className="empty">Image {missing.number} is missing or unreadable.</p>
+        <Failure title={`Image ${missing.number} is missing or unreadable.`} />
       ) : (
         // biome-ignore lint/a11y/useKeyWithClickEvents: the viewer has keys and buttons for zooming
         // biome-ignore lint/a11y/noStaticElementInteractions: the same

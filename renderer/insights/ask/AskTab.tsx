@@ -38,7 +38,8 @@ export function AskTab({ session, plans }: { session: SessionListing; plans: Pla
       </div>
       <SendBar session={session.id} plans={plans} record={record} isAsking={isAsking} />
       {session.scripted && <ScriptedWarning />}
-      <div className="ask-answers">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <section className="ask-answers" aria-label="Answers" tabIndex={0}>
         <article className="ask-card" aria-label="Recorded answer">
           <header>
             <strong>N = {formatKeep(record.budget.keep)}</strong>
@@ -53,7 +54,7 @@ export function AskTab({ session, plans }: { session: SessionListing; plans: Pla
         {attempts.map((attempt) => (
           <AttemptCard key={attempt.id} attempt={attempt} recorded={reply} scene={scene} />
         ))}
-      </div>
+      </section>
     </div>
   );
 }

@@ -1,0 +1,36 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import { plural } from '#shared/format';
+import { useApp } from '../state/app';
+import { service } from '../state/link';
+import { CloseButton, Dialog } from '../ui/Dialog';
+import { Problem } from '../ui/Problem';
+
+/** Logs that are in the data folder but not in the list, which would otherwise just seem to be lost. */
+export function UnreadableLogs(): ReactNode {
+  const listed = useApp((app) => app.sessions.length);
+  const [problems, setProblems] = useState<string[]>([]);
+  const [isOpen, setOpen] = useState(false);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a log that breaks or is mended changes the count
+  useEffect(() => {
+    // A lost link has a banner of its own.
+    service.call('listUnreadable', {}).then(setProblems, () => {});
+  }, [listed]);
+
+  if (problems.length === 0) return null;
+  const title = `${plural(problems.length, 'log')} cannot be read`;
+  return (
+    <>
+      <button type="button" className="note tone-warning" onClick={() => setOpen(true)}>
+        {title}
+      </button>
+      {isOpen && (
+        <Dialog title={title} onClose={() => setOpen(false)}>
+          <Problem text={problems.join('\n\n')} />
+          <div className="dialog-actions">
+            <CloseButton primary>Close</CloseButton>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
