@@ -54,7 +54,7 @@ export function ExportDialog({ session, onClose }: ExportDialogProps): ReactNode
           ))}
           <p className="note tone-neutral">
             Bytes, tokens and cost stay as they were. Child agents come along. Your API key, container ids and
-            this computer’s paths never do.
+            the paths of Afterimage’s files never do.
             {session.state === 'running' && ' The session is running: the file has what has happened so far.'}
           </p>
           {busy && (

@@ -16,7 +16,7 @@ export function describeOmission(omission: Omission, { leaveOut }: Wish): string
   if (omission === 'screenshots') {
     if (isLeftOut) return 'The file has no pixels. A blank tile stands for each screenshot, zoom and diff.';
     return leaveOut.includes('text')
-      ? 'The file has every screenshot, so any text that was on the screen can still be read.'
+      ? 'The file has every screenshot, so text on the screen can still be read.'
       : 'The file has every screenshot, even those that were elided.';
   }
   return isLeftOut

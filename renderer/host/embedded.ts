@@ -44,8 +44,7 @@ function listingOf(events: SessionEvent[], models: ModelOverrides): SessionListi
   const [header] = events;
   if (header?.type !== 'session') return [];
   const summary = events.reduce((so, event) => advanceSummary(so, event, models), startSummary(header));
-  const [task, title] = [withoutFiller(summary.task), withoutFiller(summary.title)];
-  return [{ ...withoutOwner(summary), task, title, hasDesktop: false, readOnly: true }];
+  return [{ ...withoutOwner(summary), task: withoutFiller(summary.task), hasDesktop: false, readOnly: true }];
 }
 
 export function connectEmbedded({ onPush, onLink }: LinkEvents): Client {

@@ -112,7 +112,7 @@ describeChromium('an exported page', () => {
     expect(await page.getByRole('heading', { level: 1 }).textContent()).toBe(words);
     await page.getByText('$1.80').first().waitFor();
     await page.getByRole('combobox', { name: 'Agent' }).selectOption('child');
-    await page.getByRole('heading', { name: 'Find the files' }).waitFor();
+    await page.getByRole('heading', { name: 'Find the files', level: 1 }).waitFor();
     expect(noise).toEqual([]);
   });
 
@@ -146,7 +146,7 @@ describeChromium('the export dialog', () => {
     const dialog = page.getByRole('dialog');
     await dialog.getByRole('radio', { name: 'Archive (.zip)' }).check();
     await dialog.getByRole('switch', { name: 'Leave out text' }).click();
-    await dialog.getByText('any text that was on the screen can still be read').waitFor();
+    await dialog.getByText('text on the screen can still be read').waitFor();
     const [download] = await Promise.all([
       page.waitForEvent('download'),
       dialog.getByRole('button', { name: 'Export' }).click(),

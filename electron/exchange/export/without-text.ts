@@ -9,6 +9,8 @@ import { outline, outlineInput, wordOrFiller } from './vocabulary';
 // Each event is built anew from the fields that are named here, and never spread, so that a field that
 // the log gains later stays out. What a request holds becomes filler, which keeps every figure.
 
+const UNTITLED = 'Untitled session';
+
 function mention(words: string | undefined): string | undefined {
   return words && LEFT_OUT;
 }
@@ -115,7 +117,7 @@ class Redactor {
         return { type, rules };
       }
       case 'renamed':
-        return { type, title: LEFT_OUT };
+        return { type, title: UNTITLED };
       case 'request_failed':
         return { type, reason: LEFT_OUT };
       case 'image_lost':
@@ -212,5 +214,8 @@ class Redactor {
 
 export function withoutText(events: SessionEvent[]): SessionEvent[] {
   const redactor = new Redactor();
-  return events.map((event) => ({ ...redactor.event(event), at: event.at }));
+  const redacted = events.map((event): SessionEvent => ({ ...redactor.event(event), at: event.at }));
+  if (events.some(({ type }) => type === 'renamed')) return redacted;
+  // The title would otherwise be the task's filler.
+  return [...redacted, { type: 'renamed', at: events.at(-1)?.at ?? 0, title: UNTITLED }];
 }

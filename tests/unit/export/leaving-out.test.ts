@@ -92,6 +92,11 @@ it('leaves out the text of every field, and keeps where the model pointed', asyn
   expect(events[0].leftOut).toEqual(['text']);
 });
 
+it('names a session whose task is left out', async () => {
+  const { events } = await outgoing(join(appPaths.resources, 'sample'), ['text']);
+  expect(events.at(-1)).toMatchObject({ type: 'renamed', title: 'Untitled session' });
+});
+
 it('leaves out a field that it has never heard of', async () => {
   const { events } = await new LogReader(await writeWordy(tempFolder(), 'wordy')).read();
   const later = events.map((event) => ({ ...event, addedLater: CANARY }));
