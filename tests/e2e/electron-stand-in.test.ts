@@ -61,9 +61,12 @@ it('starts with one sandboxed window, on its own scheme and under the policy', a
 
   const page = await protocol.fetch(window.webContents.getURL());
   expect(page.headers.get('content-security-policy')).toContain("script-src 'self';");
-  const [, source] = /<script.* src="(.+?)"/.exec(await page.text());
-  const script = await protocol.fetch(new URL(source, window.webContents.getURL()).href);
-  expect(script.headers.get('content-type')).toContain('text/javascript');
+  const sources = [...(await page.text()).matchAll(/<script.* src="(.+?)"/g)];
+  expect(sources).not.toEqual([]);
+  for (const [, source] of sources) {
+    const script = await protocol.fetch(new URL(source, window.webContents.getURL()).href);
+    expect(script.headers.get('content-type'), source).toContain('text/javascript');
+  }
 });
 
 it('answers a call that comes through the preload', async () => {
