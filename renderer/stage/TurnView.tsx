@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/contract';
+import type { Turn } from '#shared/conversation';
 import { screenshotSeen } from '#shared/plan';
 import { isInferred } from '../exchange/evidence';
 import { useConversation } from '../state/log';
@@ -9,6 +10,11 @@ import { TurnScreen } from './TurnScreen';
 interface TurnViewProps {
   session: SessionListing;
   number: number;
+}
+
+function provenanceOf({ replay }: SessionListing, turn: Turn | undefined): string {
+  if (replay) return 'before its actions';
+  return turn && isInferred(turn) ? 'as inferred from a later history' : 'as the model saw it';
 }
 
 export function TurnView({ session, number }: TurnViewProps): ReactNode {
@@ -23,8 +29,7 @@ export function TurnView({ session, number }: TurnViewProps): ReactNode {
       </div>
       <div className="stage-caption">
         <span>
-          Turn {number},{' '}
-          {turn && isInferred(turn) ? 'as inferred from a later history' : 'as the model saw it'}
+          Turn {number}, {provenanceOf(session, turn)}
           {seen && ` · image ${seen.number}`}
         </span>
         {isPinned && (session.hasDesktop || session.state === 'running') && (

@@ -141,7 +141,7 @@ describeWindow('presenting a recording', () => {
     await region(page, 'Finding').waitFor();
     await present(page);
     await press(page, 'End');
-    await region(page, 'Caption').getByText('No reply').waitFor();
+    await region(page, 'Caption').getByText('The log has no reply').waitFor();
     await page.getByText('2 of 5', { exact: true }).waitFor();
     await press(page, 'ArrowUp', 'ArrowUp');
     await page.getByText('4 of 5', { exact: true }).waitFor();
