@@ -36,6 +36,6 @@ export function describeTally({ compared, matched }: Tally): string {
 export function describeDifference({ regions }: Difference): string {
   const [largest] = regions;
   if (!largest) return 'the whole screen';
-  const area = `${largest.width}×${largest.height} at ${largest.x}, ${largest.y}`;
+  const area = `${largest.width}×${largest.height} pixels at ${largest.x}, ${largest.y}`;
   return regions.length > 1 ? `${area} and ${plural(regions.length - 1, 'smaller area')}` : area;
 }

@@ -8,8 +8,8 @@ import { Stepper } from './Stepper';
 
 /** The departure that is open, if one is, at full size. */
 export function Comparison({ session, departures }: { session: string; departures: Departure[] }): ReactNode {
-  const open = useComparing(({ call }) => call);
-  const index = departures.findIndex(({ call }) => call.id === open);
+  const { open } = useComparing();
+  const index = departures.findIndex(({ turn, call }) => turn === open?.turn && call.id === open.call.id);
   const [previous, departure, next] = [departures[index - 1], departures[index], departures[index + 1]];
   if (!departure) return null;
 

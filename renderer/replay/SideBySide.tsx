@@ -49,17 +49,20 @@ interface SideBySideProps {
 export function SideBySide({ session, difference, variant }: SideBySideProps): ReactNode {
   const { recorded, replayed, regions } = difference;
   const { width, height } = recorded;
-  const area =
-    variant === 'full' && regions[0] && !isLeftOutImage(recorded.id) && closeUpOn(regions[0], recorded);
+  const area = regions[0] && !isLeftOutImage(recorded.id) && closeUpOn(regions[0], recorded);
+  // In a thumbnail of the whole screen, a small change is a speck.
+  const showsWhole = variant === 'full' || !area;
   const side = (name: string, image: ImageRef): ReactNode => (
     <figure>
       <figcaption>{name}</figcaption>
-      <div className="outlined">
-        <Screenshot session={session} image={image} variant={variant} label={`${name} screen`} marks={[]} />
-        <svg viewBox={`0 0 ${width} ${height}`} aria-hidden="true">
-          <Outlines regions={regions} />
-        </svg>
-      </div>
+      {showsWhole && (
+        <div className="outlined">
+          <Screenshot session={session} image={image} variant={variant} label={`${name} screen`} marks={[]} />
+          <svg viewBox={`0 0 ${width} ${height}`} aria-hidden="true">
+            <Outlines regions={regions} />
+          </svg>
+        </div>
+      )}
       {area && (
         <svg
           className="close-up"

@@ -2,14 +2,14 @@ import { create } from 'zustand';
 import type { Departure } from '#shared/departures';
 import { selectTurn } from '../state/selection';
 
-/** The call of the departure that is open side by side. */
-export const useComparing = create<{ call?: string }>(() => ({}));
+/** The departure that is open side by side. */
+export const useComparing = create<{ open?: Pick<Departure, 'turn' | 'call'> }>(() => ({}));
 
 export function compare({ turn, call }: Departure): void {
   selectTurn(turn);
-  useComparing.setState({ call: call.id });
+  useComparing.setState({ open: { turn, call } });
 }
 
 export function stopComparing(): void {
-  useComparing.setState({ call: undefined });
+  useComparing.setState({ open: undefined });
 }
