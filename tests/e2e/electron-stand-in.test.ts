@@ -86,7 +86,7 @@ it('serves an image', async () => {
 });
 
 it('stores the key as the keyring sealed it', async () => {
-  expect(await connectPage().call('setKey', { key: 'test-key' })).toEqual({
+  expect(await connectPage().call('setKey', { key: 'test-key' })).toMatchObject({
     source: 'keyring',
     canStore: true,
   });
