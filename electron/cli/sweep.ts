@@ -4,6 +4,7 @@ import { conclusionOf, orDash, SCORE_COLUMNS, scoresOf, smallestWorking } from '
 import type { HeldSession } from '../service/held-session';
 import type { Service } from '../service/service';
 import { describeTrial, runSweep, type SweepPlan } from '../service/sweeps/run-sweep';
+import { IDLE_JUDGE_EVERY } from './follow';
 import { EXIT, note, oneLine, print, printJson, printTable } from './output';
 import { noteActivity } from './progress';
 
@@ -37,6 +38,8 @@ export async function followSweep(
   { json }: { json?: boolean },
 ): Promise<void> {
   const { sessions } = service;
+  const isJudged = plan.settings.judge || plan.tasks.some(({ judge }) => judge);
+  if (plan.settings.judgeEvery && !isJudged) note(IDLE_JUDGE_EVERY);
   const stopper = new AbortController();
   void interrupted.then(() => stopper.abort());
   sessions.on('activity', (id) => {

@@ -66,11 +66,20 @@ export interface ForeignReply {
 
 export type Response = ForeignReply | { failure: string };
 
+/** A whole sentence about something that was skipped, with its line or file. */
+export interface Problem {
+  type: 'problem';
+  text: string;
+}
+
+export function problem(text: string): Problem {
+  return { type: 'problem', text };
+}
+
 /** What an importer yields, in the order of its log. */
 export type Find =
   /** Requests of several conversations may be mixed. */
   | { type: 'exchange'; request: ForeignRequest; response?: Response }
   /** More of a history, from a log that does not say what each request held. Each `thread` is a session. */
   | { type: 'passage'; items: Item[]; thread?: string; preamble?: Preamble; at?: number }
-  /** A whole sentence about something that was skipped, with its line or file. */
-  | { type: 'problem'; text: string };
+  | Problem;

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { InputError } from '#shared/errors';
 import { parseJson } from '../../store/json';
 import { responsesItems } from '../dialects/responses';
-import type { Find } from '../foreign';
+import { type Find, problem } from '../foreign';
 import { isFields } from '../loose';
 import { isTooDeep, MAX_RECORD_BYTES, recordTooLarge, tooDeep } from '../reading/limits';
 import { type Row, rowsOf } from '../sqlite/btree';
@@ -24,8 +24,8 @@ function findIn(row: Row, table: Table): Find {
   const values = row.values();
   const column = (name: string): string | undefined => values[table.columns.indexOf(name)]?.toString();
   const item = parseJson(column('message_data') ?? '');
-  if (!isFields(item)) return { type: 'problem', text: `${place} was skipped: not a JSON object.` };
-  if (item.__enc__) return { type: 'problem', text: `${place} was skipped: it is encrypted.` };
+  if (!isFields(item)) return problem(`${place} was skipped: not a JSON object.`);
+  if (item.__enc__) return problem(`${place} was skipped: it is encrypted.`);
   if (isTooDeep(item)) throw tooDeep(place);
   return {
     type: 'passage',
@@ -39,10 +39,7 @@ function* readMessages(path: string, name: string): Generator<Find> {
   const pages = new Pages(path);
   try {
     if (pages.ignoresWal)
-      yield {
-        type: 'problem',
-        text: `${name}-wal was skipped: it is damaged, a link, or another database's.`,
-      };
+      yield problem(`${name}-wal was skipped: it is damaged, a link, or another database's.`);
     const tables = tablesOf(pages).filter(holdsMessages);
     if (tables.length === 0) {
       throw new InputError(
@@ -51,10 +48,7 @@ function* readMessages(path: string, name: string): Generator<Find> {
     }
     for (const table of tables) for (const row of rowsOf(pages, table.root)) yield findIn(row, table);
     if (pages.wasRewritten())
-      yield {
-        type: 'problem',
-        text: `${name} changed while it was read, so rows may be missing. Import it again.`,
-      };
+      yield problem(`${name} changed while it was read, so rows may be missing. Import it again.`);
   } finally {
     pages.close();
   }
@@ -74,7 +68,7 @@ export const agentsSdk: Importer = {
     } catch (error) {
       if (!(error instanceof Damage)) throw error;
       const text = `${name} is damaged: ${error.message}. Nothing after that was read. If its agent was running, stop it and copy the file again.`;
-      yield { type: 'problem', text };
+      yield problem(text);
     }
   },
 };

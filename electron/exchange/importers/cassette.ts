@@ -1,3 +1,4 @@
+import { problem } from '../foreign';
 import { type Fields, fieldsOf, isFields } from '../loose';
 import { decode } from '../proxy/encodings';
 import { findsIn, headersOf, timeOf } from './http';
@@ -24,15 +25,12 @@ export const cassette: Importer = {
   async *read(source) {
     for await (const record of source.records()) {
       if ('problem' in record) {
-        yield { type: 'problem', text: record.problem };
+        yield problem(record.problem);
         continue;
       }
       const { line, value } = record;
       if (!isInteraction(value)) {
-        yield {
-          type: 'problem',
-          text: `The interaction at line ${line} was skipped: it has no request address.`,
-        };
+        yield problem(`The interaction at line ${line} was skipped: it has no request address.`);
         continue;
       }
       const request = fieldsOf(fieldsOf(value).request);

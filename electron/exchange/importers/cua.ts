@@ -1,7 +1,7 @@
 import { chat } from '../dialects/chat';
 import { userItems } from '../dialects/openai/content';
 import { responses, responsesItems } from '../dialects/responses';
-import type { Find, ForeignRequest } from '../foreign';
+import { type Find, type ForeignRequest, problem } from '../foreign';
 import { type Fields, fieldsOf, isFields, listOf, stringOf } from '../loose';
 import type { LogSource } from '../reading/source';
 import type { Importer } from './importer';
@@ -46,7 +46,7 @@ async function* readCalls(source: LogSource, artifacts: Artifact[]): AsyncIterab
     const file = await readObject(source, artifact.path);
     const logged = file && requestOf(file);
     if (!logged) {
-      yield { type: 'problem', text: `${artifact.path} was skipped: it does not hold a readable request.` };
+      yield problem(`${artifact.path} was skipped: it does not hold a readable request.`);
       continue;
     }
     const request = { ...logged, items: screenshots.restore(logged.items) };

@@ -1,3 +1,4 @@
+import { problem } from '../foreign';
 import { fieldsOf, stringOf } from '../loose';
 import { findsIn, headersOf, timeOf } from './http';
 import type { Importer } from './importer';
@@ -23,7 +24,7 @@ export const har: Importer = {
   async *read(source) {
     for await (const record of source.records()) {
       if ('problem' in record) {
-        yield { type: 'problem', text: record.problem };
+        yield problem(record.problem);
         continue;
       }
       const entry = fieldsOf(record.value);

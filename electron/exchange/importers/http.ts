@@ -1,11 +1,10 @@
-import type { Find, ForeignRequest, Response } from '../foreign';
+import { type Find, type ForeignRequest, problem, type Response } from '../foreign';
 import { fieldsOf, stringOf } from '../loose';
+import { Secrets } from '../secrets';
 import { requestIn, responseIn } from './bodies';
 
 const MODEL_CALL = /\/(?:messages|responses|chat\/completions)\/?(?:\?|$)/;
 const TOKEN_COUNT = /count[-_]?tokens|\/input_tokens/i;
-const CREDENTIAL = /auth|key|token|secret|cookie/i;
-const SHORTEST_CREDENTIAL = 6;
 
 /** By name, in lower case. They are only consulted: none is stored but the betas. */
 export type Headers = Map<string, string>;
@@ -57,21 +56,14 @@ export function withHeaders(request: ForeignRequest, headers: Headers): ForeignR
   };
 }
 
-/** An error may quote the key that it refuses. */
-function withoutCredentials(failure: string, headers: Headers): string {
-  return [...headers]
-    .map(([name, value]) => (CREDENTIAL.test(name) ? value.replace(/^\w+ +/, '') : ''))
-    .filter((secret) => secret.length >= SHORTEST_CREDENTIAL)
-    .reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), failure);
-}
-
 /** `headers` are the request's. */
 export function outcomeOf(
   response: Response | undefined,
   status: unknown,
   headers: Headers,
 ): Response | undefined {
-  if (response && 'failure' in response) return { failure: withoutCredentials(response.failure, headers) };
+  if (response && 'failure' in response)
+    return { failure: new Secrets(headers).hide(response.failure, 'error') };
   return typeof status === 'number' && status >= 300
     ? { failure: `The server answered with status ${status}.` }
     : response;
@@ -84,11 +76,11 @@ export function* findsIn(call: HttpCall): Generator<Find> {
   const request = requestIn(body);
   if (!request) {
     if (/^post$/i.test(stringOf(method) ?? '') && MODEL_CALL.test(stringOf(url) ?? ''))
-      yield { type: 'problem', text: `The call at line ${line} was skipped: its body is missing or broken.` };
+      yield problem(`The call at line ${line} was skipped: its body is missing or broken.`);
     return;
   }
   const response = outcomeOf(responseIn(answer), status, headers);
   if (answer && !response)
-    yield { type: 'problem', text: `The response at line ${line} cannot be read. Its request was kept.` };
+    yield problem(`The response at line ${line} cannot be read. Its request was kept.`);
   yield { type: 'exchange', request: { ...withHeaders(request, headers), at }, response };
 }

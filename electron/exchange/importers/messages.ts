@@ -1,4 +1,4 @@
-import type { Find } from '../foreign';
+import { type Find, problem } from '../foreign';
 import { fieldsOf } from '../loose';
 import { historyIn } from './bodies';
 import type { Importer } from './importer';
@@ -29,7 +29,7 @@ function* passagesOf(list: Message[]): Generator<Find> {
 }
 
 function notAMessage({ line }: Message): Find {
-  return { type: 'problem', text: `Line ${line} was skipped: it is not a message.` };
+  return problem(`Line ${line} was skipped: it is not a message.`);
 }
 
 /** One history, as a JSON array or with a message on each line. */
@@ -40,7 +40,7 @@ export const messages: Importer = {
   async *read(source) {
     const list: Message[] = [];
     for await (const record of source.records()) {
-      if ('problem' in record) yield { type: 'problem', text: record.problem };
+      if ('problem' in record) yield problem(record.problem);
       else if (!isMessage(record.value)) yield notAMessage(record);
       else if (list.push(record) === PASSAGE_LENGTH) yield* passagesOf(list.splice(0));
     }

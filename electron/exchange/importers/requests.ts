@@ -1,4 +1,4 @@
-import type { ForeignRequest, Response } from '../foreign';
+import { type ForeignRequest, problem, type Response } from '../foreign';
 import { type Fields, fieldsOf, isFields } from '../loose';
 import { firstOf, historyIn, requestIn, responseIn } from './bodies';
 import { countsTokens, type Headers, headersOf, outcomeOf, timeOf, withHeaders } from './http';
@@ -66,14 +66,14 @@ export const requests: Importer = {
       if (waiting && !waiting.isCount) yield { type: 'exchange', request: waiting.request, response: late };
       waiting = undefined;
 
-      if ('problem' in record) yield { type: 'problem', text: record.problem };
+      if ('problem' in record) yield problem(record.problem);
       else if (call) {
         const response = responseOf(record.value, call);
         if (!response) waiting = call;
         else if (!call.isCount) yield { type: 'exchange', request: call.request, response };
       } else if (!late && !isCounted) {
         const text = `Line ${record.line} was skipped: it is not a request, or the response to the one before.`;
-        yield { type: 'problem', text };
+        yield problem(text);
       }
     }
     if (waiting && !waiting.isCount) yield { type: 'exchange', request: waiting.request };

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { createServer } from 'node:http';
 import { InputError } from '#shared/errors';
+import { LOOPBACK, listenOnLoopback } from '../../loopback';
 import type { Home } from '../../store/home';
 import { Recorder } from '../stitching/recorder';
 import { Backlog } from './backlog';
@@ -31,15 +31,13 @@ export interface RecordingProxy {
   close(): Promise<void>;
 }
 
-const LOOPBACK = '127.0.0.1';
-
 /** Passes an agent's requests to one upstream, and records those to the Messages API as sessions. */
 export async function startProxy(options: ProxyOptions): Promise<RecordingProxy> {
   const { home, onSession, onProblem = () => {} } = options;
   const upstream = new Upstream(options.upstream);
   // A reply may take many minutes, and closing an idle connection races with a client about to reuse it.
   const server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 });
-  const port = await listen(server, options.port ?? 0);
+  const port = await listenOnLoopback(server, options.port ?? 0);
   if (upstream.isLocalPort(port)) {
     await once(server.close(), 'close');
     throw new InputError(
@@ -70,16 +68,4 @@ export async function startProxy(options: ProxyOptions): Promise<RecordingProxy>
 
   let closing: Promise<void> | undefined;
   return { url: `http://${LOOPBACK}:${port}`, upstream: upstream.name, close: () => (closing ??= close()) };
-}
-
-async function listen(server: Server, port: number): Promise<number> {
-  try {
-    await once(server.listen(port, LOOPBACK), 'listening');
-    return (server.address() as AddressInfo).port;
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code !== 'EADDRINUSE' && code !== 'EACCES') throw error;
-    const problem = code === 'EADDRINUSE' ? 'is in use' : 'is reserved';
-    throw new InputError(`Port ${port} ${problem}. Choose another, or leave the port out for a free one.`);
-  }
 }

@@ -3,8 +3,8 @@ import { parseJson } from '../../store/json';
 import { anthropic } from '../dialects/anthropic';
 import { serverSentEvents } from '../dialects/sse';
 import type { ForeignRequest, Response } from '../foreign';
+import type { Secrets } from '../secrets';
 import { listIn } from './headers';
-import type { Secrets } from './secrets';
 
 // The messages of these errors complete "not recorded: …".
 

@@ -1,12 +1,12 @@
 import type { IncomingMessage } from 'node:http';
 import { messageOf } from '#shared/errors';
 import type { Response } from '../foreign';
+import { Secrets } from '../secrets';
 import type { Recorder } from '../stitching/recorder';
 import type { Backlog } from './backlog';
 import { Copy } from './copy';
 import type { Outcome } from './forward';
 import { readRequest, readResponse } from './read';
-import { Secrets } from './secrets';
 import type { Upstream } from './upstream';
 
 type Respond = (response: Response) => void;
@@ -46,7 +46,11 @@ export class Tap {
   /** Each half is queued the moment that it ends, which puts a reply before the request that it leads to. */
   private async follow(request: IncomingMessage, answering: Promise<Answer>): Promise<void> {
     const at = Date.now();
-    const secrets = new Secrets(request, this.upstream.secrets);
+    const query = new URLSearchParams(/\?.*/.exec(request.url ?? '')?.[0]);
+    const secrets = new Secrets(
+      [...Object.entries(request.headersDistinct), ...query],
+      this.upstream.secrets,
+    );
     const body = new Copy(request, this.backlog);
     request.on('data', () => this.backlog.giveWay());
 

@@ -1,6 +1,6 @@
 import { win32 } from 'node:path';
 import { InputError } from '#shared/errors';
-import type { Find, Picture } from '../../foreign';
+import { type Find, type Picture, type Problem, problem } from '../../foreign';
 import { type Fields, fieldsOf, isFields } from '../../loose';
 import type { LogSource } from '../../reading/source';
 import type { Importer } from '../importer';
@@ -8,7 +8,6 @@ import type { Importer } from '../importer';
 const MAX_CANDIDATES = 20;
 const LOG_NAME = /\.(jsonl?|ndjson)$/i;
 
-export type Problem = Extract<Find, { type: 'problem' }>;
 export type Entry = { type: 'entry'; fields: Fields } | Problem;
 
 /** A file of the run that may be missing, empty or something else altogether. */
@@ -53,10 +52,9 @@ interface RunFormat {
 
 async function* entriesOf(log: LogSource, { format, isEntry }: RunFormat): AsyncIterable<Entry> {
   for await (const record of log.records()) {
-    if ('problem' in record) yield { type: 'problem', text: record.problem };
+    if ('problem' in record) yield problem(record.problem);
     else if (isFields(record.value) && isEntry(record.value)) yield { type: 'entry', fields: record.value };
-    else
-      yield { type: 'problem', text: `Line ${record.line} was skipped: it is not in the ${format} format.` };
+    else yield problem(`Line ${record.line} was skipped: it is not in the ${format} format.`);
   }
 }
 

@@ -1,5 +1,3 @@
-import type { IncomingMessage } from 'node:http';
-
 const CREDENTIAL = /auth|key|token|secret|password|cookie|signature/i;
 const MASK = '[redacted]';
 /** A stand-in key such as "test" or "placeholder" is also a word that a conversation may use. */
@@ -9,11 +7,11 @@ const SHORTEST = { error: 6, conversation: 16 } as const;
 export class Secrets {
   private readonly values: string[];
 
-  constructor({ headersDistinct, url = '' }: IncomingMessage, others: string[]) {
-    const query = new URLSearchParams(/\?.*/.exec(url)?.[0]);
-    const given = [...Object.entries(headersDistinct), ...query]
+  /** `fields` are its headers and query. */
+  constructor(fields: Iterable<[name: string, values?: string | string[]]>, others: string[] = []) {
+    const given = [...fields]
       .flatMap(([name, values = []]) => (CREDENTIAL.test(name) ? values : []))
-      .map((value) => value.replace(/^(Bearer|Basic) +/i, ''));
+      .map((value) => value.replace(/^\w+ +/, ''));
     this.values = [...given, ...others].sort((a, b) => b.length - a.length);
   }
 
