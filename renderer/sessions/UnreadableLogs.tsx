@@ -10,7 +10,7 @@ export function UnreadableLogs(): ReactNode {
   const listed = useApp((app) => app.sessions.length);
   const [problems, setProblems] = useState<string[]>([]);
   const [isOpen, setOpen] = useState(false);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a log that breaks or is mended changes the count
+  // A log that breaks, or is mended, changes the count.
   useEffect(() => {
     // A lost link has a banner of its own.
     service.call('listUnreadable', {}).then(setProblems, () => {});

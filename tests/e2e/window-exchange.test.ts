@@ -62,7 +62,7 @@ describeChromium('another agent in the window, with no key and no Docker', () =>
     expect(await page.getByRole('region', { name: 'Finding' }).innerText()).toContain(
       'keeps the last 2 images',
     );
-    expect(await page.locator('.header').innerText()).toMatch(/dump\.txt[\s\S]*Imported/);
+    expect(await page.locator('.header').innerText()).toMatch(/Imported\s+dump\.txt/);
     expect(await page.locator('.session-page').innerText()).not.toContain('$0.00 ');
     expect(await page.getByRole('textbox', { name: 'Message' }).count()).toBe(0);
     expect(await page.getByRole('slider').getAttribute('aria-valuenow')).toBe('2');
