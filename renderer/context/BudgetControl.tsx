@@ -71,6 +71,7 @@ function Effect({ session, budget, applied }: EffectProps): ReactNode {
   const exploring = usePreview((preview) => preview.exploring);
   const inForce = `N = ${formatKeep(applied.keep)}`;
   if (session.origin) return <span>Drag to see what Afterimage would have sent.</span>;
+  if (session.replay) return <span>▾ The recording used {inForce}. Dragging only previews.</span>;
   if (!isLive(session)) return <span>▾ The session ended at {inForce}. Dragging only previews.</span>;
   if (sameBudget(budget, applied)) return <span>▾ The next request uses {inForce}.</span>;
   const onlyOptions = budget.keep === applied.keep;
