@@ -15,7 +15,8 @@ export function Transcript({ session }: { session: SessionListing }): ReactNode 
   const current = selected ?? (session.hasDesktop ? null : turns);
   return (
     <section className="transcript" aria-label="Transcript">
-      <div ref={scroller} className="transcript-scroller">
+      {/* With turns, their buttons let the keyboard scroll it. */}
+      <div ref={scroller} className="transcript-scroller" tabIndex={turns === 0 ? 0 : undefined}>
         <div className="virtual-list" style={{ height: list.getTotalSize() }}>
           {list.getVirtualItems().map(({ index, start }) => (
             <div key={index} ref={list.measureElement} data-index={index} style={{ top: start }}>

@@ -55,6 +55,12 @@ describeDocker('the judge', () => {
     });
   });
 
+  it('says that --judge-every does nothing without a condition', async () => {
+    await useFakeApi({});
+    const result = await cli(tempFolder(), ['run', 'Open it', '--network', 'off', '--judge-every', '2']);
+    expect(result).toMatchObject({ code: 0, stderr: expect.stringContaining('--judge-every does nothing') });
+  });
+
   it('fails the command when its answer cannot be read', async () => {
     await useFakeApi({ script: [{ text: 'Done' }, { text: 'pass' }] });
     const result = await cli(tempFolder(), [

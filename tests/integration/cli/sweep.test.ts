@@ -72,6 +72,15 @@ describeDocker('afterimage run --tasks', () => {
     expect(code).toBe(1);
   });
 
+  it('ends at a key that the API refuses, and says that an idle --judge-every does nothing', async () => {
+    await useFakeApi({});
+    const flags = sweep(taskFile({ instructions: 'Go' }), '--repeat', '3', '--judge-every', '2', '--json');
+    const { code, json, stderr } = await cli(tempFolder(), flags, { ANTHROPIC_API_KEY: 'wrong' });
+    expect(json).toMatchObject({ complete: false, runs: [{ result: 'error' }] });
+    expect(stderr).toContain('--judge-every does nothing');
+    expect(code).toBe(1);
+  });
+
   it('counts what children and the judge use', async () => {
     const spawn = call('spawn_agent', { task: 'Help', desktop: 'borrow' });
     await useFakeApi({ script: [{ calls: [spawn] }, { text: 'Helped.' }, { text: 'Done.' }, PASS] });
