@@ -2,16 +2,14 @@
 import { execSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 
-const { npm_config_global: isGlobal, npm_config_install_links: copiesPackages } = process.env;
-
 if (!existsSync('node_modules/electron-vite')) {
-  if (isGlobal === 'true' && copiesPackages !== 'true') {
-    console.error(`npm would link to a folder that has no dependencies, or that it is about to delete.
-Run the same command with --install-links.`);
+  if (process.env.npm_config_global === 'true') {
+    console.error(`npm cannot build a package while it installs it globally.
+Run \`npm pack\` with the same folder or Git URL, and install the tarball with -g.`);
     process.exit(1);
   }
-  // npm leaves the build's tools out of a global install. Its output must not mix with that of `npm pack`.
-  execSync('npm ci --global=false --prefix . --include=dev --ignore-scripts --no-audit --no-fund', {
+  // As for `npm pack` in a fresh clone, whose output must stay the tarball's name.
+  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', {
     stdio: ['ignore', 'ignore', 'inherit'],
   });
 }
