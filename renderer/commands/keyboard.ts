@@ -25,11 +25,24 @@ function isChord(event: KeyboardEvent): boolean {
   return event.metaKey || ((event.ctrlKey || event.altKey) && !typesSymbol);
 }
 
+/** A view-only desktop takes no focus, yet whoever clicks it and types does not mean our shortcuts. */
+let clickedDesktop: Element | null = null;
+
+function onPointerDown({ target }: PointerEvent): void {
+  clickedDesktop = target instanceof Element ? target.closest('[role="application"]') : null;
+}
+
+function isMeantForOther(target: EventTarget | null): boolean {
+  return (
+    target instanceof Element &&
+    (target.closest(TAKES_ITS_OWN_KEYS) !== null || target.contains(clickedDesktop))
+  );
+}
+
 function onKeyDown(event: KeyboardEvent): void {
   const { target, defaultPrevented, repeat } = event;
   if (defaultPrevented || repeat || isChord(event) || !useSingleKeys.getState()) return;
-  if (target instanceof Element && target.closest(TAKES_ITS_OWN_KEYS)) return;
-  if (isDialogOpen() || usePresenting.getState().isOn) return;
+  if (isMeantForOther(target) || isDialogOpen() || usePresenting.getState().isOn) return;
   const command = Object.values(COMMAND_TABLE).find(({ key }) => key === keyOf(event));
   if (!command) return;
   // Or the key would be typed into the field that the command focuses.
@@ -39,6 +52,9 @@ function onKeyDown(event: KeyboardEvent): void {
 
 /** Returns the way to stop. */
 export function listenForKeys(): () => void {
-  addEventListener('keydown', onKeyDown);
-  return () => removeEventListener('keydown', onKeyDown);
+  const listening = new AbortController();
+  const { signal } = listening;
+  addEventListener('keydown', onKeyDown, { signal });
+  addEventListener('pointerdown', onPointerDown, { signal, capture: true });
+  return () => listening.abort();
 }
