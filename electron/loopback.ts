@@ -13,6 +13,6 @@ export async function listenOnLoopback(server: Server, port: number): Promise<nu
   } catch (error) {
     if (!hasCode(error, 'EADDRINUSE') && !hasCode(error, 'EACCES')) throw error;
     const problem = hasCode(error, 'EADDRINUSE') ? 'is in use' : 'is reserved';
-    throw new InputError(`Port ${port} ${problem}. Choose another, or leave the port out for a free one.`);
+    throw new InputError(`Port ${port} ${problem}. Choose another (--port), or leave it out for a free one.`);
   }
 }

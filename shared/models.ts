@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { PROVIDERS, type Provider } from './providers';
 
-export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
+const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 export const Effort = z.enum(EFFORTS);
 export type Effort = z.infer<typeof Effort>;
 
@@ -15,7 +15,7 @@ export const Price = z.object({
 });
 export type Price = z.infer<typeof Price>;
 
-export const ModelTraits = z.object({
+const ModelTraits = z.object({
   price: Price.nullable(),
   computerTool: z.enum(['computer_toolset_20260801', 'computer_20251124', 'computer_20250124']),
   thinking: z.enum(['adaptive', 'enabled']),
@@ -27,7 +27,7 @@ export const ModelTraits = z.object({
   contextTokens: z.int().positive(),
   maxOutputTokens: z.int().positive(),
 });
-export type ModelTraits = z.infer<typeof ModelTraits>;
+type ModelTraits = z.infer<typeof ModelTraits>;
 
 export interface Model extends ModelTraits {
   /** As its provider knows it. */

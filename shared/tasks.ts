@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { MAX_MESSAGE_LENGTH } from './contract';
 import { Rules } from './rules';
 
-export const MAX_TASKS = 200;
+const MAX_TASKS = 200;
 const MAX_COMMAND_LENGTH = 30_000;
 
 function words(most: number): z.ZodString {

@@ -13,7 +13,7 @@ import { fromCloud } from './cloud-errors';
 
 export type { Answer };
 
-export interface PartialAnswer {
+interface PartialAnswer {
   thinking: string;
   text: string;
 }

@@ -3,7 +3,7 @@ export const VNC_SOCKET = '/tmp/.vnc.sock';
 export const DESKTOP_WAIT_SECONDS = 10;
 
 /** The name of a function in the script. */
-export type Probe = 'program' | 'module' | 'runtime_module' | 'file' | 'socket' | 'display' | 'xauthority';
+type Probe = 'program' | 'module' | 'runtime_module' | 'file' | 'socket' | 'display' | 'xauthority';
 
 export interface Question {
   /** Always our own text, and with the status all that the script prints. */

@@ -4,7 +4,7 @@ import { type Engine, hasBridge } from './engine';
 import { SandboxError, statusOf } from './errors';
 
 export const SESSION_LABEL = 'afterimage.session';
-export const OWNER_LABEL = 'afterimage.owner';
+const OWNER_LABEL = 'afterimage.owner';
 /** Labels cannot change, so it is the name that says that the user has asked for a container to stay. */
 const KEPT_PREFIX = 'afterimage-kept-';
 const STOP_WAIT_MS = 3000;

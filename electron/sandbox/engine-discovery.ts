@@ -10,7 +10,7 @@ import { SandboxError } from './errors';
 
 export const PORTS = { plain: 2375, tls: 2376 } as const;
 
-export interface Tls {
+interface Tls {
   ca?: Buffer;
   cert?: Buffer;
   key?: Buffer;

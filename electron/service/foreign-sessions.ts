@@ -3,7 +3,7 @@ import { describeOmissions } from '#shared/left-out';
 import type { Command } from '../store/inbox';
 import { type Header, Journal } from '../store/journal';
 
-export const READ_ONLY =
+const READ_ONLY =
   "This is another agent's session, so it can be read but not run or messaged. Start a new session to run a task.";
 
 /** Why a session that came from elsewhere cannot be run, if it cannot. */

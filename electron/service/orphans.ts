@@ -18,7 +18,7 @@ const ORPHAN_MS = ORPHAN_MINUTES * 60_000;
 const FIRST_SWEEP_MS = 1000;
 const SWEEP_EVERY_MS = 5 * 60_000;
 
-export type Standing =
+type Standing =
   { standing: 'in use' | 'kept' | 'foreign' | 'unknown session' } | { standing: 'orphan'; removeAt: number };
 
 export type SurveyedContainer = LabelledContainer & Standing;

@@ -1,9 +1,7 @@
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { createServer, type IncomingMessage } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { WebSocketServer } from 'ws';
-import { InputError } from '#shared/errors';
+import { LOOPBACK, listenOnLoopback } from '../loopback';
 import type { ServiceApi } from '../service/api';
 import { Access } from './access';
 import { acceptChannel } from './channels';
@@ -17,7 +15,6 @@ export interface WebServer {
   close(): Promise<void>;
 }
 
-const LOOPBACK = '127.0.0.1';
 /** Room for the longest message with every character escaped. */
 const MAX_FRAME_BYTES = 4 * 1024 * 1024;
 const FORBIDDEN = 'Afterimage answers only its own page. Open the full address that it printed.';
@@ -37,7 +34,7 @@ export async function startWebServer(
       { overrideGlobalObjects: false },
     ),
   );
-  await listen(server, port);
+  const chosen = await listenOnLoopback(server, port);
 
   const sockets = new WebSocketServer({
     server,
@@ -48,7 +45,7 @@ export async function startWebServer(
 
   return {
     // A browser sends a fragment to no server, not even as a referrer.
-    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/#token=${access.token}`,
+    url: `http://${LOOPBACK}:${chosen}/#token=${access.token}`,
     async close(): Promise<void> {
       const closed = [sockets, server].map((each) => new Promise((resolve) => each.close(resolve)));
       for (const socket of sockets.clients) socket.terminate();
@@ -56,17 +53,4 @@ export async function startWebServer(
       await Promise.all(closed);
     },
   };
-}
-
-async function listen(server: Server, port: number): Promise<void> {
-  try {
-    await once(server.listen(port, LOOPBACK), 'listening');
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code !== 'EADDRINUSE' && code !== 'EACCES') throw error;
-    const problem = code === 'EADDRINUSE' ? 'is in use' : 'is reserved';
-    throw new InputError(
-      `Port ${port} ${problem}. Choose another with --port, or leave it out for a free one.`,
-    );
-  }
 }

@@ -7,10 +7,10 @@ import { desktopHost } from './desktop';
 import { connectEmbedded, embeddedImage } from './embedded';
 import type { Host } from './host';
 import { LEFT_OUT_PICTURE } from './left-out-picture';
-import { keepLinked, type LinkEvents, type LinkState } from './link';
+import { keepLinked, type LinkEvents } from './link';
 import { ViewerChannel } from './viewer-channel';
 
-export type { Client, LinkState, ViewerChannel };
+export type { Client, ViewerChannel };
 
 /** Whether this is an exported page, which has no service behind it. The bundler drops the other branch. */
 export const isExport: boolean = import.meta.env.MODE === 'export';

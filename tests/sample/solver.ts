@@ -1,6 +1,6 @@
 import { type Cell, isInked, PICTURE } from './puzzle';
 
-export interface Line {
+interface Line {
   kind: 'row' | 'column';
   index: number;
   cells: Cell[];

@@ -23,7 +23,7 @@ export const anyBudget = fc
   .map((options) => ({ ...DEFAULT_BUDGET, ...options }));
 
 /** Includes what JSON escapes, several bytes per character, blanks and lone surrogates. */
-export const anyText = fc
+const anyText = fc
   .array(fc.constantFrom('a', ' ', '\n', '"', '\\', '\0', 'é', '漢', '😀', '\ud83d', '\udc00', '\u2028'), {
     maxLength: 6,
   })

@@ -8,7 +8,7 @@ const SHORT_ESCAPE = /["\\\b\f\n\r\t]/g;
 const QUOTES = 2;
 
 /** Plain characters that take exactly `bytes`, and say as much as there is room for. */
-export function plainFiller(bytes: number, label = LEFT_OUT): string {
+function plainFiller(bytes: number, label = LEFT_OUT): string {
   const fitting = [label, '…', '-'].find((each) => utf8Length(each) <= bytes) ?? '';
   return fitting + ' '.repeat(bytes - utf8Length(fitting));
 }

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const LULL_MS = 40;
 /** Traffic that never pauses holds a job back this long at most. */
 const PATIENCE_MS = 500;
-export const MAX_BACKLOG_BYTES = 256 * 2 ** 20;
+const MAX_BACKLOG_BYTES = 256 * 2 ** 20;
 
 /** The recording that is still to do: one job at a time, in order, in the lulls of the traffic. */
 export class Backlog {

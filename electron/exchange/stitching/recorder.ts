@@ -11,7 +11,7 @@ import { tidy } from './tidy';
 
 /** Each holds a file and its history. One that comes back after this many others starts a new session. */
 const MOST_OPEN = 64;
-export const MOST_IMPORTED = 500;
+const MOST_IMPORTED = 500;
 const MOST_NOTICES = 100;
 const LONGEST_TASK = 2000;
 

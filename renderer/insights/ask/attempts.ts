@@ -4,7 +4,7 @@ import type { Answer, Params } from '#shared/contract';
 import { messageOf } from '#shared/errors';
 import { service } from '../../state/link';
 
-export type Outcome =
+type Outcome =
   | { state: 'asking' }
   | { state: 'cancelled' }
   | { state: 'failed'; problem: string }

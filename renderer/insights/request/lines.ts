@@ -1,7 +1,7 @@
 /** A value up to this long is printed on one line. */
 const INLINE_LENGTH = 48;
 
-export type Highlight = 'mark' | 'placeholder' | 'image';
+type Highlight = 'mark' | 'placeholder' | 'image';
 
 export interface Line {
   depth: number;

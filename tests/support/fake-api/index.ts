@@ -5,5 +5,5 @@
 export { imagesIn } from './images';
 export type { Call, Script, Step } from './script';
 export { bash, call, computer, editor } from './script';
-export type { FakeApi, FakeApiOptions, Received } from './server';
+
 export { startFakeApi } from './server';

@@ -20,7 +20,7 @@ export interface FakeApiOptions {
 }
 
 /** One `POST /v1/messages`, listed as soon as its body has arrived. */
-export interface Received {
+interface Received {
   raw?: string;
   body?: Body;
   headers: IncomingHttpHeaders;

@@ -86,7 +86,7 @@ export function replyBlocks(items: Item[]): ReplyBlock[] {
   return items.flatMap((item) => (item.role === 'assistant' ? [item.block] : []));
 }
 
-export function isInstruction(message: unknown): boolean {
+function isInstruction(message: unknown): boolean {
   const role = roleOf(message);
   return role === 'system' || role === 'developer';
 }

@@ -8,10 +8,10 @@ import type { Importer } from '../importer';
 const MAX_CANDIDATES = 20;
 const LOG_NAME = /\.(jsonl?|ndjson)$/i;
 
-export type Entry = { type: 'entry'; fields: Fields } | Problem;
+type Entry = { type: 'entry'; fields: Fields } | Problem;
 
 /** A file of the run that may be missing, empty or something else altogether. */
-export async function openIfReadable(source: LogSource, path: string): Promise<LogSource | undefined> {
+async function openIfReadable(source: LogSource, path: string): Promise<LogSource | undefined> {
   try {
     return await source.open(path);
   } catch (error) {
