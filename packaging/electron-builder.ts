@@ -68,5 +68,7 @@ export default {
     // `afterimage` is the command line, which npm installs.
     executableName: 'afterimage-desktop',
     syncDesktopName: true,
+    // Unless told otherwise, electron-builder puts --no-sandbox in the AppImage's desktop entry.
+    executableArgs: [],
   },
 } satisfies Configuration;
