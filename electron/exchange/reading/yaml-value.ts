@@ -2,7 +2,7 @@ import { binaryTag, CORE_SCHEMA, load, mergeTag } from 'js-yaml';
 import { messageOf } from '#shared/errors';
 import { isTooDeep, MAX_DEPTH, tooDeep } from './limits';
 
-// The `yaml` package, which reads task files, takes seconds and gigabytes over a quoted screenshot.
+// Not the `yaml` package, which reads task files: it took over 20 s on a cassette of quoted screenshots.
 
 const OPTIONS = { schema: CORE_SCHEMA.withTags(binaryTag, mergeTag), maxDepth: MAX_DEPTH + 2 };
 /** The values and characters that aliases may add to what is written. */

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { parse } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+// Not `js-yaml`, which reads cassettes: this one keeps each value's place, so that a mistake names its line.
 import { type Document, isNode, LineCounter, parseDocument, visit } from 'yaml';
 import { InputError, messageOf } from '#shared/errors';
 import { formatBytes } from '#shared/format';
