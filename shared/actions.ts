@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ToolCall } from './content';
 import type { Point, Rect } from './geometry';
+import { toolNameOf, traitsOf } from './tools';
 
 const MAX_SECONDS = 300;
 const MAX_LABEL_LENGTH = 60;
@@ -50,7 +51,7 @@ export type PointerMark =
   { kind: 'click'; at: Point } | { kind: 'drag'; from: Point; to: Point } | { kind: 'zoom'; region: Rect };
 
 export function isComputerCall(call: ToolCall): boolean {
-  return (call.toolset_name ?? call.name) === 'computer';
+  return toolNameOf(call) === 'computer';
 }
 
 /** The toolset names the action in the call; the older tools name it in the input. */
@@ -102,13 +103,7 @@ function detailsOf(action: Action): unknown[] {
 function wordsOf(call: ToolCall): unknown[] {
   const action = actionOf(call);
   if (action) return [action.action, ...detailsOf(action)];
-  const input = fieldsOf(call);
-  if (isComputerCall(call)) return [input.action];
-  if (call.name === 'spawn_agent') return [call.name, input.task];
-  if (call.name === 'message_agent') return [call.name, input.message];
-  if (call.name === 'bash') return ['bash', input.restart === true ? 'restart' : input.command];
-  if (call.name === 'str_replace_based_edit_tool') return [input.command, input.path];
-  return [];
+  return traitsOf(call)?.label(fieldsOf(call)) ?? [];
 }
 
 /** A short label of one line for any tool call, however malformed. */

@@ -62,6 +62,7 @@ export class Conversation {
   readonly turns: Turn[] = [];
   /** Remarks from before the first request. */
   readonly prologue: Remark[] = [];
+  header?: EventOf<'session'>;
   /** The budget that the next request will use. */
   budget: Budget = DEFAULT_BUDGET;
   rules: Rules = DEFAULT_RULES;
@@ -78,7 +79,6 @@ export class Conversation {
   /** The summary that requests now start from. */
   summary?: string;
 
-  private task = '';
   private envelope?: Envelope;
   private readonly losses = new Map<Image, Loss>();
   private lostNumbers: { number: number; since: number }[] = [];
@@ -153,7 +153,7 @@ export class Conversation {
     this.events.push(event);
     switch (event.type) {
       case 'session':
-        this.task = event.task;
+        this.header ??= event;
         break;
       case 'setup':
         this.envelope = weighSetup(event);
@@ -242,7 +242,7 @@ export class Conversation {
     this.pushAheadOfWaiting(() => {
       this.history.restart();
       // One block, so that nothing cached before the summary matches past the system prompt.
-      this.history.push('user', text(`${this.task}\n\n${event.text}`), this.turns.length + 1);
+      this.history.push('user', text(`${this.header?.task ?? ''}\n\n${event.text}`), this.turns.length + 1);
     });
     this.summary = event.text;
     this.wantsSummary = false;

@@ -2,7 +2,7 @@ import { textOf } from './content';
 import type { Conversation } from './conversation';
 import type { EventOf, SessionEvent } from './events';
 import { FILE_DROPPED } from './notes';
-import { headerOf, wasCutShort } from './replay';
+import { wasCutShort } from './replay';
 
 /** Something that shaped the recorded desktop, and that a replay cannot repeat. */
 export interface Gap {
@@ -61,7 +61,7 @@ function* fromEvents({ events }: Conversation): Generator<Gap> {
 }
 
 function* fromSteps(conversation: Conversation): Generator<Gap> {
-  const isForeign = headerOf(conversation)?.origin !== undefined;
+  const isForeign = conversation.header?.origin !== undefined;
   for (const { number: turn, steps } of conversation.turns) {
     if (steps.some(wasCutShort)) yield { turn, text: WORDS.cutShort };
     if (isForeign && steps.some(({ result }) => result?.isError)) yield { turn, text: WORDS.foreignFailure };

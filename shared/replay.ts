@@ -6,8 +6,9 @@ import { formatSize } from './geometry';
 import { describeOmissions } from './left-out';
 import { INTERRUPTED } from './notes';
 import { SCREEN_LIMITS, Settings } from './settings';
+import { type ActionKind, traitsOf } from './tools';
 
-export type ActionKind = 'computer' | 'bash' | 'editor';
+export type { ActionKind };
 
 /** What a replay of a session would do. */
 export interface ReplayPlan {
@@ -23,14 +24,7 @@ const NAMED_CALLS = 3;
 
 /** Undefined for a call that does not act on the desktop, such as one about child agents. */
 export function kindOf(call: ToolCall): ActionKind | undefined {
-  if (isComputerCall(call)) return 'computer';
-  if (call.toolset_name) return undefined;
-  if (call.name === 'bash') return 'bash';
-  return call.name === 'str_replace_based_edit_tool' ? 'editor' : undefined;
-}
-
-export function headerOf({ events }: Conversation): EventOf<'session'> | undefined {
-  return events[0]?.type === 'session' ? events[0] : undefined;
+  return traitsOf(call)?.kind;
 }
 
 export function wasCutShort({ started, result }: Step): boolean {
@@ -71,7 +65,7 @@ function refuseScreen(header: EventOf<'session'> | undefined): string | undefine
 }
 
 export function planReplay(conversation: Conversation): ReplayPlan {
-  const header = headerOf(conversation);
+  const { header } = conversation;
   const isForeign = header?.origin !== undefined;
   const ran = conversation.turns.flatMap(({ steps }) => steps.filter((step) => ranToItsEnd(step, isForeign)));
   const steps = ran.filter(({ call }) => kindOf(call));

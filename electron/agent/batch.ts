@@ -1,6 +1,7 @@
 import { isComputerCall } from '#shared/actions';
 import { type Part, type ToolCall, text } from '#shared/content';
 import { INTERRUPTED } from '#shared/notes';
+import { toolNameOf } from '#shared/tools';
 import type { Journal } from '../store/journal';
 import { toParts } from './pictures';
 import { DECLINED, SKIPPED_AFTER_FAILURE, SKIPPED_AFTER_STOP } from './prompts';
@@ -15,7 +16,9 @@ function answerWithError(journal: Journal, call: ToolCall, message: string): voi
 
 /** Throws `ToolError` for a failure that the model should hear about. */
 export async function useTool(call: ToolCall, context: ToolContext): Promise<ToolOutput> {
-  const tool = toolsFor({ agents: context.family !== undefined }).find((each) => each.answers(call));
+  const tool = toolsFor({ agents: context.family !== undefined }).find(
+    ({ name }) => name === toolNameOf(call),
+  );
   if (!tool)
     throw new ToolError(`There is no tool named "${call.name}". Use one of the tools that you were given.`);
   return tool.run(call, context);

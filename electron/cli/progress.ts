@@ -6,7 +6,6 @@ import { describeDifference } from '#shared/departures';
 import type { SessionEvent } from '#shared/events';
 import { formatBytes, plural } from '#shared/format';
 import type { ImageReport } from '#shared/image-check';
-import { headerOf } from '#shared/replay';
 import { countOf } from '#shared/selection';
 import { note, oneLine } from './output';
 
@@ -18,7 +17,7 @@ function describeEvent(event: SessionEvent, conversation: Conversation): string[
   const { turns, history } = conversation;
   switch (event.type) {
     case 'request': {
-      if (headerOf(conversation)?.replay) return [`Turn ${turns.length}`];
+      if (conversation.header?.replay) return [`Turn ${turns.length}`];
       const images = `${countOf(event.sent)} of ${plural(history.images.length, 'image')}`;
       return [`Turn ${turns.length}: ${images}, ${formatBytes(event.bytes)}`];
     }

@@ -24,17 +24,14 @@ export async function isForeign(source: string, home: Home): Promise<boolean> {
   return !isId && existsSync(source) && !(await isOwnSession(source));
 }
 
-function isChild({ conversation }: Recording): boolean {
-  return conversation.events.some((event) => event.type === 'session' && event.parent);
-}
-
 /** Of the sessions, the one with the most turns. A child agent counts only as a part of its parent. */
 export async function longestOf(sessions: string[], home: Home, models: ModelOverrides): Promise<Longest> {
   let longest: Longest | undefined;
   for (const id of sessions) {
     const recording = await Recording.read(join(home.sessions, id), models);
     const turns = recording.conversation.turns.length;
-    if (!longest || (turns > longest.turns && !isChild(recording))) longest = { id, recording, turns };
+    const isChild = recording.conversation.header?.parent !== undefined;
+    if (!longest || (turns > longest.turns && !isChild)) longest = { id, recording, turns };
   }
   if (!longest) throw new InputError('The log holds no conversation.');
   return longest;

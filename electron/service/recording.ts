@@ -52,7 +52,7 @@ export class Recording {
   ) {
     this.conversation = new Conversation(events);
     this.model = modelOf(this.conversation.next.envelope.setup, models);
-    const header = events.find((event) => event.type === 'session');
+    const { header } = this.conversation;
     this.scripted = header?.scripted ?? false;
     this.origin = header?.origin;
     this.leftOut = header?.leftOut ?? [];

@@ -1,6 +1,6 @@
 import { InputError } from '#shared/errors';
 import type { Draft } from '#shared/events';
-import { headerOf, planReplay } from '#shared/replay';
+import { planReplay } from '#shared/replay';
 import type { Recorded } from '../agent/replay/replayer';
 import type { Command } from '../store/inbox';
 import type { Header } from '../store/journal';
@@ -26,7 +26,7 @@ export function openingOfReplay(
   { network }: ReplayOptions,
 ): { header: Header; opening: Draft[] } {
   const { refusal, screenshots } = planReplay(conversation);
-  const recorded = headerOf(conversation);
+  const recorded = conversation.header;
   const [first] = conversation.turns;
   if (refusal || !recorded || !first) throw new InputError(refusal);
   const { task, sandbox } = recorded;

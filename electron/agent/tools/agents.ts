@@ -1,21 +1,22 @@
 import { z } from 'zod';
 import { MessageText } from '#shared/contract';
 import { AGENT_LIMITS } from '#shared/rules';
+import type { ToolName } from '#shared/tools';
 import type { Family } from '../family';
 import { validInput } from './failures';
 import { takeScreenshot } from './pictures';
 import { type Tool, type ToolContext, ToolError, type ToolOutput } from './tool';
 
 function agentTool<Input extends z.ZodObject>(
-  name: string,
+  name: ToolName,
   description: string,
   input: Input,
   use: (family: Family, input: z.infer<Input>, context: ToolContext) => Promise<ToolOutput>,
 ): Tool {
   const { $schema: _, ...input_schema } = z.toJSONSchema(input, { io: 'input' });
   return {
+    name,
     declare: () => ({ definition: { name, description, input_schema } }),
-    answers: (call) => call.name === name,
     async run(call, context) {
       const { family } = context;
       if (!family) throw new ToolError('Child agents are off in this session. Do the work yourself.');

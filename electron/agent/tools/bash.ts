@@ -43,7 +43,7 @@ async function run(call: ToolCall, { sandbox, signal }: ToolContext): Promise<To
 }
 
 export const bash: Tool = {
+  name: 'bash',
   declare: () => ({ definition: { type: 'bash_20250124', name: 'bash' } }),
-  answers: (call) => call.name === 'bash' && !call.toolset_name,
   run: reportingRefusals(run),
 };

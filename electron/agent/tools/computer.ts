@@ -118,7 +118,7 @@ export function lastUnseenInput(calls: ToolCall[]): ToolCall | undefined {
 }
 
 export const computer: Tool = {
+  name: 'computer',
   declare,
-  answers: isComputerCall,
   run: reportingRefusals((call, context) => perform(validInput(parseAction(call)), context)),
 };

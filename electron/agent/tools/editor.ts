@@ -49,7 +49,7 @@ async function run(call: ToolCall, { sandbox: { helper }, signal }: ToolContext)
 }
 
 export const editor: Tool = {
+  name: NAME,
   declare: () => ({ definition: { type: 'text_editor_20250728', name: NAME } }),
-  answers: (call) => call.name === NAME && !call.toolset_name,
   run: reportingRefusals(run),
 };

@@ -1,6 +1,7 @@
 import type { Image, ToolCall } from '#shared/content';
 import type { Size } from '#shared/geometry';
 import type { Model } from '#shared/models';
+import type { ToolName } from '#shared/tools';
 import type { Frame } from '../../sandbox/frame';
 import type { Sandbox } from '../../sandbox/sandbox';
 import type { Family } from '../family';
@@ -25,8 +26,8 @@ export interface ToolDeclaration {
 }
 
 export interface Tool {
+  name: ToolName;
   declare(model: Model, view: Size): ToolDeclaration;
-  answers(call: ToolCall): boolean;
   /** Throws `ToolError` for a failure that the model should hear about. */
   run(call: ToolCall, context: ToolContext): Promise<ToolOutput>;
 }
