@@ -1,11 +1,8 @@
 import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
-import type { Readiness } from '#shared/contract';
-import { messageOf } from '#shared/errors';
 import { connectEngine, type Engine, type EngineOptions } from '../sandbox/engine';
 import type { Home } from '../store/home';
 import { loadSettings } from '../store/settings';
-import { isDefaultImageBuilt } from './sandbox-image';
 
 /** Hashed, because everyone who shares an engine can read its labels. */
 function ownerOf({ root }: Home): string {
@@ -16,14 +13,4 @@ function ownerOf({ root }: Home): string {
 export async function findEngine(home: Home, options: EngineOptions = {}): Promise<Engine> {
   const { dockerHost } = await loadSettings(home);
   return connectEngine({ dockerHost, owner: ownerOf(home), ...options });
-}
-
-export async function checkDocker(home: Home): Promise<Readiness['docker']> {
-  try {
-    const engine = await findEngine(home);
-    const { address, source, product, version } = engine;
-    return { ready: true, address, source, product, version, imageBuilt: await isDefaultImageBuilt(engine) };
-  } catch (error) {
-    return { ready: false, problem: messageOf(error) };
-  }
 }

@@ -18,10 +18,10 @@ import type { Journal } from '../store/journal';
 import { loadSettings } from '../store/settings';
 import { coalesce } from './coalesce';
 import type { Keys } from './keys';
-import { SessionDesktop } from './session-desktop';
-import { SessionFamily } from './session-family';
-import { RunControls } from './session-run';
-import { Takeover } from './session-takeover';
+import { SessionDesktop } from './session/desktop';
+import { SessionFamily } from './session/family';
+import { RunControls } from './session/run-controls';
+import { Takeover } from './session/takeover';
 import type { Sessions } from './sessions';
 
 const INBOX_POLL_MS = 100;

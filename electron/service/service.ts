@@ -14,7 +14,6 @@ import { readFull, readThumbnail, type ServedImage } from '../store/served-image
 import { loadSettings } from '../store/settings';
 import type { Download, KeyVault, ServiceApi } from './api';
 import { coalesce } from './coalesce';
-import { connectWindow } from './connection';
 import { Imports } from './imports/imports';
 import { Keys } from './keys';
 import { Library, type Shelf } from './library';
@@ -22,6 +21,7 @@ import { startSweeping } from './orphans';
 import { ProxySwitch } from './proxy-switch';
 import { Sessions } from './sessions';
 import { Tickets } from './tickets';
+import { connectWindow } from './window/connection';
 
 /** The app without a window: what both hosts and the command line are built on. */
 export class Service implements ServiceApi {

@@ -16,12 +16,12 @@ import { lockHolder } from '../store/lock';
 import { LogReader } from '../store/log-reader';
 import { loadSettings } from '../store/settings';
 import { findEngine } from './desktops';
-import { commandForeign, whyReadOnly } from './foreign-sessions';
 import { HeldSession, type Holder } from './held-session';
 import type { Keys } from './keys';
 import type { Library } from './library';
 import { Recording } from './recording';
-import { checkReplayCommand, NO_MODEL, openingOfReplay, type ReplayOptions } from './session-replay';
+import { commandForeign, whyReadOnly } from './session/foreign';
+import { checkReplayCommand, NO_MODEL, openingOfReplay, type ReplayOptions } from './session/replay';
 
 const DELIVERY_POLL_MS = 50;
 const DELIVERY_TIMEOUT_MS = 10_000;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
-import { Turnstile } from '../../electron/service/turnstile';
+import { Turnstile } from '../../electron/service/session/turnstile';
 
 const { signal } = new AbortController();
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, it } from 'vitest';
-import { deleteSession } from '../../../electron/service/removal';
+import { deleteSession } from '../../../electron/service/session/removal';
 import { cli } from '../../support/cli';
 import { BUILD_TIMEOUT_MS, ensureImage, execIn } from '../../support/docker';
 import { bash, computer } from '../../support/fake-api';

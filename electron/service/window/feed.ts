@@ -1,8 +1,8 @@
 import { watch } from 'node:fs';
 import type { Push } from '#shared/contract';
-import { type LogChunk, LogReader } from '../store/log-reader';
-import { coalesce } from './coalesce';
-import type { Sessions } from './sessions';
+import { type LogChunk, LogReader } from '../../store/log-reader';
+import { coalesce } from '../coalesce';
+import type { Sessions } from '../sessions';
 
 const ACTIVITY_INTERVAL_MS = 50;
 const WINDOWS_POLL_MS = 200;

@@ -5,11 +5,11 @@ import { digest } from '#shared/digest';
 import { messageOf } from '#shared/errors';
 import type { EventOf } from '#shared/events';
 import { AGENT_LIMITS } from '#shared/rules';
-import type { ChildRequest, Family } from '../agent/family';
-import { ToolError } from '../agent/tools/tool';
-import type { Command } from '../store/inbox';
-import type { HeldSession } from './held-session';
-import type { Sessions } from './sessions';
+import type { ChildRequest, Family } from '../../agent/family';
+import { ToolError } from '../../agent/tools/tool';
+import type { Command } from '../../store/inbox';
+import type { HeldSession } from '../held-session';
+import type { Sessions } from '../sessions';
 
 const INHERITED_LENGTH = 300_000;
 const POLL_MS = 25;

@@ -1,8 +1,8 @@
 import { text } from '#shared/content';
 import type { Handlers } from '#shared/contract';
-import { fileDroppedNote } from '../agent/prompts';
-import * as transfer from '../sandbox/transfer';
-import type { Sessions } from './sessions';
+import { fileDroppedNote } from '../../agent/prompts';
+import * as transfer from '../../sandbox/transfer';
+import type { Sessions } from '../sessions';
 
 type TransferMethod = keyof Handlers & `${string}${'File' | 'Files' | 'Upload' | 'Clipboard'}`;
 

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { InputError } from '#shared/errors';
-import { findContainers, removeContainer } from '../sandbox/container';
-import { removeFolder } from '../store/files';
-import type { Home } from '../store/home';
-import { lockHolder, tryLock } from '../store/lock';
-import { findEngine } from './desktops';
-import { stillRecording } from './foreign-sessions';
-import type { Service } from './service';
+import { findContainers, removeContainer } from '../../sandbox/container';
+import { removeFolder } from '../../store/files';
+import type { Home } from '../../store/home';
+import { lockHolder, tryLock } from '../../store/lock';
+import { findEngine } from '../desktops';
+import type { Service } from '../service';
+import { stillRecording } from './foreign';
 
 /** The sweep would spare these once their session's folder is gone. */
 async function removeLeftovers(home: Home, session: string): Promise<void> {

@@ -1,19 +1,19 @@
 import type { Connection, Handlers, Push } from '#shared/contract';
-import { sizeOf } from '../store/files';
-import { loadSettings, saveSettings } from '../store/settings';
-import { listSweeps } from '../store/sweeps';
-import { coalesce } from './coalesce';
-import { checkDocker } from './desktops';
+import { sizeOf } from '../../store/files';
+import { loadSettings, saveSettings } from '../../store/settings';
+import { listSweeps } from '../../store/sweeps';
+import { coalesce } from '../coalesce';
+import { defaultUpstream } from '../proxy-switch';
+import { checkImage } from '../sandbox-image';
+import type { Service } from '../service';
+import { deleteSession } from '../session/removal';
 import { exportHandlers } from './export-handlers';
 import { feedActivity, feedEvents } from './feed';
 import { fileHandlers } from './file-handlers';
 import { measureFormat } from './format-preview';
-import { importHandlers } from './imports/handlers';
-import { defaultUpstream } from './proxy-switch';
-import { deleteSession } from './removal';
+import { importHandlers } from './import-handlers';
+import { checkDocker } from './readiness';
 import { requestHandlers } from './request-handlers';
-import { checkImage } from './sandbox-image';
-import type { Service } from './service';
 
 /** Sessions of other processes change without telling us. */
 const LIST_POLL_MS = 1000;

@@ -1,4 +1,4 @@
-import type { Journal } from '../store/journal';
+import type { Journal } from '../../store/journal';
 
 /** Whether the person at the window has a session's desktop, and whether a run waits to get it back. */
 export class Takeover {

@@ -1,7 +1,7 @@
 import { InputError } from '#shared/errors';
 import { describeOmissions } from '#shared/left-out';
-import type { Command } from '../store/inbox';
-import { type Header, Journal } from '../store/journal';
+import type { Command } from '../../store/inbox';
+import { type Header, Journal } from '../../store/journal';
 
 const READ_ONLY =
   "This is another agent's session, so it can be read but not run or messaged. Start a new session to run a task.";

@@ -1,6 +1,6 @@
-import { Allowance } from '../agent/allowance';
-import { Gate } from '../agent/gate';
-import type { Journal } from '../store/journal';
+import { Allowance } from '../../agent/allowance';
+import { Gate } from '../../agent/gate';
+import type { Journal } from '../../store/journal';
 
 /** The controls of one run: what stops it, where it waits for a person, and what it may use up. */
 export class RunControls {

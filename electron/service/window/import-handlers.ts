@@ -1,5 +1,5 @@
 import type { Handlers, Push } from '#shared/contract';
-import type { Imports } from './imports';
+import type { Imports } from '../imports/imports';
 
 type ImportHandlers = Pick<Handlers, keyof Handlers & `${string}Import`>;
 

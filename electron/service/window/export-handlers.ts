@@ -2,10 +2,10 @@ import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import type { Handlers } from '#shared/contract';
 import type { ExportProgress } from '#shared/export';
-import { exportSession } from '../exchange/export/export';
-import type { Download } from './api';
-import { createUpload } from './imports/upload';
-import type { Service } from './service';
+import { exportSession } from '../../exchange/export/export';
+import type { Download } from '../api';
+import { createUpload } from '../imports/upload';
+import type { Service } from '../service';
 
 type ExportHandlers = Pick<Handlers, 'offerExport' | 'followExport' | 'cancelExport'>;
 

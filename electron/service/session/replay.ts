@@ -1,9 +1,9 @@
 import { InputError } from '#shared/errors';
 import type { Draft } from '#shared/events';
 import { planReplay } from '#shared/replay';
-import type { Recorded } from '../agent/replay/replayer';
-import type { Command } from '../store/inbox';
-import type { Header } from '../store/journal';
+import type { Recorded } from '../../agent/replay/replayer';
+import type { Command } from '../../store/inbox';
+import type { Header } from '../../store/journal';
 
 export interface ReplayOptions {
   /** As in the recording unless given. */

@@ -1,12 +1,12 @@
 import { text } from '#shared/content';
-import { NEW_DESKTOP_NOTE } from '../agent/prompts';
-import { findContainers, removeContainer } from '../sandbox/container';
-import { type Engine, withEngine } from '../sandbox/engine';
-import { Sandbox } from '../sandbox/sandbox';
-import type { Home } from '../store/home';
-import type { Journal } from '../store/journal';
-import { findEngine } from './desktops';
-import { type OnActivity, prepareImage } from './sandbox-image';
+import { NEW_DESKTOP_NOTE } from '../../agent/prompts';
+import { findContainers, removeContainer } from '../../sandbox/container';
+import { type Engine, withEngine } from '../../sandbox/engine';
+import { Sandbox } from '../../sandbox/sandbox';
+import type { Home } from '../../store/home';
+import type { Journal } from '../../store/journal';
+import { findEngine } from '../desktops';
+import { type OnActivity, prepareImage } from '../sandbox-image';
 import { Turnstile } from './turnstile';
 
 /** Sessions that start together, as in a parallel sweep, find the image that the first has built or checked. */

@@ -1,6 +1,6 @@
 import type { Params, Results } from '#shared/contract';
-import { decodeFrame, encodeFrame } from '../sandbox/frame';
-import { ImageStore } from '../store/images';
+import { decodeFrame, encodeFrame } from '../../sandbox/frame';
+import { ImageStore } from '../../store/images';
 
 /** How large one of a session's screenshots would be in another format. */
 export async function measureFormat(
