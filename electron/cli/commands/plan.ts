@@ -1,22 +1,18 @@
 import type { Command } from 'commander';
 import { type Budget, formatKeep } from '#shared/budget';
 import { describeOptions } from '#shared/budget-words';
-import { totalInput } from '#shared/cost';
 import { type Finding, findingOf } from '#shared/finding';
-import type { Forecast } from '#shared/forecast';
-import { formatCount, formatDollars, plural } from '#shared/format';
+import { formatDollars, plural } from '#shared/format';
 import { describeLimits, maxImages } from '#shared/limits';
 import { familyOf, type Model, type ModelOverrides, modelOf } from '#shared/models';
-import { planAgain, planSession } from '#shared/plan';
+import { planAgain, planSession, type TurnPlan } from '#shared/plan';
 import { Preview, sessionCost } from '#shared/preview';
 import { describeComputerTool } from '#shared/provider-words';
 import { PROVIDERS, type Provider } from '#shared/providers';
-import { complement, formatSelection, type Selection, spellOut } from '#shared/selection';
-import { warningsFor } from '#shared/warnings';
-import { clearedPrefix } from '#shared/weights';
 import { addBudgetOptions, type BudgetFlags, budgetFrom, keepOption } from '../budget-flags';
 import { jsonOption, sourceArgument } from '../options';
-import { type Column, note, print, printJson, printTable } from '../output';
+import { note, print, printJson, printTable } from '../output';
+import { columnsFor, rowToJson } from '../plan-rows';
 import { providerOption } from '../provider-flag';
 import { readSource } from '../source';
 
@@ -24,79 +20,6 @@ interface Options extends BudgetFlags {
   provider?: Provider;
   model?: string;
   json?: boolean;
-}
-
-function elided({ sent, turn }: Forecast): Selection {
-  return complement(sent, turn.extent.images);
-}
-
-function reportedInput({ turn }: Forecast): number {
-  return turn.reply ? totalInput(turn.reply.usage) : 0;
-}
-
-function toJson(row: Forecast, model: Model): object {
-  const { turn, budget, sent, bytes, inputTokens, imageTokens, usage, cost, reasoning } = row;
-  return {
-    turn: turn.number,
-    sent: spellOut(sent),
-    elided: spellOut(elided(row)),
-    bytes,
-    inputTokens,
-    imageTokens,
-    keep: budget.keep,
-    predicted: usage,
-    cost,
-    reasoning,
-    warnings: warningsFor(row, model).map(({ detail }) => detail),
-    reported: reportedInput(row) > 0 ? turn.reply?.usage : undefined,
-    evidence: row.foreign?.evidence,
-    expectedCleared: clearedPrefix(row)?.results,
-    cleared: row.basis === 'recorded' ? turn.reply?.cleared : undefined,
-    failure: turn.failure,
-  };
-}
-
-function figure(title: string, cell: (row: Forecast) => string): Column<Forecast> {
-  return { title, align: 'right', cell };
-}
-
-function describeCleared(row: Forecast): string[] {
-  const expected = clearedPrefix(row);
-  const reported = row.basis === 'recorded' ? row.turn.reply?.cleared : undefined;
-  if (reported)
-    return [`The API cleared ${plural(reported.results, 'result')}, ${plural(reported.tokens, 'token')}`];
-  return expected
-    ? [`≈ ${plural(expected.results, 'result')} cleared, with ${plural(expected.images, 'image')}`]
-    : [];
-}
-
-function columns(model: Model, asSent: boolean): Column<Forecast>[] {
-  const reported = figure('Reported', (row) =>
-    reportedInput(row) > 0 ? formatCount(reportedInput(row)) : '',
-  );
-  const price = figure('≈ Cost', ({ cost }) => formatDollars(cost ?? 0));
-  const notes = (row: Forecast): string[] => [
-    ...(row.turn.failure ? ['No reply'] : []),
-    ...(row.foreign?.evidence === 'inferred' ? ['Inferred'] : []),
-    ...describeCleared(row),
-    ...warningsFor(row, model).map(({ label }) => label),
-  ];
-  return [
-    figure('Turn', ({ turn }) => String(turn.number)),
-    figure('N', ({ budget }) => formatKeep(budget.keep)),
-    { title: 'Sent', cell: ({ sent }) => formatSelection(sent) || '-' },
-    { title: 'Elided', cell: (row) => formatSelection(elided(row)) || '-' },
-    figure('Bytes', ({ bytes }) => formatCount(bytes)),
-    figure('≈ Tokens', ({ inputTokens }) => formatCount(inputTokens)),
-    ...(asSent ? [reported] : []),
-    figure(
-      '≈ Cached',
-      ({ usage, inputTokens }) => `${Math.round((100 * usage.cacheRead) / (inputTokens || 1))}%`,
-    ),
-    ...(model.price ? [price] : []),
-    figure('Reasoning', ({ reasoning }) => (reasoning.dropped > 0 ? `${reasoning.dropped} dropped` : 'kept')),
-    { title: '', cell: (row) => notes(row).join(', ') },
-  ];
 }
 
 function chooseModel(recorded: Model, options: Options, overrides: ModelOverrides): Model {
@@ -123,15 +46,15 @@ async function plan(source: string, options: Options): Promise<void> {
   const budget = budgetFrom(options, conversation.budget);
   const preview = new Preview(conversation, recorded);
   const asSent = !budget && !isMoved && model.id === recorded.id;
+  const plans = (): TurnPlan[] =>
+    isMoved && !budget ? planAgain(conversation, model) : planSession(conversation, model, budget);
   // Usage was reported for the recorded model, so no other can depart from it.
-  const imagine = (): Forecast[] =>
-    preview.simulate(
-      (isMoved && !budget ? planAgain(conversation, model) : planSession(conversation, model, budget)).map(
-        (each) => ({ ...each, basis: 'planned' }),
-      ),
-      model,
-    );
-  const rows = asSent ? preview.asSent : imagine();
+  const rows = asSent
+    ? preview.asSent
+    : preview.simulate(
+        plans().map((each) => ({ ...each, basis: 'planned' })),
+        model,
+      );
   const images = (rows[0]?.conversation ?? conversation).history.images.length;
   const cost = sessionCost(rows);
   if (!model.price)
@@ -156,7 +79,7 @@ async function plan(source: string, options: Options): Promise<void> {
       finding,
       assumed:
         origin && conversation.history.images.flatMap(({ number, image }) => (image.absence ? number : [])),
-      turns: rows.map((row) => toJson(row, model)),
+      turns: rows.map((row) => rowToJson(row, model)),
     });
     return;
   }
@@ -177,7 +100,7 @@ async function plan(source: string, options: Options): Promise<void> {
   if (scripted) print('The model was scripted, and its usage is simulated.');
   if (finding) print(['', ...sentencesOf(finding)].join('\n'));
   print('');
-  printTable(columns(model, asSent), rows);
+  printTable(columnsFor(model, asSent), rows);
 }
 
 export function addPlan(program: Command): void {

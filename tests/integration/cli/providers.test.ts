@@ -6,7 +6,7 @@ import { storePicture } from '../../../electron/agent/pictures';
 import { cli } from '../../support/cli';
 import { useFakeCloud } from '../../support/clouds';
 import { BUILD_TIMEOUT_MS, ensureImage } from '../../support/docker';
-import { computer, imagesIn } from '../../support/fake-api';
+import { call, computer, imagesIn } from '../../support/fake-api';
 import { converse, useFakeApi } from '../../support/journal';
 import { requires } from '../../support/requires';
 import { tempFolder } from '../../support/temp';
@@ -44,6 +44,18 @@ describe('choosing a provider', () => {
       message: expect.stringMatching(/^Amazon Bedrock in eu-west-1\. No credentials/),
     });
     expect(sdksIn(stderr)).toEqual(['sdk']);
+  });
+
+  it('has doctor check the provider of --provider, whatever the environment chooses', async () => {
+    const cloud = await useFakeCloud('bedrock', { script: () => ({ ...look, thinking: 'Darker.' }) });
+    const { json } = await cli(tempFolder(), ['doctor', '--provider', 'bedrock', '--live', '--json'], {
+      AFTERIMAGE_PROVIDER: 'vertex',
+    });
+    expect(json.checks).toMatchObject({
+      key: { status: 'ok', details: { provider: 'bedrock' } },
+      live: { status: 'ok' },
+    });
+    expect(cloud.received).toHaveLength(7);
   });
 
   it('has doctor --live ask the provider', async () => {
@@ -104,6 +116,26 @@ describeDocker('afterimage run --provider', () => {
       });
       expect(resumed).toMatchObject({ code: 0 });
       expect(cloud.received.map(({ status }) => status)).toEqual(Array(6).fill(200));
+    },
+  );
+
+  it.each(['bedrock', 'vertex'])(
+    'keeps a child agent on %s, where `request` rebuilds its body',
+    async (provider) => {
+      const anthropic = await useFakeApi();
+      const spawn = { calls: [call('spawn_agent', { task: 'Look again', desktop: 'borrow' })] };
+      const cloud = await useFakeCloud(provider, {
+        script: [spawn, look, look, { text: 'Seen.' }, { text: 'Done.' }],
+      });
+      const home = tempFolder();
+      const { code, json } = await cli(home, [...RUN, '--provider', provider, '--keep', '1', '--agents']);
+      expect({ code, agents: json.agents.length }).toEqual({ code: 0, agents: 1 });
+      expect(cloud.received.map(({ body }) => imagesIn(body).length)).toEqual([0, 0, 1, 1, 1]);
+      expect(anthropic.received).toEqual([]);
+
+      const request = await cli(home, ['request', json.agents[0]]);
+      expect(request.stderr).toBe('');
+      expect(request.json.messages).toEqual(cloud.received[3].body.messages);
     },
   );
 

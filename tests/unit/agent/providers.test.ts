@@ -6,6 +6,7 @@ import { Preview } from '#shared/preview';
 import { PROVIDERS, Provider } from '#shared/providers';
 import { warningsFor } from '#shared/warnings';
 import { isAccountTrouble } from '../../../electron/agent/api-errors';
+import { brief } from '../../../electron/agent/briefing';
 import { storePicture } from '../../../electron/agent/pictures';
 import { Recording } from '../../../electron/service/recording';
 import { saveSettings } from '../../../electron/store/settings';
@@ -116,6 +117,20 @@ describe.each([
     const [, sent, again, counted] = requestsTo(cloud);
     expect(again.raw).toEqual(sent.raw);
     expect(counted.path).toContain('count-tokens');
+    expect(api.received).toEqual([]);
+  });
+
+  it('writes the summary, and gets the requests that go on from it', async () => {
+    const script = [look, look, { text: 'Two looks.' }, look];
+    const { journal, run, api, cloud, exchange, ask } = await converseOn(provider, { script });
+    await exchange(2);
+    journal.append({ type: 'summary_requested' });
+    await brief(run);
+    await ask();
+    expect(cloud.received.map(({ status }) => status)).toEqual([200, 200, 200, 200]);
+    expect(cloud.received[3].body.messages).toMatchObject([
+      { content: [{ text: expect.stringMatching(/Two looks\.$/) }] },
+    ]);
     expect(api.received).toEqual([]);
   });
 

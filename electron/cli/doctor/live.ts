@@ -3,12 +3,11 @@ import type { Forecast } from '#shared/forecast';
 import { formatCount, formatDollars } from '#shared/format';
 import { modelOf } from '#shared/models';
 import { departures } from '#shared/warnings';
-import { LIVE_TURNS, liveCheckCeiling, runLiveCheck } from '../agent/live-check';
-import { Keys } from '../service/keys';
-import type { Home } from '../store/home';
-import { loadSettings } from '../store/settings';
-import type { Finding } from './finding';
-import { note } from './output';
+import { LIVE_TURNS, liveCheckCeiling, runLiveCheck } from '../../agent/live-check';
+import { Keys } from '../../service/keys';
+import { loadSettings } from '../../store/settings';
+import { note } from '../output';
+import type { Diagnosis, Subject } from './diagnosis';
 
 /** Without a terminal there is nobody to ask, and the flag is the consent. */
 async function userAgrees(): Promise<boolean> {
@@ -36,7 +35,7 @@ function compare({
   };
 }
 
-function verdictOn(rows: Forecast[], bindsThinking: boolean): Finding {
+function verdictOn(rows: Forecast[], bindsThinking: boolean): Diagnosis {
   const surprises = rows.flatMap((row) => departures(row).map((each) => `Turn ${row.turn.number}: ${each}`));
   if (surprises.length > 0) {
     return {
@@ -53,8 +52,8 @@ function verdictOn(rows: Forecast[], bindsThinking: boolean): Finding {
   return { status: 'ok', message: 'Cache reads and dropped thinking are as predicted.' };
 }
 
-export async function checkLive(home: Home): Promise<Finding> {
-  const settings = await loadSettings(home);
+export async function checkLive({ home, chosen }: Subject): Promise<Diagnosis> {
+  const settings = await loadSettings(home, chosen);
   const model = modelOf(settings, settings.models);
   const claude = (await Keys.load(home)).claude(model);
   const ceiling = liveCheckCeiling(model);

@@ -1,0 +1,21 @@
+import type { Settings } from '#shared/settings';
+import type { Engine } from '../../sandbox/engine';
+import type { Home } from '../../store/home';
+
+export interface Subject {
+  home: Home;
+  /** What the flags set. */
+  chosen: Partial<Settings>;
+  /** Absent when there is none to be had, which the engine's own check reports. */
+  engine?: Engine;
+  engineProblem?: unknown;
+}
+
+/** What one of `doctor`'s checks found. */
+export interface Diagnosis {
+  /** Only `failed` makes the command fail. */
+  status: 'ok' | 'warning' | 'failed' | 'skipped';
+  message: string;
+  /** For `--json`. */
+  details?: object;
+}

@@ -1,0 +1,63 @@
+import { plural } from '#shared/format';
+import { hasImage } from '../../sandbox/image';
+import { ORPHAN_MINUTES, type SurveyedContainer, surveyContainers } from '../../service/orphans';
+import { isDefaultImageBuilt } from '../../service/sandbox-image';
+import { loadSettings } from '../../store/settings';
+import type { Diagnosis, Subject } from './diagnosis';
+
+const NO_ENGINE: Diagnosis = { status: 'skipped', message: 'This needs an engine.' };
+
+export async function checkEngine({ engine, engineProblem }: Subject): Promise<Diagnosis> {
+  if (!engine) throw engineProblem;
+  const { product, version, address, source } = engine;
+  const message = `${product} ${version} at ${address}, from ${source}`;
+  return { status: 'ok', message, details: { product, version, address, source } };
+}
+
+export async function checkImage({ home, engine }: Subject): Promise<Diagnosis> {
+  if (!engine) return NO_ENGINE;
+  const { image } = await loadSettings(home);
+  if (image) {
+    if (await hasImage(engine, image)) {
+      return { status: 'ok', message: `${image} is there. \`afterimage sandbox check\` looks inside it.` };
+    }
+    throw new Error(`The engine has no image named ${image}. Build or pull it, or clear the image setting.`);
+  }
+  if (await isDefaultImageBuilt(engine)) return { status: 'ok', message: 'The default image is built.' };
+  return {
+    status: 'warning',
+    message:
+      'The default image is not built. The first session builds it, as does `afterimage sandbox build`.',
+  };
+}
+
+function fateOf(container: SurveyedContainer): string {
+  const removal = `Remove it with: docker rm -f ${container.id.slice(0, 12)}`;
+  switch (container.standing) {
+    case 'in use':
+      return 'in use by a running Afterimage';
+    case 'kept':
+      return `kept by --keep-sandbox. ${removal}`;
+    case 'foreign':
+      return 'from another data folder or machine, and left alone';
+    case 'unknown session':
+      return `its session is not in the data folder, so it is left alone. ${removal}`;
+    case 'orphan': {
+      const minutes = Math.ceil((container.removeAt - Date.now()) / 60_000);
+      return `left behind, and ${minutes > 0 ? `kept for ${plural(minutes, 'minute')} more` : 'due for removal'}`;
+    }
+  }
+}
+
+export async function checkContainers({ home, engine }: Subject): Promise<Diagnosis> {
+  if (!engine) return NO_ENGINE;
+  const containers = await surveyContainers(engine, home);
+  const isStray = ({ standing }: SurveyedContainer): boolean =>
+    standing === 'orphan' || standing === 'unknown session';
+  const lines = [
+    `${plural(containers.length, 'container')}. One left by a crash is kept for ${ORPHAN_MINUTES} minutes.`,
+    ...containers.map((each) => `${each.id.slice(0, 12)} (${each.session}): ${fateOf(each)}`),
+  ];
+  const status = containers.some(isStray) ? 'warning' : 'ok';
+  return { status, message: lines.join('\n'), details: { containers } };
+}

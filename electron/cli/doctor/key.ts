@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { type Cloud, PROVIDERS, SIGN_IN } from '#shared/providers';
+import { DEFAULT_SETTINGS, type Settings } from '#shared/settings';
+import { CLOUDS } from '../../agent/clouds';
+import { Keys } from '../../service/keys';
+import { loadSettings } from '../../store/settings';
+import type { Diagnosis, Subject } from './diagnosis';
+
+function checkCloud(provider: Cloud, settings: Settings): Diagnosis {
+  const { credentials } = CLOUDS[provider].access();
+  const { region, project } = CLOUDS[provider].locate(settings);
+  const where = `${PROVIDERS[provider].name} in ${region}${project ? `, project ${project}` : ''}`;
+  const details = { provider, region, project, credentials };
+  if (credentials)
+    return {
+      status: 'ok',
+      message: `${where}, with credentials from ${credentials}. They have not been tried.`,
+      details,
+    };
+  const message = `${where}. No credentials were found, which will do only on a machine in that cloud. ${SIGN_IN[provider]}`;
+  return { status: 'warning', message, details };
+}
+
+export async function checkKey({ home, chosen }: Subject): Promise<Diagnosis> {
+  // Settings that cannot be read are the data check's to report.
+  const settings = await loadSettings(home, chosen).catch(() => ({ ...DEFAULT_SETTINGS, ...chosen }));
+  if (settings.provider !== 'anthropic') return checkCloud(settings.provider, settings);
+  const { source } = (await Keys.load(home)).status;
+  if (source) return { status: 'ok', message: `From the ${source}. It has not been tried.` };
+  if (!existsSync(home.key)) {
+    throw new Error("There is no API key. Set ANTHROPIC_API_KEY, or enter a key in the app's Settings.");
+  }
+  return { status: 'warning', message: 'The desktop app has a key. Commands need ANTHROPIC_API_KEY.' };
+}

@@ -1,0 +1,39 @@
+import { constants, existsSync } from 'node:fs';
+import { access } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { messageOf } from '#shared/errors';
+import { loadSettings } from '../../store/settings';
+import type { Diagnosis, Subject } from './diagnosis';
+
+export async function checkData({ home }: Subject): Promise<Diagnosis> {
+  await loadSettings(home);
+  let existing = home.sessions;
+  while (!existsSync(existing)) existing = dirname(existing);
+  try {
+    await access(`${existing}/`, constants.W_OK);
+    return { status: 'ok', message: home.root };
+  } catch (error) {
+    throw new Error(
+      `${home.root} cannot be written (${messageOf(error)}). Correct that, or point AFTERIMAGE_HOME at another folder.`,
+    );
+  }
+}
+
+/** Looks on disk only, because importing 'electron' starts a download. */
+function electronFolder(): string | undefined {
+  const { resolve } = createRequire(import.meta.url);
+  const installed = (resolve.paths('electron') ?? []).map((modules) => join(modules, 'electron', 'dist'));
+  const override = process.env.ELECTRON_OVERRIDE_DIST_PATH;
+  return (override ? [override] : installed).find((folder) => existsSync(folder));
+}
+
+export async function checkElectron(): Promise<Diagnosis> {
+  const folder = electronFolder();
+  const hasDisplay = process.platform !== 'linux' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
+  if (folder && hasDisplay) return { status: 'ok', message: folder };
+  const problem = folder
+    ? 'There is no display.'
+    : 'It is not downloaded yet: `afterimage` does that on its first start.';
+  return { status: 'warning', message: `${problem} \`afterimage serve\` shows the app in a browser.` };
+}

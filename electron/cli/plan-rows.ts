@@ -1,0 +1,82 @@
+import { formatKeep } from '#shared/budget';
+import { totalInput } from '#shared/cost';
+import type { Forecast } from '#shared/forecast';
+import { formatCount, formatDollars, plural } from '#shared/format';
+import type { Model } from '#shared/models';
+import { complement, formatSelection, type Selection, spellOut } from '#shared/selection';
+import { warningsFor } from '#shared/warnings';
+import { clearedPrefix } from '#shared/weights';
+import type { Column } from './output';
+
+function elided({ sent, turn }: Forecast): Selection {
+  return complement(sent, turn.extent.images);
+}
+
+function reportedInput({ turn }: Forecast): number {
+  return turn.reply ? totalInput(turn.reply.usage) : 0;
+}
+
+export function rowToJson(row: Forecast, model: Model): object {
+  const { turn, budget, sent, bytes, inputTokens, imageTokens, usage, cost, reasoning } = row;
+  return {
+    turn: turn.number,
+    sent: spellOut(sent),
+    elided: spellOut(elided(row)),
+    bytes,
+    inputTokens,
+    imageTokens,
+    keep: budget.keep,
+    predicted: usage,
+    cost,
+    reasoning,
+    warnings: warningsFor(row, model).map(({ detail }) => detail),
+    reported: reportedInput(row) > 0 ? turn.reply?.usage : undefined,
+    evidence: row.foreign?.evidence,
+    expectedCleared: clearedPrefix(row)?.results,
+    cleared: row.basis === 'recorded' ? turn.reply?.cleared : undefined,
+    failure: turn.failure,
+  };
+}
+
+function figure(title: string, cell: (row: Forecast) => string): Column<Forecast> {
+  return { title, align: 'right', cell };
+}
+
+function describeCleared(row: Forecast): string[] {
+  const expected = clearedPrefix(row);
+  const reported = row.basis === 'recorded' ? row.turn.reply?.cleared : undefined;
+  if (reported)
+    return [`The API cleared ${plural(reported.results, 'result')}, ${plural(reported.tokens, 'token')}`];
+  return expected
+    ? [`≈ ${plural(expected.results, 'result')} cleared, with ${plural(expected.images, 'image')}`]
+    : [];
+}
+
+export function columnsFor(model: Model, asSent: boolean): Column<Forecast>[] {
+  const reported = figure('Reported', (row) =>
+    reportedInput(row) > 0 ? formatCount(reportedInput(row)) : '',
+  );
+  const price = figure('≈ Cost', ({ cost }) => formatDollars(cost ?? 0));
+  const notes = (row: Forecast): string[] => [
+    ...(row.turn.failure ? ['No reply'] : []),
+    ...(row.foreign?.evidence === 'inferred' ? ['Inferred'] : []),
+    ...describeCleared(row),
+    ...warningsFor(row, model).map(({ label }) => label),
+  ];
+  return [
+    figure('Turn', ({ turn }) => String(turn.number)),
+    figure('N', ({ budget }) => formatKeep(budget.keep)),
+    { title: 'Sent', cell: ({ sent }) => formatSelection(sent) || '-' },
+    { title: 'Elided', cell: (row) => formatSelection(elided(row)) || '-' },
+    figure('Bytes', ({ bytes }) => formatCount(bytes)),
+    figure('≈ Tokens', ({ inputTokens }) => formatCount(inputTokens)),
+    ...(asSent ? [reported] : []),
+    figure(
+      '≈ Cached',
+      ({ usage, inputTokens }) => `${Math.round((100 * usage.cacheRead) / (inputTokens || 1))}%`,
+    ),
+    ...(model.price ? [price] : []),
+    figure('Reasoning', ({ reasoning }) => (reasoning.dropped > 0 ? `${reasoning.dropped} dropped` : 'kept')),
+    { title: '', cell: (row) => notes(row).join(', ') },
+  ];
+}
