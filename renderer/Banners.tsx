@@ -1,10 +1,13 @@
 import type { ReactNode } from 'react';
+import { useUnseenApproval } from './sessions/approvals';
 import { missingFrom, showAlert, showSetup, useApp } from './state/app';
+import { openSession } from './state/link';
 import { useLog } from './state/log';
 
 export function Banners(): ReactNode {
   const lost = useApp((app) => app.link === 'lost');
   const alert = useApp((app) => app.alert);
+  const waiting = useUnseenApproval();
   const isForeign = useLog((log) => log.origin !== undefined);
   // Someone who came to look at another agent needs neither.
   const missing = useApp(({ page, readiness }) =>
@@ -22,6 +25,14 @@ export function Banners(): ReactNode {
           <span>{alert}</span>
           <button type="button" className="button small" onClick={() => showAlert(undefined)}>
             Dismiss
+          </button>
+        </div>
+      )}
+      {waiting && !lost && (
+        <div className="banner tone-warning" role="alert">
+          <span className="truncated">An action waits for your approval in: {waiting.title}</span>
+          <button type="button" className="button small" onClick={() => openSession(waiting.id)}>
+            Show
           </button>
         </div>
       )}

@@ -1,6 +1,6 @@
 import './shortcuts.css';
 import type { ReactNode } from 'react';
-import { COMMANDS, type CommandName } from '#shared/menu';
+import { COMMANDS, type CommandEntry } from '#shared/menu';
 import { closeDialog } from '../state/app';
 import { CloseButton, Dialog } from '../ui/Dialog';
 import { IS_DESKTOP, IS_MAC } from '../ui/platform';
@@ -18,17 +18,18 @@ const IN_PLACE: Line[] = [
   ['Taken-over desktop: in or out', ['F6']],
 ];
 
-function keysOf(name: CommandName): string[] {
-  const { key } = COMMAND_TABLE[name];
+const MENU_ITEMS: Partial<Record<string, CommandEntry>> = COMMANDS;
+
+function keysOf(name: string, key: string): string[] {
   const single = /[A-Z]/.test(key) ? `Shift+${key}` : key.toUpperCase();
-  const chord = COMMANDS[name].accelerator.replace('CmdOrCtrl+', IS_MAC ? '⌘' : 'Ctrl+');
-  return IS_DESKTOP ? [chord, single] : [single];
+  const chord = MENU_ITEMS[name]?.accelerator.replace('CmdOrCtrl+', IS_MAC ? '⌘' : 'Ctrl+');
+  return IS_DESKTOP && chord ? [chord, single] : [single];
 }
 
 function linesIn(group: string): Line[] {
-  return (Object.keys(COMMAND_TABLE) as CommandName[])
-    .filter((name) => COMMAND_TABLE[name].group === group)
-    .map((name) => [COMMAND_TABLE[name].label, keysOf(name)]);
+  return Object.entries(COMMAND_TABLE)
+    .filter(([, command]) => command.group === group)
+    .map(([name, { label, key }]) => [label, keysOf(name, key)]);
 }
 
 export function ShortcutsDialog(): ReactNode {

@@ -1,5 +1,6 @@
 import type { CommandName } from '#shared/menu';
 import { startPresenting } from '../present/presenting';
+import { goToApproval } from '../sessions/approvals';
 import { showDialog, showNewSession, showOpenLog, showPage, showRecord, showSettings } from '../state/app';
 import { focusSearch, nudgeKeep, onSession, pauseOrResume, stop, switchMode } from './actions';
 
@@ -15,14 +16,15 @@ export interface Command {
   run(): void;
 }
 
-/** What the keyboard, the native menu and the shortcuts sheet all go by. */
-export const COMMAND_TABLE: Record<CommandName, Command> = {
+/** What the keyboard, the native menu and the shortcuts sheet all go by. `approval` has no menu item. */
+export const COMMAND_TABLE: Record<CommandName | 'approval', Command> = {
   newSession: { key: 'n', label: 'New session', group: 'Anywhere', run: showNewSession },
   openLog: { key: 'o', label: 'Open a log', group: 'Anywhere', run: showOpenLog },
   record: { key: 'l', label: 'Record another agent', group: 'Anywhere', run: showRecord },
   search: { key: '/', label: 'Search the sessions', group: 'Anywhere', run: focusSearch },
   monitor: { key: 'm', label: 'Monitor', group: 'Anywhere', run: () => showPage('monitor') },
   sweeps: { key: 's', label: 'Sweeps', group: 'Anywhere', run: () => showPage('sweeps') },
+  approval: { key: 'a', label: 'Go to what needs approval', group: 'Anywhere', run: goToApproval },
   settings: { key: ',', label: 'Settings', group: 'Anywhere', run: showSettings },
   shortcuts: { key: '?', label: 'These shortcuts', group: 'Anywhere', run: () => showDialog('shortcuts') },
   present: { key: 'p', label: 'Present', group: 'This session', run: onSession(startPresenting) },

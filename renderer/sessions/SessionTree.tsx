@@ -22,14 +22,13 @@ export function SessionTree({ families }: { families: Family[] }): ReactNode {
   );
 }
 
-function progressOf(session: SessionListing, status: Status): string {
+function progressOf(session: SessionListing, status: Status, hasBill: boolean): string {
   const { state, turns, cost, scripted, paused, awaiting, origin, replay } = session;
-  if (status === OUT_OF_REACH) return status.label;
+  if (status === OUT_OF_REACH || awaiting) return status.label;
   if (scripted) return `Scripted · ${plural(turns, 'turn')}`;
-  if (origin || replay || state !== 'running' || paused || awaiting)
-    return `${status.label} · ${plural(turns, 'turn')}`;
+  if (origin || replay || state !== 'running' || paused) return `${status.label} · ${plural(turns, 'turn')}`;
   if (turns === 0) return 'Starting';
-  return cost === null || session.parent ? `Turn ${turns}` : `Turn ${turns} · ${formatDollars(cost)}`;
+  return cost === null || hasBill ? `Turn ${turns}` : `Turn ${turns} · ${formatDollars(cost)}`;
 }
 
 /** Only those who share a bill have a line for it. */
@@ -58,7 +57,7 @@ function Item({ family }: { family: Family }): ReactNode {
       <span className="sidebar-task">{session.title}</span>
       <span className="sidebar-status hint">
         {tone !== 'neutral' && <span className={`dot tone-${tone}`} />}
-        <span className="truncated">{progressOf(session, status)}</span>
+        <span className="truncated">{progressOf(session, status, bill !== undefined)}</span>
         {session.verdict && <VerdictBadge verdict={session.verdict} brief />}
       </span>
       {session.origin && (

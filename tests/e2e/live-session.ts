@@ -1,4 +1,4 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Page } from 'playwright';
 import { SessionEvent } from '#shared/events';
@@ -15,8 +15,9 @@ export function held(step: Step) {
   return { reply: () => reply, release };
 }
 
-export async function startSession(script: Script) {
-  const app = await serveApp({ script, docker: true, key: true });
+export async function startSession(script: Script, settings = {}) {
+  const prepare = (home) => writeFile(join(home, 'settings.json'), JSON.stringify(settings));
+  const app = await serveApp({ script, docker: true, key: true, prepare });
   const page = await openWindow(app.url);
   await button(page, 'New session').click();
   await page.getByLabel('Task').fill('Write a note from the terminal');

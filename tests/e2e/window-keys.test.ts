@@ -58,6 +58,25 @@ describeChromium('the keyboard', () => {
     expect(await button(page, 'Monitor').getAttribute('aria-current')).toBe('false');
   });
 
+  it('obeys the native menu, but not over an open dialog', async () => {
+    const page = await openWritten();
+    let choose = (_name: string) => {};
+    await page.routeWebSocket(/./, (link) => {
+      link.connectToServer();
+      choose = (name) =>
+        link.send(JSON.stringify({ kind: 'push', push: { type: 'menu', command: { name } } }));
+    });
+    await page.reload();
+    await row(page, 8).waitFor();
+    choose('moreImages');
+    await expect.poll(() => sentIn(row(page, 8))).toHaveLength(4);
+    choose('settings');
+    await page.getByRole('dialog', { name: 'Settings' }).waitFor();
+    choose('monitor');
+    await button(page, 'Cancel').click();
+    expect(await button(page, 'Monitor').getAttribute('aria-current')).toBe('false');
+  });
+
   it('reaches every pane with Tab, and always shows where it is', async () => {
     const page = await openWritten();
     const reached = [];

@@ -101,6 +101,28 @@ describeLive('steering from the window', () => {
     await page.getByText('Another agent', { exact: true }).waitFor();
   });
 
+  it('leads from a parent to its child’s approval, which the keyboard answers', async () => {
+    const script = [
+      { calls: [call('spawn_agent', { task: 'Count the windows', desktop: 'borrow' })] },
+      { calls: [bash('echo counted')] },
+    ];
+    const { page } = await startSession(script, { approve: true, agents: true });
+    await button(page, 'Allow').click();
+
+    const banner = page.getByRole('alert').filter({ hasText: 'approval in: Count the windows' });
+    await banner.waitFor();
+    const parent = await page
+      .getByRole('navigation')
+      .getByRole('button', { name: /Write a note/ })
+      .innerText();
+    expect(parent).toMatch(/Turn 1\n\$[\d.]+ · \$[\d.]+ in all/);
+    await page.keyboard.press('a');
+    await page.getByRole('region', { name: 'Approval' }).getByText('command: echo counted').waitFor();
+    expect(await banner.count()).toBe(0);
+    for (const key of ['a', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
+    await page.locator('.chip.done').waitFor();
+  });
+
   it('monitors a run from the command line, and approves its click on the latest screenshot', async () => {
     const second = held({ calls: [click] });
     const { url, home, api } = await serveApp({ script: [look, second.reply], docker: true });
