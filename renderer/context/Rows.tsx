@@ -114,7 +114,7 @@ function FigureHeadings({ scripted, priced }: { scripted?: boolean; priced: bool
         className="cell cell-tokens"
         title="Input tokens: the estimate, over the count of the request as it was sent"
       >
-        <span>Est. tokens</span>
+        <span>≈ Tokens</span>
         <small>{scripted ? 'simulated' : 'reported'}</small>
       </span>
       <span className="cell cell-bytes" title="The exact length of the request’s body">

@@ -54,7 +54,7 @@ export function FindingBar(): ReactNode {
           {alerts.length > SHOWN.alerts && <strong>+{alerts.length - SHOWN.alerts} more</strong>}
         </button>
       ))}
-      <div id={details} className="finding-details" popover="auto">
+      <div id={details} className="finding-details floating" popover="auto">
         <Details finding={finding} />
       </div>
     </section>

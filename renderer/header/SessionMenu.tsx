@@ -23,7 +23,7 @@ export function SessionMenu({ session }: { session: SessionListing }): ReactNode
       >
         ···
       </button>
-      <div id={menu} className="menu" popover="auto">
+      <div id={menu} className="menu floating" popover="auto">
         <button type="button" onClick={() => setDialog('rename')}>
           Rename…
         </button>

@@ -54,7 +54,13 @@ export function Options({ session, budget }: OptionsProps): ReactNode {
         Options
       </button>
       {open && (
-        <div id={id} className="options-sheet" role="dialog" aria-label="Options" onKeyDown={closeOnEscape}>
+        <div
+          id={id}
+          className="options-sheet floating"
+          role="dialog"
+          aria-label="Options"
+          onKeyDown={closeOnEscape}
+        >
           <LiveFields session={session} budget={budget} />
           <ProviderLine />
         </div>
