@@ -1,11 +1,15 @@
 import { create } from 'zustand';
 
-export const usePresenting = create<{ isOn: boolean }>(() => ({ isOn: false }));
+export const usePresenting = create(() => ({ isOn: false, playsAtOnce: false }));
 
 let owesFocus = false;
 
 export function startPresenting(): void {
-  usePresenting.setState({ isOn: true });
+  usePresenting.setState({ isOn: true, playsAtOnce: false });
+}
+
+export function startPlaying(): void {
+  usePresenting.setState({ isOn: true, playsAtOnce: true });
 }
 
 export function stopPresenting(): void {

@@ -2,6 +2,7 @@ import { useEffect, useEffectEvent, useLayoutEffect, useState } from 'react';
 import type { SessionListing } from '#shared/contract';
 import { useLog } from '../state/log';
 import { selectTurn, useSelection } from '../state/selection';
+import { usePresenting } from './presenting';
 
 /** Long enough to read a sentence and find the click. */
 const TURN_MS = 2500;
@@ -68,9 +69,12 @@ export function usePlayback({ state, hasDesktop }: SessionListing): Playback {
     return () => clearInterval(timer);
   }, [isAdvancing, speed]);
 
-  // With no turn chosen, a recording opens at its beginning and does not give away the end.
-  const open = useEffectEvent(() => selected === null && !canFollow && seek(1));
-  useLayoutEffect(() => void open(), []);
+  const open = useEffectEvent(() => {
+    if (usePresenting.getState().playsAtOnce) toggle();
+    // With no turn chosen, a recording opens at its beginning and does not give away the end.
+    else if (selected === null && !canFollow) seek(1);
+  });
+  useLayoutEffect(() => open(), []);
 
   const place = SPEEDS.indexOf(speed);
   return {

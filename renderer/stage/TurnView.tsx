@@ -3,6 +3,8 @@ import type { SessionListing } from '#shared/contract';
 import type { Turn } from '#shared/conversation';
 import { screenshotSeen } from '#shared/plan';
 import { isInferred } from '../exchange/evidence';
+import { isExport } from '../host';
+import { startPlaying } from '../present/presenting';
 import { useConversation } from '../state/log';
 import { selectTurn, useSelection } from '../state/selection';
 import { TurnScreen } from './TurnScreen';
@@ -28,6 +30,11 @@ export function TurnView({ session, number }: TurnViewProps): ReactNode {
         <TurnScreen session={session} number={number} />
       </div>
       <div className="stage-caption">
+        {isExport && (
+          <button type="button" className="button small primary play" onClick={startPlaying}>
+            Play the session
+          </button>
+        )}
         <span>
           Turn {number}, {provenanceOf(session, turn)}
           {seen && ` · image ${seen.number}`}

@@ -5,6 +5,7 @@ import { expect, it } from 'vitest';
 import { DEFAULT_MODEL } from '#shared/models';
 import { namesIn } from '../../electron/store/files';
 import { serveApp } from '../support/app';
+import { seriousViolations } from '../support/axe';
 import { button, dragOver, openWindow, row } from '../support/browser';
 import { cli } from '../support/cli';
 import { CANARY, writeFamily, writeWordy } from '../support/exported';
@@ -76,14 +77,13 @@ describeChromium('an exported page', () => {
     await button(page, 'Licences').click();
     expect(await page.getByRole('dialog').textContent()).toMatch(/react-dom.*Meta Platforms.*zod.*zustand/s);
     await button(page, 'Close').click();
+    expect(await seriousViolations(page)).toEqual([]);
 
+    await button(page, 'Play the session').click();
+    await page.getByText(/Turn [2-9] of 118/).waitFor();
+    await button(page, 'Leave').click();
     await button(page, 'Present').click();
-    const shown = page.getByRole('main');
-    await button(page, 'Play').click();
-    await shown
-      .getByText(/Turn [2-9] of/)
-      .first()
-      .waitFor();
+    await button(page, 'Play').waitFor();
     expect(noise).toEqual([]);
   });
 
@@ -147,6 +147,7 @@ describeChromium('the export dialog', () => {
     await dialog.getByRole('radio', { name: 'Archive (.zip)' }).check();
     await dialog.getByRole('switch', { name: 'Leave out text' }).click();
     await dialog.getByText('text on the screen can still be read').waitFor();
+    expect(await seriousViolations(page)).toEqual([]);
     const [download] = await Promise.all([
       page.waitForEvent('download'),
       dialog.getByRole('button', { name: 'Export' }).click(),
