@@ -29,13 +29,18 @@ export function stop(session: SessionListing): void {
   if (isSteerable(session)) report(service.call('stop', { session: session.id }));
 }
 
-/** The same as an arrow key on the slider. */
-export function nudgeKeep(session: SessionListing, step: number): void {
+/** Moves the slider without letting go of it. */
+export function moveKeep(step: number): void {
   const { conversation } = useLog.getState();
   const { mode, draft } = usePreview.getState();
   const budget = (mode === 'what-if' && draft) || conversation.budget;
   const ceiling = ceilingFor(conversation.under(budget).history.images.length);
   previewBudget({ ...budget, keep: stepKeep(budget.keep, step, ceiling) });
+}
+
+/** The same as an arrow key on the slider. */
+export function nudgeKeep(session: SessionListing, step: number): void {
+  moveKeep(step);
   report(releaseSlider(session));
 }
 

@@ -1,10 +1,9 @@
 import type { SessionListing } from '#shared/contract';
-import { ceilingFor, stepKeep } from '../context/scale';
+import { moveKeep, switchMode } from '../commands/actions';
 import { answerAwaited } from '../stage/awaited';
 import { isLive, releaseSlider } from '../state/commands';
 import { report } from '../state/link';
-import { useLog } from '../state/log';
-import { previewBudget, setExploring, setMode, usePreview } from '../state/preview';
+import { setExploring, usePreview } from '../state/preview';
 import { toggleFullScreen } from './full-screen';
 import { stopPresenting } from './presenting';
 import type { Playback } from './usePlayback';
@@ -18,18 +17,6 @@ export interface Shortcut {
   /** Whether holding a key down does it again. */
   repeats?: boolean;
   onRelease?(): void;
-}
-
-function nudgeKeep(by: number): void {
-  const { conversation } = useLog.getState();
-  const { mode, draft } = usePreview.getState();
-  const budget = (mode === 'what-if' && draft) || conversation.budget;
-  const ceiling = ceilingFor(conversation.under(budget).history.images.length);
-  previewBudget({ ...budget, keep: stepKeep(budget.keep, by, ceiling) });
-}
-
-function switchMode(): void {
-  setMode(usePreview.getState().mode === 'as-sent' ? 'what-if' : 'as-sent');
 }
 
 function letter(cap: string, label: string, run: () => void): Shortcut {
@@ -55,7 +42,7 @@ export function shortcutsFor(session: SessionListing, playback: Playback): Short
     {
       caps: ['↓', '↑'],
       label: 'Images',
-      keys: { arrowdown: () => nudgeKeep(-1), arrowup: () => nudgeKeep(1) },
+      keys: { arrowdown: () => moveKeep(-1), arrowup: () => moveKeep(1) },
       repeats: true,
       onRelease: () => report(releaseSlider(session)),
     },
