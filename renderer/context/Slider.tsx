@@ -1,17 +1,7 @@
-import type { CSSProperties, KeyboardEvent, PointerEvent, ReactNode } from 'react';
+import type { CSSProperties, ReactNode } from 'react';
 import { formatKeep, type Keep } from '#shared/budget';
+import { sliding } from '../ui/sliding';
 import { FINE_LIMIT, keepAt, positionOf, stepKeep } from './scale';
-
-const STEPS: Record<string, number> = {
-  ArrowLeft: -1,
-  ArrowDown: -1,
-  ArrowRight: 1,
-  ArrowUp: 1,
-  PageDown: -10,
-  PageUp: 10,
-  Home: -Infinity,
-  End: Infinity,
-};
 
 interface SliderProps {
   labelledBy: string;
@@ -28,28 +18,9 @@ export function Slider({ labelledBy, keep, applied, ceiling, onMove, onRelease }
   const at = (value: Keep): CSSProperties => ({ left: `${100 * positionOf(value, ceiling)}%` });
   const ticks: Keep[] = [0, 1, 2, 3, 4, 5, FINE_LIMIT, ceiling, 'all'];
 
-  function keepUnder({ clientX, currentTarget }: PointerEvent): Keep {
-    const { left, width } = currentTarget.getBoundingClientRect();
-    return keepAt((clientX - left) / width, ceiling);
-  }
-
-  function grab(event: PointerEvent): void {
-    if (event.button !== 0) return;
-    event.currentTarget.setPointerCapture(event.pointerId);
-    onMove(keepUnder(event));
-  }
-
-  function drag(event: PointerEvent): void {
-    if (!event.currentTarget.hasPointerCapture(event.pointerId)) return;
-    const under = keepUnder(event);
-    if (under !== keep) onMove(under);
-  }
-
-  function step(event: KeyboardEvent): void {
-    const by = STEPS[event.key];
-    if (by === undefined) return;
-    event.preventDefault();
-    onMove(stepKeep(keep, by, ceiling));
+  function point(position: number, isDrag: boolean): void {
+    const under = keepAt(position, ceiling);
+    if (!isDrag || under !== keep) onMove(under);
   }
 
   return (
@@ -62,12 +33,7 @@ export function Slider({ labelledBy, keep, applied, ceiling, onMove, onRelease }
       aria-valuemax={ceiling + 1}
       aria-valuenow={keep === 'all' ? ceiling + 1 : Math.min(keep, ceiling)}
       aria-valuetext={formatKeep(keep)}
-      onPointerDown={grab}
-      onPointerMove={drag}
-      onLostPointerCapture={onRelease}
-      onKeyDown={step}
-      onKeyUp={(event) => event.key in STEPS && onRelease()}
-      onBlur={onRelease}
+      {...sliding({ onPoint: point, onStep: (by) => onMove(stepKeep(keep, by, ceiling)), onRelease })}
     >
       <span className="slider-track" />
       <span className="slider-fill" style={{ width: at(keep).left }} />

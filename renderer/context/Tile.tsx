@@ -1,5 +1,6 @@
 import { memo, type ReactNode, useState } from 'react';
 import type { Image } from '#shared/content';
+import type { ImageVariant } from '#shared/contract';
 import { formatBytes } from '#shared/format';
 import { formatSize } from '#shared/geometry';
 import type { ImageEntry } from '#shared/history';
@@ -13,6 +14,7 @@ interface TileProps {
   session: string;
   entry: ImageEntry;
   fate: Fate;
+  variant?: ImageVariant;
 }
 
 const loaded = new Set<string>();
@@ -22,7 +24,12 @@ function describe({ kind, ref, absence }: Image): string {
   return `${formatSize(ref)} ${kind}, ${formatBytes(ref.bytes)}`;
 }
 
-export const Tile = memo(function Tile({ session, entry: { number, image }, fate }: TileProps): ReactNode {
+export const Tile = memo(function Tile({
+  session,
+  entry: { number, image },
+  fate,
+  variant = 'thumbnail',
+}: TileProps): ReactNode {
   const [unloadable, setUnloadable] = useState(false);
   const { kind, ref, absence } = image;
   // A drag sweeps past hundreds of tiles, and each new thumbnail is work for the main process.
@@ -42,7 +49,7 @@ export const Tile = memo(function Tile({ session, entry: { number, image }, fate
       ) : (
         isDue && (
           <img
-            src={imageUrl(session, ref.id, 'thumbnail')}
+            src={imageUrl(session, ref.id, variant)}
             alt=""
             decoding="async"
             onLoad={() => loaded.add(ref.id)}

@@ -39,7 +39,9 @@ export function Gallery({ session, plans, plan }: GalleryProps): ReactNode {
       {more > 0 && <Count count={more} fate="sent" />}
       {shown.map((number) => {
         const entry = conversation.history.image(number);
-        return entry && <Tile key={number} session={session} entry={entry} fate={fateOf(entry)} />;
+        return (
+          entry && <Tile key={number} session={session} entry={entry} fate={fateOf(entry)} variant="full" />
+        );
       })}
     </div>
   );

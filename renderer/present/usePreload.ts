@@ -12,7 +12,7 @@ function picturesOf(session: string, conversation: Conversation, number: number)
   const request = conversation.turns[number - 1]?.request;
   const image = request && screenshotSeen(conversation, request)?.image;
   if (!image || image.absence) return [];
-  return [imageUrl(session, image.ref.id, 'full'), imageUrl(session, image.ref.id, 'thumbnail')];
+  return [imageUrl(session, image.ref.id, 'full')];
 }
 
 function preload(url: string): HTMLImageElement {
