@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '#shared/errors';
 import { ifMissing } from '../store/files';
+import { readJsonFile } from '../store/json';
 import { type Address, parseAddress } from './engine-address';
 import { SandboxError } from './errors';
 
@@ -89,11 +90,11 @@ export function endpointOf({ address, source }: KnownSocket): Endpoint {
 
 async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
   try {
-    const text = new TextDecoder().decode(await readFile(path).catch(ifMissing)).trim();
-    return text ? schema.parse(JSON.parse(text)) : undefined;
+    return await readJsonFile(path, schema);
   } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw new SandboxError(`Docker's ${path} cannot be read. Correct it, or set DOCKER_HOST.\n${cause}`);
+    throw new SandboxError(
+      `Docker's ${path} cannot be read. Correct it, or set DOCKER_HOST.\n${messageOf(error)}`,
+    );
   }
 }
 

@@ -1,3 +1,7 @@
+import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
+import { ifMissing } from './files';
+
 /** Undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
   try {
@@ -5,4 +9,13 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** Undefined for a file that is missing or empty. An error's message says what is wrong in it. */
+export async function readJsonFile<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  const text = new TextDecoder().decode(await readFile(path).catch(ifMissing)).trim();
+  if (!text) return undefined;
+  const parsed = schema.safeParse(JSON.parse(text));
+  if (parsed.success) return parsed.data;
+  throw new Error(z.prettifyError(parsed.error));
 }

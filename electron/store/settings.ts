@@ -1,23 +1,21 @@
-import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { parseKeep } from '#shared/budget';
 import { InputError, messageOf } from '#shared/errors';
 import { parseProvider } from '#shared/providers';
 import { DEFAULT_SETTINGS, Settings } from '#shared/settings';
-import { ifMissing, writeAtomically } from './files';
+import { writeAtomically } from './files';
 import type { Home } from './home';
+import { readJsonFile } from './json';
 
 // Strict, since a misspelt "network" would otherwise leave the network on without a word.
 const Stored = Settings.partial().strict();
 
 async function readStored({ settings: path }: Home): Promise<Partial<Settings>> {
   try {
-    const text = new TextDecoder().decode(await readFile(path).catch(ifMissing));
-    return Stored.parse(JSON.parse(text.trim() || '{}'));
+    return (await readJsonFile(path, Stored)) ?? {};
   } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new InputError(
-      `${path} cannot be read. Correct or delete it, or point AFTERIMAGE_HOME at another folder.\n${cause}`,
+      `${path} cannot be read. Correct or delete it, or point AFTERIMAGE_HOME at another folder.\n${messageOf(error)}`,
     );
   }
 }
