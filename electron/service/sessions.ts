@@ -1,5 +1,4 @@
 import { EventEmitter } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Budget } from '#shared/budget';
 import { text } from '#shared/content';
 import { SAMPLE_SESSION } from '#shared/contract';
@@ -10,7 +9,7 @@ import { childNote } from '../agent/prompts';
 import { createSetup } from '../agent/setup';
 import type { Sandbox } from '../sandbox/sandbox';
 import type { Home } from '../store/home';
-import { type Command, Inbox } from '../store/inbox';
+import type { Command } from '../store/inbox';
 import { type Header, Journal } from '../store/journal';
 import { lockHolder } from '../store/lock';
 import { LogReader } from '../store/log-reader';
@@ -21,10 +20,8 @@ import type { Keys } from './keys';
 import type { Library } from './library';
 import { Recording } from './recording';
 import { commandForeign, whyReadOnly } from './session/foreign';
+import { post } from './session/post';
 import { checkReplayCommand, NO_MODEL, openingOfReplay, type ReplayOptions } from './session/replay';
-
-const DELIVERY_POLL_MS = 50;
-const DELIVERY_TIMEOUT_MS = 10_000;
 
 const STARTS_A_RUN: Command['type'][] = ['send', 'resume', 'step', 'summarise'];
 
@@ -141,7 +138,7 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     if (!(await lockHolder(this.library.folderOf(id)))) {
       throw new Error(`This session is not running. Continue it with: afterimage resume ${id} MESSAGE`);
     }
-    await this.post(id, { type: 'send', text: words }, () => {
+    await post(this.library.folderOf(id), { type: 'send', text: words }, () => {
       throw new Error(`The session ended first. The message waits for: afterimage resume ${id}`);
     });
   }
@@ -197,7 +194,8 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
       return;
     }
     const session = await this.acquire(id);
-    if (!session) return this.post(id, command, async () => (await this.acquire(id))?.closeIfUnused());
+    if (!session)
+      return post(this.library.folderOf(id), command, async () => (await this.acquire(id))?.closeIfUnused());
     try {
       if (STARTS_A_RUN.includes(command.type)) this.checkCanRun(session);
       session.handle(command);
@@ -222,23 +220,6 @@ export class Sessions extends EventEmitter<{ change: []; activity: [session: str
     const session = this.hold(id, journal);
     await session.readInbox();
     return session.closing ? this.acquire(id) : session;
-  }
-
-  private async post(id: string, command: Command, whenAbandoned: () => Promise<void>): Promise<void> {
-    const folder = this.library.folderOf(id);
-    const inbox = new Inbox(folder);
-    const letter = await inbox.post(command);
-    const deadline = Date.now() + DELIVERY_TIMEOUT_MS;
-    while ((await inbox.letters()).includes(letter)) {
-      if (Date.now() > deadline) {
-        throw new Error(
-          `Process ${await lockHolder(folder)} holds this session and does not answer. The command waits in its inbox. If that process is not Afterimage, delete the "lock" folder in ${folder}.`,
-        );
-      }
-      await sleep(DELIVERY_POLL_MS);
-      // The holder may have gone without reading it.
-      if (!(await lockHolder(folder)) && (await inbox.letters()).includes(letter)) await whenAbandoned();
-    }
   }
 
   private launch(journal: Journal, extras: Extras): HeldSession {
