@@ -3,7 +3,7 @@ import { brotliDecompress, gunzip, inflate } from 'node:zlib';
 import { Decompress } from 'fzstd';
 import { listIn } from './headers';
 
-/** Twice what the API accepts. It holds for a body as sent and as decompressed. */
+/** Bounds the memory of a recording. It holds for a body as sent and as decompressed. */
 export const MAX_BODY_BYTES = 64 * 2 ** 20;
 export const TOO_LARGE = `its body is over ${MAX_BODY_BYTES / 2 ** 20} MB`;
 

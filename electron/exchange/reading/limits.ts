@@ -1,7 +1,7 @@
 import { InputError } from '#shared/errors';
 
 export const MAX_FILE_BYTES = 4e9;
-/** Twice the largest request that the API takes. Also bounds a file that is read whole, such as an image. */
+/** A record is parsed whole, so this bounds memory. It also holds for a file read whole, such as an image. */
 export const MAX_RECORD_BYTES = 64e6;
 export const MAX_DEPTH = 200;
 
