@@ -23,15 +23,16 @@ function headingOf(plan: Forecast | undefined, { whatIf, conversation }: Plans):
 export function Sight({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
   const mode = usePreview((preview) => preview.mode);
   const plan = plans.shown[(useSelection((selection) => selection.turn) ?? plans.shown.length) - 1];
+  const asSent = plan && isInferred(plan.turn) ? 'Inferred' : 'As sent';
   const modes = [
-    ['as-sent', plan && isInferred(plan.turn) ? 'Inferred' : 'As sent'],
+    ['as-sent', session.replay ? 'As planned' : asSent],
     ['what-if', 'What if'],
   ] as const;
   return (
     <section className={plans.whatIf ? 'sight imagined' : 'sight'} aria-label="What the model sees">
       <BudgetControl session={session} />
       <div className="sight-heading">
-        <h2 className="truncated">{headingOf(plan, plans)}</h2>
+        <h2 className="truncated">{session.replay ? 'It would see' : headingOf(plan, plans)}</h2>
         <Segments label="What the images and figures show" choices={modes} value={mode} onChange={setMode} />
       </div>
       <div className="sight-images">

@@ -3,6 +3,11 @@ import type { SessionListing } from '#shared/contract';
 import { useApp } from '../state/app';
 import { stopPresenting } from './presenting';
 
+function driverOf({ replay, scripted, model }: SessionListing): string | undefined {
+  if (replay) return 'No model is asked';
+  return scripted ? 'Scripted model' : model;
+}
+
 export function TitleBar({ session }: { session: SessionListing }): ReactNode {
   // The window's banners are out of sight, and a frozen picture must not pass for a live one.
   const trouble = useApp(({ link, alert }) => (link === 'lost' ? 'The link is lost. Reconnecting…' : alert));
@@ -14,8 +19,7 @@ export function TitleBar({ session }: { session: SessionListing }): ReactNode {
           {trouble}
         </span>
       )}
-      <span className="badge tone-neutral">{session.scripted ? 'Scripted model' : session.model}</span>
-
+      <span className="badge tone-neutral">{driverOf(session)}</span>
       <button type="button" className="button" onClick={stopPresenting}>
         Leave
       </button>

@@ -1,6 +1,7 @@
 import { textOf } from '#shared/content';
 import type { Activity } from '#shared/contract';
 import type { Turn } from '#shared/conversation';
+import { departuresIn } from '#shared/departures';
 import { withoutFiller } from '#shared/left-out';
 import type { SessionSummary } from '#shared/summary';
 import { OUTCOMES, type Status, statusOf } from '../sessions/status';
@@ -24,7 +25,10 @@ const ERRANDS: Record<Exclude<Activity['kind'], 'replying'>, string> = {
   retrying: 'The model did not answer. Trying again…',
 };
 
-export function narrateTurn({ reply, failure, steps, remarks }: Turn): Narration {
+const DEPARTS: Status = { label: '≠ Departs from the recording', tone: 'warning' };
+
+export function narrateTurn(turn: Turn): Narration {
+  const { reply, failure, steps, remarks } = turn;
   const end = remarks.findLast((remark) => remark.type === 'run_ended');
   const actions = steps.map(({ call, result }) => ({ words: wordCall(call), failed: !!result?.isError }));
   const sentence = failure ?? withoutFiller(textOf(reply?.content ?? [])).trim();
@@ -32,7 +36,7 @@ export function narrateTurn({ reply, failure, steps, remarks }: Turn): Narration
     const reason = end.outcome === 'finished' ? undefined : end.reason;
     return { status: OUTCOMES[end.outcome], sentence: reason ?? sentence, actions };
   }
-  if (reply) return { sentence, actions };
+  if (reply) return { status: departuresIn(turn).length > 0 ? DEPARTS : undefined, sentence, actions };
   const status: Status = { label: 'No reply', tone: failure ? 'error' : 'neutral' };
   return { status, sentence: failure ?? 'The log has no reply to this request.', actions };
 }

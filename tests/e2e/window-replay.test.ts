@@ -86,5 +86,12 @@ describeLive('a replay in the window', () => {
     expect(await seriousViolations(page)).toEqual([]);
     await page.keyboard.press('Escape');
     await bar.getByText('Departure 2 of 2', { exact: true }).waitFor();
+
+    await button(page, 'Present').click();
+    const presentation = page.getByRole('region', { name: 'Presentation' });
+    await presentation.getByText('Departs from the recording').waitFor();
+    expect(await presentation.textContent()).toMatch(/No model is asked.*It would see.*As planned/s);
+    await page.keyboard.press('ArrowLeft');
+    await presentation.getByText('Departs from the recording').waitFor({ state: 'detached' });
   });
 });
