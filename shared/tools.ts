@@ -10,7 +10,7 @@ interface ToolTraits {
   label(input: Record<string, unknown>): unknown[];
 }
 
-const TOOLS = {
+export const TOOLS = {
   computer: { kind: 'computer', label: ({ action }) => [action] },
   bash: { kind: 'bash', label: ({ restart, command }) => ['bash', restart === true ? 'restart' : command] },
   str_replace_based_edit_tool: { kind: 'editor', label: ({ command, path }) => [command, path] },

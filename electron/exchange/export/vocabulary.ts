@@ -1,5 +1,6 @@
 import { Action } from '#shared/actions';
 import { LEFT_OUT } from '#shared/left-out';
+import { TOOLS } from '#shared/tools';
 import { jsonLength } from '#shared/wire';
 import { filler, jsonFiller } from './filler';
 
@@ -13,9 +14,9 @@ const WORDS = new Set([
   ...Action.options.flatMap(({ shape: { action } }) =>
     'options' in action ? action.options : [...action.values],
   ),
+  ...Object.keys(TOOLS),
   ...words(`
-    computer bash str_replace_based_edit_tool spawn_agent message_agent wait_for_agents computer_use_preview
-    view create str_replace insert up down left right
+    computer_use_preview view create str_replace insert up down left right
     tool_use end_turn stop_sequence pause_turn compaction max_tokens model_context_window_exceeded refusal
   `),
 ]);
