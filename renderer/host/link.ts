@@ -2,7 +2,7 @@ import type { Channel } from '#shared/channel';
 import type { Push } from '#shared/contract';
 import { type Client, createClient } from '#shared/rpc';
 
-export type LinkState = 'open' | 'lost';
+type LinkState = 'open' | 'lost';
 
 export interface LinkEvents {
   onPush(push: Push): void;
