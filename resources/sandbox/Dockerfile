@@ -16,7 +16,7 @@ COPY helper /opt/afterimage/helper
 # The helper runs under another name, so that `pkill python` in the sandbox spares it.
 RUN cd /opt/afterimage \
  && find . -type f -exec sed -i 's/\r$//' {} + \
- && chmod -R a+rX . \
+ && chmod -R u=rwX,go=rX . \
  && ln -s /usr/bin/python3 runtime \
  && install -D -m 644 desktop/firefox-policies.json /etc/firefox/policies/policies.json \
  && install -D -m 644 desktop/firefox-prefs.js /etc/firefox-esr/afterimage.js \
