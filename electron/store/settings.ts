@@ -44,7 +44,16 @@ export async function loadSettings(home: Home, chosen: Partial<Settings> = {}): 
   throw new InputError(`A setting has a value that cannot be used.\n${z.prettifyError(parsed.error)}`);
 }
 
-export async function saveSettings(home: Home, changes: Partial<Settings>): Promise<void> {
+let lastSave: Promise<unknown> = Promise.resolve();
+
+/** One at a time, since each reads what the one before wrote. */
+export function saveSettings(home: Home, changes: Partial<Settings>): Promise<void> {
+  const saving = lastSave.then(() => amendStored(home, changes));
+  lastSave = saving.catch(() => {});
+  return saving;
+}
+
+async function amendStored(home: Home, changes: Partial<Settings>): Promise<void> {
   const stored = { ...(await readStored(home)), ...given(changes) };
   await writeAtomically(home.settings, `${JSON.stringify(stored, null, 2)}\n`);
 }

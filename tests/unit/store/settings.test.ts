@@ -41,3 +41,9 @@ it('names the file and the field of a bad setting, and does not overwrite it', a
 it('refuses a misspelt setting by name', async () => {
   await expect(loadSettings(homeWith('{"netwrok": false}'))).rejects.toThrow(/netwrok/);
 });
+
+it('keeps both of two changes that are saved at once', async () => {
+  const home = homeWith('{}');
+  await Promise.all([saveSettings(home, { keep: 7 }), saveSettings(home, { network: false })]);
+  expect(await loadSettings(home)).toMatchObject({ keep: 7, network: false });
+});
