@@ -4,7 +4,7 @@ import { text } from '#shared/content';
 import { findModel } from '#shared/models';
 import { DEFAULT_SETTINGS } from '#shared/settings';
 import { Allowance } from '../../electron/agent/allowance';
-import { Claude } from '../../electron/agent/claude';
+import { anthropicClient, Claude } from '../../electron/agent/claude';
 import { storePicture } from '../../electron/agent/pictures';
 import { createSetup } from '../../electron/agent/setup';
 import { takeTurn } from '../../electron/agent/turn';
@@ -52,6 +52,8 @@ export async function createJournal(chosen = {}, home = findHome(tempFolder())) 
  */
 export async function converse(apiOptions, chosen = {}) {
   const api = await useFakeApi(apiOptions);
+  // Made now, since a second conversation points the environment at a server of its own.
+  const client = anthropicClient();
   const home = findHome(tempFolder());
   const journal = await createJournal(chosen, home);
   const { conversation } = journal;
@@ -61,7 +63,7 @@ export async function converse(apiOptions, chosen = {}) {
   const run = {
     journal,
     model,
-    claude: new Claude(),
+    claude: new Claude(() => client),
     allowance: new Allowance(() => conversation.rules),
     signal: stopper.signal,
     onActivity: (each) => activities.push(each),

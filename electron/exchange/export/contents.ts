@@ -59,7 +59,8 @@ export async function gather(folder: string, home: Home, leaveOut: Omission[]): 
     if (parent && header.parent?.session !== parent) throw new Error('It belongs to another session.');
     if (contents.sessions.some((session) => session.id === id)) return;
 
-    const events = omit(withoutHost(id, log.events, home), leaveOut);
+    // In this order, or a line of base64 that looks like a path would cut a pasted picture in two.
+    const events = withoutHost(id, omit(log.events, leaveOut), home);
     const store = new ImageStore(from);
     const refs = distinct(refsIn(events)).filter((ref) => !isLeftOutImage(ref.id));
     contents.sessions.push({ id, events, pictures: refs.map((ref) => ({ ...ref, store })) });

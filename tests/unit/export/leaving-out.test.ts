@@ -132,7 +132,8 @@ it('leaves out all pixels and their hashes, even those of a replay or in text', 
   const more = [{ type: 'compared', call: 'a', difference: { recorded, replayed: recorded, regions: [] } }];
   const folder = await writeWordy(root, 'wordy', {
     more,
-    words: `See ${pasted.slice(0, 900).replace(/.{76}/g, '$&\n')}`,
+    // One line of it looks like a path, as a line of base64 now and then does.
+    words: `See ${pasted.slice(0, 900).replace(/.{76}/g, '$&\n').replace('\n', '\n/usr/bin\n')}`,
   });
   const whole = await outgoing(folder, []);
   expect(whole.pictures).toHaveLength(5);
