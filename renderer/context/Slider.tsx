@@ -25,7 +25,7 @@ export function Slider({ labelledBy, keep, applied, ceiling, onMove, onRelease }
 
   return (
     <div
-      className="slider"
+      className="sliding slider"
       role="slider"
       tabIndex={0}
       aria-labelledby={labelledBy}

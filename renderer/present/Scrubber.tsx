@@ -19,7 +19,7 @@ export function Scrubber({ playback, rows }: { playback: Playback; rows: Forecas
 
   return (
     <div
-      className="scrubber"
+      className="sliding scrubber"
       role="slider"
       tabIndex={0}
       aria-label="Turn"

@@ -1,3 +1,4 @@
+import './sliding.css';
 import type { DOMAttributes, PointerEvent } from 'react';
 
 const STEPS: Record<string, number> = {
