@@ -1,5 +1,5 @@
 import type { ReplyBlock, ToolCall } from './content';
-import { costOf, totalInput } from './cost';
+import { costOf, reportedInput } from './cost';
 import type { Model } from './models';
 import type { TurnPlan } from './plan';
 import { tokensWithin } from './weights';
@@ -16,8 +16,8 @@ const POSITION_FIELDS = ['coordinate', 'start_coordinate', 'region'];
  */
 export function priceCeiling(plan: TurnPlan, asSent: TurnPlan, model: Model): number | null {
   if (!model.price) return null;
-  const { extent, reply, envelope } = asSent.turn;
-  const reported = reply ? totalInput(reply.usage) : 0;
+  const { extent, envelope } = asSent.turn;
+  const reported = reportedInput(asSent.turn);
   const lowestEstimate = tokensWithin(asSent, extent, model) - extent.thoughtTokens;
   const tokens = tokensWithin(plan, plan.turn.extent, model) + Math.max(0, reported - lowestEstimate);
   const cacheWrite = Math.ceil(tokens * ESTIMATE_MARGIN);

@@ -9,6 +9,11 @@ export function totalInput({ input, cacheRead, cacheWrite }: Usage): number {
   return input + cacheRead + cacheWrite;
 }
 
+/** The input that the API counted for a turn. 0 with no reply, or where an imported log has no usage. */
+export function reportedInput({ reply }: { reply?: { usage: Usage } }): number {
+  return reply ? totalInput(reply.usage) : 0;
+}
+
 /** In US dollars. */
 export function costOf(usage: Usage, price: Price): number {
   const { longPrompt } = price;

@@ -1,7 +1,7 @@
 import type { Pruning } from './baselines';
 import { type Budget, DEFAULT_BUDGET, formatKeep } from './budget';
 import { caveatsOf } from './caveats';
-import { costOf, totalInput } from './cost';
+import { costOf, reportedInput } from './cost';
 import type { Forecast } from './forecast';
 import { formatCount, formatDollars, plural } from './format';
 import { pastedBase64 } from './pasted-base64';
@@ -42,7 +42,7 @@ function nameTurns(numbers: number[]): string {
 }
 
 function isReported({ turn }: Forecast): boolean {
-  return turn.reply !== undefined && totalInput(turn.reply.usage) > 0;
+  return reportedInput(turn) > 0;
 }
 
 function deletesMessages({ conversation: { history }, foreign }: Forecast): boolean {

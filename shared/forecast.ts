@@ -1,5 +1,5 @@
 import { CacheModel, type Prompt } from './cache';
-import { costOf, NO_USAGE, totalInput } from './cost';
+import { costOf, NO_USAGE, reportedInput } from './cost';
 import type { Usage } from './events';
 import type { Model } from './models';
 import type { TurnPlan } from './plan';
@@ -151,7 +151,7 @@ export function forecastRecord(
   const simulation = new Simulation(model, anchors, now);
   const rows = plans.map((plan) => {
     const row = simulation.play(plan);
-    const reported = plan.turn.reply ? totalInput(plan.turn.reply.usage) : 0;
+    const reported = reportedInput(plan.turn);
     anchors.push((anchors.at(-1) ?? 0) + (reported > 0 ? reported - row.inputTokens : 0));
     return row;
   });

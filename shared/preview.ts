@@ -1,6 +1,6 @@
 import type { Budget } from './budget';
 import type { Conversation } from './conversation';
-import { totalInput } from './cost';
+import { reportedInput } from './cost';
 import { type Anchors, type Forecast, forecast, forecastRecord, Simulation } from './forecast';
 import type { Model } from './models';
 import { planAsSent, planEach, planSession, planTurn, type TurnPlan } from './plan';
@@ -44,7 +44,7 @@ export class Preview {
   /** How far the estimates were from reported usage, as a mean share. Undefined with none reported. */
   get estimateError(): number | undefined {
     const errors = this.asSent.flatMap(({ turn, inputTokens }) => {
-      const reported = turn.reply ? totalInput(turn.reply.usage) : 0;
+      const reported = reportedInput(turn);
       return reported > 0 ? Math.abs(inputTokens - reported) / reported : [];
     });
     return errors.length > 0 ? errors.reduce((sum, error) => sum + error) / errors.length : undefined;

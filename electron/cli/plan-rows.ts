@@ -1,5 +1,5 @@
 import { formatKeep } from '#shared/budget';
-import { totalInput } from '#shared/cost';
+import { reportedInput } from '#shared/cost';
 import type { Forecast } from '#shared/forecast';
 import { formatCount, formatDollars, plural } from '#shared/format';
 import type { Model } from '#shared/models';
@@ -10,10 +10,6 @@ import type { Column } from './output';
 
 function elided({ sent, turn }: Forecast): Selection {
   return complement(sent, turn.extent.images);
-}
-
-function reportedInput({ turn }: Forecast): number {
-  return turn.reply ? totalInput(turn.reply.usage) : 0;
 }
 
 export function rowToJson(row: Forecast, model: Model): object {
@@ -30,7 +26,7 @@ export function rowToJson(row: Forecast, model: Model): object {
     cost,
     reasoning,
     warnings: warningsFor(row, model).map(({ detail }) => detail),
-    reported: reportedInput(row) > 0 ? turn.reply?.usage : undefined,
+    reported: reportedInput(row.turn) > 0 ? turn.reply?.usage : undefined,
     evidence: row.foreign?.evidence,
     expectedCleared: clearedPrefix(row)?.results,
     cleared: row.basis === 'recorded' ? turn.reply?.cleared : undefined,
@@ -54,7 +50,7 @@ function describeCleared(row: Forecast): string[] {
 
 export function columnsFor(model: Model, asSent: boolean): Column<Forecast>[] {
   const reported = figure('Reported', (row) =>
-    reportedInput(row) > 0 ? formatCount(reportedInput(row)) : '',
+    reportedInput(row.turn) > 0 ? formatCount(reportedInput(row.turn)) : '',
   );
   const price = figure('≈ Cost', ({ cost }) => formatDollars(cost ?? 0));
   const notes = (row: Forecast): string[] => [

@@ -30,6 +30,11 @@ export type Item = { marked?: boolean } & (
   | { role: 'assistant'; block: ReplyBlock }
 );
 
+export function picturesIn({ block }: Item): Picture[] {
+  const parts: Item['block'][] = block.type === 'tool_result' ? block.parts : [block];
+  return parts.filter((part) => part.type === 'picture');
+}
+
 /** All of a request but its messages. A log may tell any part of it. */
 export interface Preamble {
   model?: string;

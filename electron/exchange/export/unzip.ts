@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
-import { mkdir, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { type ImportReport, SAMPLE_SESSION } from '#shared/contract';
 import { InputError, messageOf } from '#shared/errors';
 import type { EventOf, SessionEvent } from '#shared/events';
 import { describeOmissions } from '#shared/left-out';
-import { move } from '../../store/files';
+import { move, removeFolder } from '../../store/files';
 import { type Home, OWNER_ONLY } from '../../store/home';
 import { type LogChunk, LogReader, logPath } from '../../store/log-reader';
 import { isOwnSession } from '../own-session';
@@ -87,7 +87,7 @@ async function moveIn(moves: [from: string, to: string][]): Promise<void> {
       moved.push(to);
     }
   } catch (error) {
-    for (const folder of moved) await rm(folder, { recursive: true, force: true });
+    for (const folder of moved) await removeFolder(folder);
     throw error;
   }
 }

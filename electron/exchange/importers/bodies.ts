@@ -1,7 +1,7 @@
 import { parseJson } from '../../store/json';
 import { DIALECTS } from '../dialects';
 import { serverSentEvents } from '../dialects/sse';
-import type { ForeignRequest, Item, Response } from '../foreign';
+import { type ForeignRequest, type Item, picturesIn, type Response } from '../foreign';
 import { isTooDeep, tooDeep } from '../reading/limits';
 
 // A body, as text or already parsed, in whichever dialect reads it.
@@ -24,9 +24,8 @@ function parsed(body: unknown): unknown {
   return typeof body === 'string' ? checked(parseJson(body)) : body;
 }
 
-function isSnipped({ block }: Item): boolean {
-  const parts = block.type === 'tool_result' ? block.parts : [block];
-  return parts.some((part) => part.type === 'picture' && part.absence?.reason === 'snipped');
+function isSnipped(item: Item): boolean {
+  return picturesIn(item).some(({ absence }) => absence?.reason === 'snipped');
 }
 
 /** `length` is the body's in the log. It is also its length on the wire, unless the log cut images short. */

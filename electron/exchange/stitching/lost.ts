@@ -1,6 +1,5 @@
 import type { ToolCall } from '#shared/content';
-import type { ForeignResult, Item } from '../foreign';
-import { picturesIn } from './measure';
+import { type ForeignResult, type Item, picturesIn } from '../foreign';
 
 // What a history shows of the images that it lost before the log began.
 

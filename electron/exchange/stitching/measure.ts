@@ -4,7 +4,7 @@ import type { Entry, History } from '#shared/history';
 import { complement, type Selection, selectionOf, sumOver } from '#shared/selection';
 import { blockTokens } from '#shared/tokens';
 import { type Block, imagesIn, isThinking, jsonLength, wireBlock } from '#shared/wire';
-import type { ForeignPart, Item, Picture } from '../foreign';
+import { type ForeignPart, type Item, type Picture, picturesIn } from '../foreign';
 import { align } from './align';
 import { ELIDED_KEY, keyOf } from './keys';
 
@@ -16,11 +16,6 @@ export interface Measure extends Pick<Foreign, 'omitted' | 'extraTokens' | 'plac
   bytes: number;
   /** Where in the history each of its blocks is. */
   places: (number | undefined)[];
-}
-
-export function picturesIn({ block }: Item): Picture[] {
-  const parts: Item['block'][] = block.type === 'tool_result' ? block.parts : [block];
-  return parts.filter((part) => part.type === 'picture');
 }
 
 /** The numbers of the entry's images that the request still holds. */
@@ -56,7 +51,7 @@ export function measure(items: Item[], { entries, imageTotals }: History): Measu
     items.map(({ block }) => keyOf(block)),
     entries,
   );
-  const sent: number[] = [];
+  const numbers: number[] = [];
   const marks: number[] = [];
   let [textBytes, extraTokens] = [0, 0];
   items.forEach((item, index) => {
@@ -65,15 +60,16 @@ export function measure(items: Item[], { entries, imageTotals }: History): Measu
     const words = withoutImages(item);
     textBytes += jsonLength(wireBlock(words, () => ({})));
     if (!isThinking(entry?.block)) extraTokens += blockTokens(words) - (entry ? blockTokens(entry.block) : 0);
-    if (entry) sent.push(...imagesSent(item, entry));
+    if (entry) numbers.push(...imagesSent(item, entry));
     if (item.marked && place !== undefined) marks.push(place);
   });
   const held = selectionOf(places.flatMap((place) => (place === undefined ? [] : place + 1)));
+  const sent = selectionOf(numbers);
   return {
     extraTokens,
-    bytes: textBytes + sumOver(selectionOf(sent), imageTotals.bytes),
+    bytes: textBytes + sumOver(sent, imageTotals.bytes),
     places,
-    sent: selectionOf(sent),
+    sent,
     marks: marks.sort((a, b) => a - b),
     omitted: complement(held, entries.length),
     placeholder: items.flatMap(picturesIn).find(({ absence }) => absence?.reason === 'elided')?.absence

@@ -1,9 +1,8 @@
 import { InputError } from '#shared/errors';
 import type { Origin } from '#shared/events';
 import { Journal } from '../../store/journal';
-import { type Find, type ForeignRequest, type Item, NO_TASK, type Response } from '../foreign';
+import { type Find, type ForeignRequest, type Item, NO_TASK, picturesIn, type Response } from '../foreign';
 import { USUAL_SCREEN } from './gallery';
-import { picturesIn } from './measure';
 import { Outline } from './outline';
 import { affinity, type Latest } from './succession';
 import { Thread } from './thread';

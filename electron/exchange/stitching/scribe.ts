@@ -5,11 +5,17 @@ import type { Draft, Foreign } from '#shared/events';
 import { countOf, type Selection, selectionOf } from '#shared/selection';
 import { bodyLength } from '#shared/weights';
 import type { Journal } from '../../store/journal';
-import type { ForeignPart, ForeignReply, ForeignResult, Item, Preamble } from '../foreign';
+import {
+  type ForeignPart,
+  type ForeignReply,
+  type ForeignResult,
+  type Item,
+  type Preamble,
+  picturesIn,
+} from '../foreign';
 import { absentPicture } from '../pictures';
 import { Gallery } from './gallery';
 import { emptiedCalls, isEmpty, isScreenshot } from './lost';
-import { picturesIn } from './measure';
 import { setupOf } from './setup';
 
 export interface RequestRecord {
