@@ -28,3 +28,26 @@ export class ImageCheckFailed extends SandboxError {
     super(explain(report));
   }
 }
+
+/**
+ * What to do about a failure that is not the task's fault: `wait` until there is room, `retry` on a new desktop,
+ * or `give_up`, since every run would fail alike.
+ */
+export type Remedy = 'wait' | 'retry' | 'give_up';
+
+/** The engine let a run down, whatever its task. */
+export class EngineTrouble extends SandboxError {
+  constructor(
+    readonly remedy: Remedy,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** The engine's trouble that led to an error, however often it has been wrapped since. */
+export function troubleBehind(error: unknown): EngineTrouble | undefined {
+  if (error instanceof EngineTrouble) return error;
+  return error instanceof Error ? troubleBehind(error.cause) : undefined;
+}
