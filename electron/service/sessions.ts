@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Settings } from '#shared/app/settings';
+import type { Start } from '#shared/app/start';
 import { InputError } from '#shared/errors';
 import { text } from '#shared/log/content';
 import { SAMPLE_SESSION } from '#shared/log/events';
@@ -42,7 +43,8 @@ export interface NewSession {
   pins?: number[];
   scripted?: boolean;
   inSweep?: boolean;
-  setUp?: string[];
+  /** Its paths are on this machine. */
+  from?: Start;
 }
 
 type Extras = Pick<Holder, 'setUp' | 'borrowed' | 'recorded'>;
@@ -81,14 +83,22 @@ export class Sessions
     return supplier;
   }
 
-  async start({ task, settings: chosen, pins, scripted, inSweep, setUp }: NewSession): Promise<HeldSession> {
+  async start({
+    task,
+    settings: chosen,
+    pins,
+    scripted,
+    inSweep,
+    from = {},
+  }: NewSession): Promise<HeldSession> {
+    const { setup: setUp, forward, allow, packages, profile } = from;
     const settings = await loadSettings(this.home, chosen);
     const setup = createSetup(settings);
     // Both throw, which is better than leaving a session that never had a chance.
     await this.keys.check(setup);
     await findEngine(this.home);
     const { image, requires, size, network } = settings;
-    const sandbox = { image: image || undefined, requires, size, network };
+    const sandbox = { image: image || undefined, requires, size, network, forward, allow, packages, profile };
     const savedImage = image === (await loadSettings(this.home)).image;
     const header = { task, sandbox, savedImage, scripted, inSweep, prepared: setUp && true };
     const journal = await Journal.create(this.home.sessions, header, [

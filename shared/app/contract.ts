@@ -13,6 +13,7 @@ import { Edits } from '../variant/edits';
 import { ExportKind, type ExportProgress, type ExportReport } from './export';
 import type { MenuCommand } from './menu';
 import { Settings } from './settings';
+import { Start } from './start';
 import type { SweepShelf } from './sweep';
 import { ClipboardText, FileName, type SandboxFile, SandboxPath } from './transfer';
 
@@ -54,7 +55,12 @@ export const PARAMS = {
   setKey: z.object({ key: z.string().trim().min(1).max(1000).nullable() }),
   /** Starts the `events` and `activity` pushes for this session, and ends them for any other. */
   watch: aboutSession,
-  start: z.object({ task: MessageText, settings: Settings.partial() }),
+  start: z.object({
+    task: MessageText,
+    settings: Settings.partial(),
+    /** A page never names a path on the host. */
+    from: Start.omit({ attach: true, copy: true }).optional(),
+  }),
   /** Reaches a running session at its next turn, and continues any other. */
   send: aboutSession.extend({ text: MessageText }),
   /** Continues without a new message, as after Stop, a limit or a failure. `network` corrects one that never started. */

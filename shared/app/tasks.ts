@@ -1,18 +1,23 @@
 import { z } from 'zod';
 import { Rules } from '../log/rules';
 import { MAX_MESSAGE_LENGTH } from './contract';
+import { joinStarts, ShellCommand, Start, words } from './start';
 
 const MAX_TASKS = 200;
-const MAX_COMMAND_LENGTH = 30_000;
 
-function words(most: number): z.ZodString {
-  return z.string().max(most).regex(/\S/, 'is empty. Fill it in');
+const { attach, copy, open, setup, forward, allow, packages, profile } = Start.shape;
+
+/** In a file, a list of one needs no brackets. */
+function oneOrMore<Item extends z.ZodType>(
+  list: z.ZodOptional<z.ZodArray<Item>>,
+  complaint: string,
+): z.ZodOptional<z.ZodUnion<readonly [Item, z.ZodArray<Item>]>> {
+  const { element, description = '' } = list.unwrap();
+  return z
+    .union([element, z.array(element)], complaint)
+    .optional()
+    .describe(description);
 }
-
-const ShellCommand = words(MAX_COMMAND_LENGTH).refine(
-  (command) => !command.includes('\0'),
-  'holds a NUL character. Remove it',
-);
 
 export const Limits = Rules.pick({ maxTurns: true, maxMinutes: true, maxCost: true }).partial().strict();
 
@@ -20,10 +25,14 @@ export const Task = z.strictObject({
   name: words(100).optional().describe('What the results call this task.'),
   instructions: words(MAX_MESSAGE_LENGTH).describe('What Claude should do.'),
   system: words(MAX_MESSAGE_LENGTH).optional().describe('What to add to the system prompt.'),
-  setup: z
-    .union([ShellCommand, z.array(ShellCommand)], 'must be a command, or a list of commands in quotes')
-    .optional()
-    .describe('Bash commands that run in the desktop before the first request.'),
+  attach: oneOrMore(attach, 'must be a path, or a list of paths'),
+  copy: oneOrMore(copy, 'must be a path, or a list of paths'),
+  open: oneOrMore(open, 'must be a page, or a list of pages'),
+  setup: oneOrMore(setup, 'must be a command, or a list of commands in quotes'),
+  forward: oneOrMore(forward, 'must be a port from 1 to 65535, or a list of ports'),
+  allow: oneOrMore(allow, 'must be a host, or a list of hosts in quotes'),
+  packages: oneOrMore(packages, 'must be a package, or a list of packages'),
+  profile,
   check: ShellCommand.optional().describe('A bash command that runs at the end. Exit status 0 passes.'),
   judge: words(10_000).optional().describe('What a separate model call must find true at the end.'),
   recall: z.boolean().optional().describe('Whether Claude can ask for an elided image again.'),
@@ -31,6 +40,11 @@ export const Task = z.strictObject({
 });
 export type Task = z.infer<typeof Task>;
 export type NamedTask = Task & { name: string };
+
+/** What a task starts from, and then what `more` adds. */
+export function startOf(task: Task, more: Start = {}): Start {
+  return joinStarts(task, more);
+}
 
 const schemaLink = { $schema: z.string().optional() };
 const TaskList = z.array(Task).min(1).max(MAX_TASKS);

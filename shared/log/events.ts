@@ -30,6 +30,14 @@ export const SandboxOptions = z.object({
   requires: Requirements.optional(),
   size: Size,
   network: z.boolean(),
+  /** Ports of the user's localhost that the desktop reaches. */
+  forward: z.array(z.int()).optional(),
+  /** The only hosts that the desktop reaches. */
+  allow: z.array(z.string()).optional(),
+  /** Debian packages that are added to the image. */
+  packages: z.array(z.string()).optional(),
+  /** The saved home folder that the desktop starts from. */
+  profile: z.string().optional(),
 });
 export type SandboxOptions = z.infer<typeof SandboxOptions>;
 

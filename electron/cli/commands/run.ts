@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { DEFAULT_SETTINGS, parseScreenSize, type Settings } from '#shared/app/settings';
+import { startOf } from '#shared/app/tasks';
 import { InputError } from '#shared/errors';
 import type { Size } from '#shared/geometry';
 import type { Keep } from '#shared/log/options';
@@ -24,12 +25,13 @@ import {
 } from '../options';
 import { addRequirementOptions, type RequirementFlags, withFlags } from '../requirements';
 import { finalInterruption } from '../signals';
+import { addStartOptions, type StartFlags, takeStart } from '../start-options';
 import { followSweep } from '../sweep';
 import { checkMessage } from './steer';
 
 const MAX_PARALLEL = 32;
 
-interface Options extends RequirementFlags, Omit<BudgetFlags, 'keep'>, RuleFlags, FollowOptions {
+interface Options extends RequirementFlags, Omit<BudgetFlags, 'keep'>, RuleFlags, StartFlags, FollowOptions {
   keep?: Keep[];
   provider?: Provider;
   model?: string;
@@ -45,7 +47,7 @@ interface Options extends RequirementFlags, Omit<BudgetFlags, 'keep'>, RuleFlags
 
 /** What the flags set, and nothing else, so that a task file can fill in the rest. */
 function settingsFrom(options: Options, saved: Settings): Partial<Settings> {
-  const { network, keep, system, ...flags } = options;
+  const [, { network, keep, system, ...flags }] = takeStart(options);
   return {
     ...flags,
     ...budgetFrom({ ...flags, keep: keep?.at(-1) }, saved),
@@ -66,14 +68,16 @@ async function runTask(task: string, options: Options): Promise<void> {
   const { home, sessions } = service;
   const saved = await loadSettings(home);
   const settings = { ...settingsFrom(options, saved), judge: conditionFrom(options, saved.judge) };
+  const [from] = takeStart(options);
   const work = async (): Promise<void> =>
-    follow(sessions, await sessions.start({ task, settings, pins: options.pin }), interrupted, options);
+    follow(sessions, await sessions.start({ task, settings, pins: options.pin, from }), interrupted, options);
   await (options.monitor ? withMonitor(service, work) : work());
 }
 
 async function runTaskFile(file: string, options: Options): Promise<void> {
   const { readTasks } = await import('../../service/sweeps/task-file');
-  const tasks = await readTasks(file);
+  const [from] = takeStart(options);
+  const tasks = (await readTasks(file)).map((task) => ({ ...task, ...startOf(task, from) }));
   const interrupted = finalInterruption();
   const service = await Service.create();
   const saved = await loadSettings(service.home);
@@ -137,6 +141,13 @@ export function addRun(program: Command): void {
       ),
     )
     .option('--monitor', 'serve the overview of running sessions, and print its address');
-  for (const add of [addBudgetOptions, addFormatOptions, addRuleOptions, addRequirementOptions]) add(command);
+  for (const add of [
+    addStartOptions,
+    addBudgetOptions,
+    addFormatOptions,
+    addRuleOptions,
+    addRequirementOptions,
+  ])
+    add(command);
   command.addOption(jsonOption()).action(run);
 }

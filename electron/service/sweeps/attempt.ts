@@ -7,7 +7,7 @@ import {
   totalSpending,
   whyVoid,
 } from '#shared/app/sweep';
-import type { Task } from '#shared/app/tasks';
+import { startOf, type Task } from '#shared/app/tasks';
 import { messageOf } from '#shared/errors';
 import type { Draft, EventOf, SessionEvent } from '#shared/log/events';
 import { advanceOverview, startOverview } from '#shared/log/overview';
@@ -135,7 +135,7 @@ export async function attemptTask(
       },
       pins,
       inSweep: true,
-      setUp: task.setup ? [task.setup].flat() : undefined,
+      from: startOf(task),
     });
     onStart(session);
     graded = await seeThrough(session, attempt, library);

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
-import { parse } from 'node:path';
+import { dirname, parse, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 // Not `js-yaml`, which reads cassettes: this one keeps each value's place, so that a mistake names its line.
 import { type Document, isNode, LineCounter, parseDocument, visit } from 'yaml';
@@ -91,6 +91,12 @@ export function parseTasks(source: string, file: string): NamedTask[] {
   return withNames('tasks' in data ? data.tasks : [data].flat(), file);
 }
 
+function withFullPaths(task: NamedTask, folder: string): NamedTask {
+  const full = (paths: string | string[]): string[] => [paths].flat().map((path) => resolve(folder, path));
+  const { attach, copy } = task;
+  return { ...task, ...(attach && { attach: full(attach) }), ...(copy && { copy: full(copy) }) };
+}
+
 export async function readTasks(file: string): Promise<NamedTask[]> {
   const bytes = await buffer(createReadStream(file, { end: MAX_FILE_BYTES })).catch((error: unknown) => {
     throw new InputError(
@@ -104,5 +110,5 @@ export async function readTasks(file: string): Promise<NamedTask[]> {
   // The decoder leaves U+FFFD for bytes that it cannot read, and a task must not run with its words changed.
   if (text.includes('\uFFFD') && !isUtf8(bytes))
     throw new InputError(`${file} is not UTF-8 text. Save it as UTF-8.`);
-  return parseTasks(text, file);
+  return parseTasks(text, file).map((task) => withFullPaths(task, dirname(file)));
 }

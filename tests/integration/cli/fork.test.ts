@@ -37,8 +37,8 @@ describeDocker('afterimage fork', () => {
     });
     const { sessions } = await createService(home);
 
-    const setUp = ['echo planted > /tmp/seed'];
-    const original = await sessions.start({ task: 'Read it', settings: { network: false }, setUp });
+    const from = { setup: ['echo planted > /tmp/seed'] };
+    const original = await sessions.start({ task: 'Read it', settings: { network: false }, from });
     original.handle({ type: 'pause' });
     await expect.poll(() => original.sandbox, { timeout: 60_000 }).toBeDefined();
     // No log has this file, so the model's command fails in the fork alone.
