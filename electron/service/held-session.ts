@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import type { Activity } from '#shared/app/contract';
 import { may, type Order, type Standing } from '#shared/app/run-machine';
 import { IDLE_MINUTES } from '#shared/app/settings';
@@ -7,30 +6,21 @@ import { InputError, messageOf } from '#shared/errors';
 import { text } from '#shared/log/content';
 import { sameBudget } from '#shared/log/options';
 import type { Rules } from '#shared/log/rules';
-import { type Model, modelOf } from '#shared/models/models';
 import type { Allowance } from '../agent/allowance';
 import { answerOpenCalls } from '../agent/calls';
 import { Gate } from '../agent/gate';
-import { judgeAgain } from '../agent/judge';
-import { runAgent } from '../agent/loop';
-import { rebuildDesktop } from '../agent/replay/rebuilder';
-import { type Recorded, Replayer } from '../agent/replay/replayer';
-import { type Ending, Halt, type Workplace } from '../agent/run';
-import { ImageCheckFailed, SandboxError } from '../sandbox/errors';
+import type { Ending } from '../agent/run';
+import { SandboxError } from '../sandbox/errors';
 import type { Sandbox } from '../sandbox/sandbox';
-import { runSetUp } from '../sandbox/task-commands';
-import type { Home } from '../store/home';
 import { type Command, Inbox } from '../store/inbox';
 import type { Journal } from '../store/journal';
 import { logPath } from '../store/log-reader';
-import { loadSettings } from '../store/settings';
 import { coalesce } from './coalesce';
-import type { Keys } from './keys';
 import { SessionDesktop } from './session/desktop';
 import { type Registry, SessionFamily } from './session/family';
-import { announceRestart, hasGivenReply } from './session/fork';
 import { RunControls } from './session/run-controls';
 import type { Supplier } from './session/supplying';
+import { type Provisions, SessionWork } from './session/work';
 
 const POLL_MS = 100;
 
@@ -43,23 +33,9 @@ const DESKTOP_LOST =
 const NO_CONDITION =
   'This session has no condition to judge. Give one with: afterimage resume SESSION --judge-again --judge TEXT';
 
-/**
- * Every turn drops megabytes of frames and request bodies that have lived long enough to count as old.
- * By default V8 lets those pile up to several times the live heap, and the allocator keeps the peak.
- */
-function limitHeapGrowth(): void {
-  setFlagsFromString('--heap-growing-percent=30');
-}
-
-export interface Holder {
-  home: Home;
-  keys: Keys;
+export interface Holder extends Provisions {
   sessions: Registry<HeldSession>;
-  /** The commands that ready a new session's desktop before its first request. */
-  setUp?: string[];
   borrowed?: Sandbox;
-  /** For a new replay: what plays the model's part. */
-  recorded?: Recorded;
   onActivity(): void;
   onClosed(): void;
 }
@@ -81,6 +57,7 @@ export class HeldSession {
   readonly gate: Gate;
 
   private readonly desktop: SessionDesktop;
+  private readonly work: SessionWork;
   /** Set from the order to run until the run has wound up. */
   private run?: RunControls;
   private lastRun: Promise<Ending> = Promise.resolve({ outcome: 'finished' });
@@ -99,6 +76,7 @@ export class HeldSession {
     if (holder.borrowed) this.desktop.borrow(holder.borrowed);
     this.family = new SessionFamily<HeldSession>(holder.sessions, this);
     this.gate = new Gate(journal);
+    this.work = new SessionWork(this, this.desktop, holder, this.report);
     this.pollTimer = setInterval(() => this.poll().catch(console.error), POLL_MS);
   }
 
@@ -157,7 +135,7 @@ export class HeldSession {
   }
 
   /** Starts a run, unless one is going on. */
-  start(work: (run: RunControls) => Promise<Ending> = (run) => this.work(run)): void {
+  start(work: (run: RunControls) => Promise<Ending> = (run) => this.work.carryOn(run)): void {
     if (this.standing.state === 'running') return;
     const run = new RunControls(this.journal);
     this.run = run;
@@ -251,7 +229,7 @@ export class HeldSession {
         return;
       case 'judge':
         if (!this.journal.conversation.run.rules.judge) throw new InputError(NO_CONDITION);
-        this.start((run) => this.judge(run));
+        this.start((run) => this.work.judge(run));
         return;
       case 'resume':
       case 'pause':
@@ -341,7 +319,7 @@ export class HeldSession {
     this.gate.logStart();
     this.followParent();
     this.answerOpenCalls();
-    const ending = await work(run).catch((error: unknown) => this.endingFor(error, run));
+    const ending = await work(run).catch((error: unknown) => this.work.endingFor(error, run));
     this.report(null);
     // Awaited only when there are any, so that no message can slip in between the last check and the end.
     if (family.children.some((child) => child.isRunning)) await family.stopChildren();
@@ -354,73 +332,6 @@ export class HeldSession {
   /** Those of a reply that a fork was given wait for its desktop, however many runs that takes. */
   private answerOpenCalls(): void {
     if (!this.journal.conversation.run.isRebuildDue) answerOpenCalls(this.journal);
-  }
-
-  private async work(run: RunControls): Promise<Ending> {
-    limitHeapGrowth();
-    const { recorded, keys } = this.holder;
-    if (recorded) return new Replayer(recorded, await this.openWorkplace(run)).run();
-    const claude = keys.claude(this.journal.conversation.next.envelope.setup);
-    const { isRebuildDue } = this.journal.conversation.run;
-    if (isRebuildDue) announceRestart(this.journal);
-    const workplace = await this.openWorkplace(run);
-    if (isRebuildDue) await rebuildDesktop(workplace, this.report);
-    const startsFromReply = isRebuildDue && hasGivenReply(this.journal);
-    const allowance = run.openAllowance(this.family.parent?.run);
-    return runAgent({ ...workplace, claude, allowance, startsFromReply, onActivity: this.report });
-  }
-
-  private async judge(run: RunControls): Promise<Ending> {
-    const { journal, holder, report } = this;
-    const { envelope, messages } = journal.conversation.next;
-    const waiting = messages.length;
-    const ending = await judgeAgain({
-      journal,
-      claude: holder.keys.claude(envelope.setup),
-      model: await this.findModel(),
-      allowance: run.openAllowance(),
-      signal: run.signal,
-      onActivity: report,
-    });
-    // The user may have written while the judge was out.
-    const wasWrittenTo = journal.conversation.next.messages.length > waiting;
-    return wasWrittenTo && !run.stoppedAs ? this.work(run) : ending;
-  }
-
-  private async findModel(): Promise<Model> {
-    const { models } = await loadSettings(this.holder.home);
-    return modelOf(this.journal.conversation.next.envelope.setup, models);
-  }
-
-  private async openWorkplace(run: RunControls): Promise<Workplace> {
-    const { journal, gate } = this;
-    const { conversation } = journal;
-    const { signal } = run;
-    const model = await this.findModel();
-    const sandbox = await this.desktop.open(signal);
-    run.isAtWork = true;
-    if (conversation.turns.length === 0) await this.setUp(sandbox, signal);
-    this.report(null);
-    const family = conversation.run.rules.agents ? this.family : undefined;
-    return { journal, sandbox, model, gate, family, signal };
-  }
-
-  private async setUp(sandbox: Sandbox, signal: AbortSignal): Promise<void> {
-    for (const [index, command] of (this.holder.setUp ?? []).entries()) {
-      this.journal.append({ type: 'set_up', command });
-      const failure = await runSetUp(command, sandbox, signal);
-      if (failure) throw new Error(`Set-up command ${index + 1} ${failure}`);
-    }
-  }
-
-  private endingFor(error: unknown, run: RunControls): Ending {
-    if (run.stoppedAs) return run.stoppedAs;
-    if (error instanceof Halt) return error.ending;
-    if (error instanceof ImageCheckFailed)
-      this.journal.append({ type: 'image_checked', report: error.report });
-    // The next run looks at the desktop afresh, and keeps its files if it can.
-    if (error instanceof SandboxError) this.desktop.leave();
-    return { outcome: 'failed', reason: messageOf(error), cause: error };
   }
 
   private readonly report = (activity: Activity | null): void => {

@@ -23,8 +23,8 @@ export class RunControls {
   }
 
   /** A child draws on its parent's. */
-  openAllowance(parent?: RunControls): Allowance {
-    this.allowance = parent?.allowance ?? new Allowance(() => this.journal.conversation.run.rules);
+  openAllowance(parents?: Allowance): Allowance {
+    this.allowance = parents ?? new Allowance(() => this.journal.conversation.run.rules);
     return this.allowance;
   }
 }
