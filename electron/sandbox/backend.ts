@@ -10,6 +10,8 @@ export interface DesktopOptions {
   size: Size;
   network: boolean;
   session: string;
+  /** Variables for the image's command and for every `exec`. */
+  env?: Record<string, string>;
 }
 
 /** A desktop that some copy of Afterimage has made. */

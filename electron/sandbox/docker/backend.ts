@@ -194,7 +194,7 @@ class DockerBackend implements Backend {
   }
 
   async #createContainer(
-    { image, size, network, session }: DesktopOptions,
+    { image, size, network, session, env }: DesktopOptions,
     abortSignal?: AbortSignal,
   ): Promise<Container> {
     if (network && !(await hasBridge(this.#engine, abortSignal))) {
@@ -208,7 +208,9 @@ class DockerBackend implements Backend {
         Image: image,
         Hostname: 'sandbox',
         User: '1000:1000',
-        Env: [`SCREEN_SIZE=${size.width}x${size.height}`],
+        Env: Object.entries({ ...env, SCREEN_SIZE: `${size.width}x${size.height}` }).map((pair) =>
+          pair.join('='),
+        ),
         Labels: { [SESSION_LABEL]: session, [OWNER_LABEL]: this.#owner },
         HostConfig: {
           NetworkMode: network ? 'bridge' : 'none',
