@@ -11,6 +11,7 @@ import { Field, Problem, Switch, submitOnEnter, unfold, useSubmit } from '../ui/
 import { NumberText } from '../ui/NumberField';
 import { KEEPS } from '../ui/number-kinds';
 import { RuleFields } from './RuleFields';
+import { type From, StartFields } from './start/StartFields';
 
 export function NewSessionDialog(): ReactNode {
   const defaults = useApp((app) => app.settings);
@@ -23,6 +24,8 @@ export function NewSessionDialog(): ReactNode {
   const [rules, setRules] = useState(() => Rules.parse(defaults));
   const [judge, setJudge] = useUnsent('judge', rules.judge);
   const [systemPrompt, setSystemPrompt] = useUnsent('session-prompt', defaults.systemPrompt);
+  const [from, setFrom] = useState<From>({});
+  const changeFrom = (changes: From): void => setFrom((before) => ({ ...before, ...changes }));
   const changeRules = (changes: Partial<Rules>): void => {
     if (changes.judge === undefined) setRules({ ...rules, ...changes });
     else setJudge(changes.judge);
@@ -30,6 +33,7 @@ export function NewSessionDialog(): ReactNode {
   const { submit, busy, problem } = useSubmit(async () => {
     await startSession({
       task,
+      from,
       settings: { ...options, ...rules, judge, keep: parseKeep(keep, 'N'), model, network, systemPrompt },
     });
     setTask(undefined);
@@ -77,6 +81,7 @@ export function NewSessionDialog(): ReactNode {
             On, the desktop reaches the internet and your local network (LAN). Off, neither.
           </p>
         </div>
+        <StartFields from={from} onChange={changeFrom} />
         <details className="new-session-options" onInvalid={unfold}>
           <summary>Options</summary>
           <OptionFields

@@ -1,0 +1,55 @@
+import './start.css';
+import type { ReactNode } from 'react';
+import type { Params } from '#shared/app/contract';
+import { Field, unfold } from '../../ui/form';
+
+export type From = NonNullable<Params<'start'>['from']>;
+
+interface StartFieldsProps {
+  from: From;
+  onChange(changes: From): void;
+}
+
+const NOUNS = { profile: 'a profile', setup: 'a set-up command', open: 'a page', packages: 'packages' };
+
+function listOf(text: string): string[] | undefined {
+  return text.trim() === '' ? undefined : [text];
+}
+
+/** Folded away, with a summary that names what is inside. */
+export function StartFields({ from, onChange }: StartFieldsProps): ReactNode {
+  const chosen = Object.entries(NOUNS).flatMap(([name, noun]) =>
+    from[name as keyof From]?.length ? noun : [],
+  );
+  return (
+    <details className="start-fields" onInvalid={unfold}>
+      <summary>
+        Start from my things
+        {chosen.length > 0 && <span className="hint"> · {chosen.join(', ')}</span>}
+      </summary>
+      <div className="form">
+        <Field label="Set-up command" hint="Bash, in the home folder. End a server’s command with &.">
+          {(control) => (
+            <textarea
+              {...control}
+              className="command"
+              spellCheck={false}
+              placeholder="cd site && python3 -m http.server 8000 &"
+              onChange={({ target }) => onChange({ setup: listOf(target.value) })}
+            />
+          )}
+        </Field>
+        <Field label="Page to open" hint="An address, or a copied file such as site/index.html.">
+          {(control) => (
+            <input
+              {...control}
+              spellCheck={false}
+              placeholder="localhost:8000"
+              onChange={({ target }) => onChange({ open: listOf(target.value) })}
+            />
+          )}
+        </Field>
+      </div>
+    </details>
+  );
+}
