@@ -1,5 +1,6 @@
 import { plural } from '#shared/format';
 import { text } from '#shared/log/content';
+import { crowdingIn } from '#shared/plan/attachments';
 import type { Answer } from '../claude/claude';
 import { answerOpenCalls, runCalls } from './calls';
 import { judge } from './judge';
@@ -110,6 +111,8 @@ export async function brief(run: Run): Promise<void> {
 async function step(run: Run): Promise<Ending | undefined> {
   const { journal, model, allowance } = run;
   const { conversation } = journal;
+  const crowding = crowdingIn(conversation);
+  if (crowding) journal.append({ type: 'notice', level: 'warning', text: crowding });
   const { explanation, ...reply } = await takeTurn(run);
   const { setup } = conversation.next.envelope;
   const next = afterStop({ ...reply, explanation }, setup.maxTokens, model.maxOutputTokens);

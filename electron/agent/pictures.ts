@@ -47,8 +47,13 @@ export async function storePicture(journal: Journal, { kind, frame }: Picture): 
   return { type: 'image', kind, ref, change, resembles: await findResemblance(journal, frame, ref) };
 }
 
+async function imageOf(journal: Journal, { picture, file, stored }: ToolOutput): Promise<Image | undefined> {
+  if (file) return { type: 'image', kind: 'file', ref: await journal.images.put(file.data, file) };
+  return picture ? storePicture(journal, picture) : stored;
+}
+
 export async function toParts(journal: Journal, output: ToolOutput): Promise<Part[]> {
   const words = output.text ? [text(output.text)] : [];
-  const image = output.picture ? await storePicture(journal, output.picture) : output.stored;
+  const image = await imageOf(journal, output);
   return image ? [...words, image] : words;
 }

@@ -50,7 +50,7 @@ export class Halt extends Error {
   }
 }
 
-export function toolContext({ journal, sandbox, family, signal }: Workplace): ToolContext {
+export function toolContext({ journal, sandbox, model, family, signal }: Workplace): ToolContext {
   const { view, numberAt } = journal.conversation.next.envelope.setup;
-  return { sandbox, family, signal, view, archive: numberAt === undefined ? undefined : journal };
+  return { sandbox, model, family, signal, view, archive: numberAt === undefined ? undefined : journal };
 }

@@ -1,6 +1,7 @@
-import { textOf } from '#shared/log/content';
+import { text, textOf } from '#shared/log/content';
 import { formatKeep, sameBudget } from '#shared/log/options';
 import { wireText } from '#shared/log/wire';
+import { pinnedAttachments } from '#shared/plan/attachments';
 import { explainApiError } from '../claude/api-errors';
 import type { Answer } from '../claude/claude';
 import { isTooLong } from '../claude/rejections';
@@ -22,6 +23,7 @@ const CITE_IMAGES =
   'The agent can look at an omitted image again by its number, so give the numbers of those that it may need.';
 const INTRODUCTION =
   'Your work on this task so far is summarised below. Take a screenshot before you act, then go on.';
+const STILL_PINNED = 'The user attached these images earlier, and has kept them pinned.';
 
 /** The outcome stays `context_full`, so that the offer of a summary stands. */
 function failure(cause: string): Halt {
@@ -61,9 +63,11 @@ async function askForSummary(writer: Writer, length: number): Promise<Answer> {
 function restoreChosenBudget(journal: Journal): void {
   const { events, budget: current } = journal.conversation;
   const chosen = events.findLast((event) => event.type === 'budget' && !event.reason);
-  if (chosen?.type !== 'budget' || sameBudget(chosen.budget, current)) return;
-  const reason = `The summary has made room, so N is back at ${formatKeep(chosen.budget.keep)}.`;
-  journal.append({ type: 'budget', budget: chosen.budget, reason });
+  // Attachments may have brought pins since.
+  const budget = chosen?.type === 'budget' && { ...chosen.budget, pins: current.pins };
+  if (!budget || sameBudget(budget, current)) return;
+  const reason = `The summary has made room, so N is back at ${formatKeep(budget.keep)}.`;
+  journal.append({ type: 'budget', budget, reason });
 }
 
 /** Has a call of its own summarise the conversation, and logs the summary for later requests to start from. */
@@ -78,6 +82,9 @@ export async function summarise(writer: Writer): Promise<void> {
     journal.append({ type: 'summary_failed', usage });
     throw failure(`The model's answer ${isWhole ? 'was empty' : `ended early (${stopReason})`}.`);
   }
+  const pinned = pinnedAttachments(journal.conversation);
   journal.append({ type: 'summarised', text: `${INTRODUCTION}\n\n${summary}`, usage });
+  if (pinned.length > 0)
+    journal.append({ type: 'message', from: 'app', parts: [...pinned, text(STILL_PINNED)] });
   restoreChosenBudget(journal);
 }

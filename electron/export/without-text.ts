@@ -23,11 +23,13 @@ function other({ block }: Other): Other {
 function part(original: Part): Part {
   if (original.type === 'text') return text(filler(original.text));
   if (original.type === 'other') return other(original);
-  const { type, kind, ref, recalls, change, absence } = original;
+  const { type, kind, ref, caption, pinned, recalls, change, absence } = original;
   return {
     type,
     kind,
     ref,
+    caption: caption && filler(caption),
+    pinned,
     recalls,
     change: change && { text: filler(change.text), ref: change.ref },
     absence: absence && { reason: absence.reason },

@@ -160,7 +160,7 @@ export class HeldSession {
         journal.append({
           type: 'message',
           from: command.from ?? 'user',
-          parts: [text(command.text)],
+          parts: [...((command.type === 'send' && command.images) || []), text(command.text)],
           letter,
         });
         if (command.type === 'send' && !journal.header.replay) this.start();

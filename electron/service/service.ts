@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
+import { UNSENT_PREFIX } from '#shared/app/attachments';
 import type { Connection, ImageVariant, Push, SessionListing } from '#shared/app/contract';
 import { InputError } from '#shared/errors';
 import { SAMPLE_SESSION } from '#shared/log/events';
@@ -18,6 +19,7 @@ import { ProxySwitch } from './proxy-switch';
 import { Sessions } from './sessions';
 import { Tickets } from './tickets';
 import { connectWindow } from './window/connection';
+import { ImageUploads } from './window/image-uploads';
 
 export interface ServiceOptions {
   vault?: KeyVault;
@@ -31,6 +33,7 @@ export class Service implements ServiceApi {
   readonly library: Library;
   readonly sessions: Sessions;
   readonly imports: Imports;
+  readonly uploads: ImageUploads;
   readonly proxy: ProxySwitch;
   readonly bodies: Tickets<Buffer> = new Tickets();
   readonly downloads: Tickets<Download> = new Tickets();
@@ -52,6 +55,7 @@ export class Service implements ServiceApi {
     this.library = new Library(home);
     this.sessions = new Sessions(home, this.library, keys);
     this.imports = new Imports(home);
+    this.uploads = new ImageUploads(home);
     this.proxy = new ProxySwitch(home, (proxy) => this.broadcast({ type: 'proxy', proxy }));
     this.stopCleanUp = startCleanUp(home);
   }
@@ -88,6 +92,8 @@ export class Service implements ServiceApi {
   }
 
   async readImage(session: string, id: string, variant: ImageVariant): Promise<ServedImage | undefined> {
+    if (session.startsWith(UNSENT_PREFIX))
+      return this.uploads.readThumbnail(session.slice(UNSENT_PREFIX.length), id);
     try {
       const images = new ImageStore(this.library.folderOf(session));
       if (variant === 'full') return await readFull(images, id);

@@ -2,14 +2,18 @@ import { EventEmitter } from 'node:events';
 import type { Settings } from '#shared/app/settings';
 import type { Start } from '#shared/app/start';
 import { InputError } from '#shared/errors';
-import { text } from '#shared/log/content';
+import { type Image, text } from '#shared/log/content';
 import { SAMPLE_SESSION } from '#shared/log/events';
 import { Budget } from '#shared/log/options';
 import { Rules } from '#shared/log/rules';
+import { modelOf } from '#shared/models/models';
+import { pinnedAttachments } from '#shared/plan/attachments';
+import { type AttachedFile, filesAt, loadAttachments } from '../agent/attachments/attachments';
 import { childNote } from '../agent/prompts';
 import { createSetup } from '../agent/setup';
 import type { Sandbox } from '../sandbox/sandbox';
 import type { Home } from '../store/home';
+import { ImageStore } from '../store/images';
 import { type Command, Inbox } from '../store/inbox';
 import { type Header, Journal } from '../store/journal';
 import { lockHolder } from '../store/lock';
@@ -45,6 +49,8 @@ export interface NewSession {
   inSweep?: boolean;
   /** Its paths are on this machine. */
   from?: Start;
+  /** More images for the task. Those in `from` are all pinned. */
+  attach?: AttachedFile[];
 }
 
 type Extras = Pick<Holder, 'setUp' | 'borrowed' | 'recorded'>;
@@ -90,10 +96,13 @@ export class Sessions
     scripted,
     inSweep,
     from = {},
+    attach = [],
   }: NewSession): Promise<HeldSession> {
     const { setup: setUp, forward, allow, packages, profile } = from;
     const settings = await loadSettings(this.home, chosen);
     const setup = createSetup(settings);
+    const { imageTier } = modelOf(setup, settings.models);
+    const { images, saveIn } = await loadAttachments([...filesAt(from.attach), ...attach], imageTier);
     // Both throw, which is better than leaving a session that never had a chance.
     await this.keys.check(setup);
     await findEngine(this.home);
@@ -101,22 +110,28 @@ export class Sessions
     const sandbox = { image: image || undefined, requires, size, network, forward, allow, packages, profile };
     const savedImage = image === (await loadSettings(this.home)).image;
     const header = { task, sandbox, savedImage, scripted, inSweep, prepared: setUp && true };
-    const journal = await Journal.create(this.home.sessions, header, [
-      setup,
-      { type: 'budget', budget: Budget.parse({ ...settings, pins }) },
-      { type: 'rules', rules: Rules.parse(settings) },
-      { type: 'message', from: 'user', parts: [text(task)] },
-    ]);
+    const journal = await Journal.create(
+      this.home.sessions,
+      header,
+      [
+        setup,
+        { type: 'budget', budget: Budget.parse({ ...settings, pins }) },
+        { type: 'rules', rules: Rules.parse(settings) },
+        { type: 'message', from: 'user', parts: [...images, text(task)] },
+      ],
+      saveIn,
+    );
     return this.launch(journal, { setUp });
   }
 
-  /** A child has its parent's model, prompt, budget and desktop options, but not its judge. */
+  /** A child has its parent's model, prompt, budget and desktop options, but not its judge. Pinned attachments go with the context. */
   async startChild(parent: Journal, { task, context, depth, borrowed }: NewChild): Promise<HeldSession> {
     const { id, scripted } = parent.header;
     const { next, run, events } = parent.conversation;
     // A sweep is done with a run once it has closed its desktop.
     const inSweep = parent.header.inSweep && !events.some(({ type }) => type === 'desktop_closed');
     const { budget, rules, sandbox = parent.header.sandbox } = run;
+    const attached = context === undefined ? [] : pinnedAttachments(parent.conversation);
     const journal = await Journal.create(
       this.home.sessions,
       { task, sandbox, scripted, inSweep, parent: { session: id, depth } },
@@ -126,8 +141,11 @@ export class Sessions
         { type: 'budget', budget: { ...budget, pins: undefined } },
         { type: 'rules', rules: { ...rules, judge: '' } },
         { type: 'message', from: 'app', parts: [text(childNote(context, borrowed !== undefined))] },
-        { type: 'message', from: 'agent', parts: [text(task)] },
+        { type: 'message', from: 'agent', parts: [...attached, text(task)] },
       ],
+      async (folder) => {
+        for (const { ref } of attached) await new ImageStore(folder).copyFrom(parent.images, ref);
+      },
     );
     parent.append({ type: 'agent_spawned', agent: journal.header.id });
     return this.launch(journal, { borrowed });
@@ -171,13 +189,27 @@ export class Sessions
     }
   }
 
+  /** Scales images for a session's model, and puts them in its folder for a message to name. Anyone may hold it. */
+  async storeAttachments(id: string, files: AttachedFile[]): Promise<Image[]> {
+    if (files.length === 0) return [];
+    refuseSample(id);
+    await this.refuseModelless(id);
+    const folder = this.library.folderOf(id);
+    const { conversation } = this.held.get(id)?.journal ?? (await StoredSession.read(folder, {}));
+    const { imageTier } = modelOf(conversation.next.envelope.setup, (await loadSettings(this.home)).models);
+    const { images, saveIn } = await loadAttachments(files, imageTier);
+    await saveIn(folder);
+    return images;
+  }
+
   /** For a process that is about to exit, and so must not end up running the session itself. */
-  async sendToOtherProcess(id: string, words: string): Promise<void> {
+  async sendToOtherProcess(id: string, words: string, files: AttachedFile[] = []): Promise<void> {
     await this.refuseModelless(id);
     if (!(await lockHolder(this.library.folderOf(id)))) {
       throw new Error(`This session is not running. Continue it with: afterimage resume ${id} MESSAGE`);
     }
-    await new Inbox(this.library.folderOf(id)).send({ type: 'send', text: words }, () => {
+    const images = await this.storeAttachments(id, files);
+    await new Inbox(this.library.folderOf(id)).send({ type: 'send', text: words, images }, () => {
       throw new Error(`The session ended first. The message waits for: afterimage resume ${id}`);
     });
   }

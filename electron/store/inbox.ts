@@ -3,6 +3,7 @@ import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { Image } from '#shared/log/content';
 import { Budget } from '#shared/log/options';
 import { Rules } from '#shared/log/rules';
 import { ifMissing, namesIn, writeInSession } from './files';
@@ -14,7 +15,13 @@ const DELIVERY_TIMEOUT_MS = 10_000;
 
 /** What anyone can ask of the process that holds a session. */
 export const Command = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('send'), text: z.string(), from: z.literal('agent').optional() }),
+  /** The sender has put the files of its `images` in the session's folder. */
+  z.object({
+    type: z.literal('send'),
+    text: z.string(),
+    images: z.array(Image).optional(),
+    from: z.literal('agent').optional(),
+  }),
   /** Like `send`, but it starts no run. */
   z.object({ type: z.literal('tell'), text: z.string(), from: z.enum(['app', 'agent']) }),
   z.object({ type: z.literal('rules'), rules: Rules.partial() }),

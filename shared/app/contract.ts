@@ -10,6 +10,7 @@ import type { SessionOverview } from '../log/overview';
 import { Rules } from '../log/rules';
 import type { KeyStatus } from '../models/providers';
 import { Edits } from '../variant/edits';
+import { UploadedImage } from './attachments';
 import { ExportKind, type ExportProgress, type ExportReport } from './export';
 import type { MenuCommand } from './menu';
 import { Settings } from './settings';
@@ -39,6 +40,7 @@ export const UploadPath = z
 const nothing = z.object({});
 const aboutSession = z.object({ session: SessionId });
 const aboutImport = z.object({ ticket: z.string() });
+const aboutUpload = UploadedImage.pick({ upload: true, name: true });
 const aboutFile = aboutSession.extend({ path: SandboxPath });
 const aboutTurn = aboutSession.extend({ turn: z.int().positive() });
 /** Without a budget, the request as it was sent. The turn after the last is the next request. */
@@ -60,9 +62,20 @@ export const PARAMS = {
     settings: Settings.partial(),
     /** A page never names a path on the host. */
     from: Start.omit({ attach: true, copy: true }).optional(),
+    attach: z.array(UploadedImage).optional(),
   }),
-  /** Reaches a running session at its next turn, and continues any other. */
-  send: aboutSession.extend({ text: MessageText }),
+  /** Reaches a running session at its next turn, and continues any other. Images need no words beside them. */
+  send: aboutSession
+    .extend({ text: z.string(), attach: z.array(UploadedImage).optional() })
+    .superRefine(({ text, attach }, context) => {
+      const problem =
+        text === '' && attach?.length ? undefined : MessageText.safeParse(text).error?.issues[0];
+      if (problem) context.addIssue({ code: 'custom', path: ['text'], message: problem.message });
+    }),
+  /** An image crosses in pieces, under an id that the window picks. Finishing checks it. */
+  appendAttachment: aboutUpload.extend({ base64: z.string() }),
+  finishAttachment: aboutUpload,
+  removeAttachment: UploadedImage.pick({ upload: true }),
   /** Continues without a new message, as after Stop, a limit or a failure. `network` corrects one that never started. */
   resume: aboutSession.extend({ network: z.boolean().optional() }),
   /** What is left out stays as it is, so that two windows do not undo each other's options. */
@@ -218,6 +231,10 @@ export interface Results {
   watch: undefined;
   start: { session: string };
   send: undefined;
+  appendAttachment: undefined;
+  /** The picture to show until it is sent. */
+  finishAttachment: ImageRef;
+  removeAttachment: undefined;
   resume: undefined;
   applyBudget: undefined;
   passUnchanged: undefined;

@@ -33,9 +33,16 @@ export type Detail = z.infer<typeof Detail>;
 
 export const Image = z.object({
   type: z.literal('image'),
-  /** Only a screenshot shows the screen as it then was. A recall is an earlier image, shown again. */
-  kind: z.enum(['screenshot', 'zoom', 'diff', 'recall']),
+  /**
+   * Only a screenshot shows the screen as it then was. A recall is an earlier image, shown again. An attachment
+   * came with a message, and a file is one that the editor viewed.
+   */
+  kind: z.enum(['screenshot', 'zoom', 'diff', 'recall', 'attachment', 'file']),
   ref: ImageRef,
+  /** On an attachment: its file's name, the text that the model gets just before it, and whether it came pinned. */
+  name: z.string().optional(),
+  caption: z.string().optional(),
+  pinned: z.boolean().optional(),
   /** On a recall: the number of the image that it repeats. */
   recalls: z.int().positive().optional(),
   /**
@@ -83,6 +90,17 @@ export function text(value: string): Text {
 
 export function textOf(blocks: (Part | ReplyBlock)[]): string {
   return blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+}
+
+export function isAttachment(part: Part): part is Image {
+  return part.type === 'image' && part.kind === 'attachment';
+}
+
+/** Puts each image's caption just before it. */
+export function withCaptions(parts: Part[]): Part[] {
+  return parts.flatMap((part): Part[] =>
+    part.type === 'image' && part.caption ? [text(part.caption), part] : [part],
+  );
 }
 
 /** Puts what changed just before each screenshot that records it. */

@@ -1,13 +1,13 @@
 import { InputError } from '../errors';
 import { tokenRules } from '../models/tokens';
-import { text, withChanges } from './content';
+import { isAttachment, type Part, text, withCaptions, withChanges } from './content';
 import { type Envelope, weighSetup } from './envelope';
 import type { EventOf, SessionEvent } from './events';
 import { History } from './history';
 import type { Budget } from './options';
 import { RunState } from './run-state';
 import { echoOf, type Step, Transcript, type Turn } from './transcript';
-import { isSendable, toolResult } from './wire';
+import { imagesIn, isSendable, type ToolResult, toolResult } from './wire';
 
 /**
  * A log, folded three ways: the `history` that the model is sent, the `transcript` that a person
@@ -79,6 +79,25 @@ export class Conversation {
     this.run.apply(event);
   }
 
+  private addMessage(parts: Part[]): void {
+    const { history, run } = this;
+    const before = history.images.length;
+    history.addWaiting(withCaptions(parts).filter(isSendable));
+    const pinned = history.images.slice(before).filter(({ image }) => image.pinned);
+    if (pinned.length > 0) run.changePins((pins) => [...pins, ...pinned.map(({ number }) => number)]);
+  }
+
+  /** A result goes ahead of the messages that wait, so the pins on their attachments move along. */
+  private addResult(result: ToolResult): void {
+    const moved = this.history.waitingImages.flatMap(({ number, image }) =>
+      isAttachment(image) ? number : [],
+    );
+    this.history.addResult(result);
+    const places = moved.length > 0 ? imagesIn(result).length : 0;
+    if (places > 0)
+      this.run.changePins((pins) => pins.map((pin) => (moved.includes(pin) ? pin + places : pin)));
+  }
+
   private extendPrompt(event: SessionEvent): void {
     const { history, transcript } = this;
     switch (event.type) {
@@ -89,7 +108,7 @@ export class Conversation {
         this.envelope = weighSetup(event);
         break;
       case 'message':
-        history.addWaiting(event.parts.filter(isSendable));
+        this.addMessage(event.parts);
         break;
       case 'request':
         transcript.begin({ ...this.next, request: event });
@@ -108,9 +127,7 @@ export class Conversation {
         if (!step) break;
         const diff = this.diffs ?? this.budget.diff;
         this.diffsUsed.add(diff);
-        history.addResult(
-          toolResult(step.call, diff ? withChanges(event.parts) : event.parts, event.isError),
-        );
+        this.addResult(toolResult(step.call, diff ? withChanges(event.parts) : event.parts, event.isError));
         break;
       }
       case 'image_lost':

@@ -163,6 +163,11 @@ export class History {
     return number > 0 && number <= this.images.length ? this.images[number - 1] : undefined;
   }
 
+  /** Their numbers rise with each image of a result that goes ahead of them. */
+  get waitingImages(): ImageEntry[] {
+    return this.images.slice(this.extentOf(this.entries.length - this.waiting.length).images);
+  }
+
   addWaiting(parts: Part[]): void {
     this.waiting.push(...parts);
     for (const part of parts) this.push('user', part);

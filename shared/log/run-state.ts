@@ -83,6 +83,16 @@ export class RunState {
     }
   }
 
+  /** For an attachment's pin, which the user's own budget gets too while a step down stands. */
+  changePins(change: (pins: number[]) => number[]): void {
+    const changed = (budget: Budget): Budget => ({
+      ...budget,
+      pins: [...new Set(change(budget.pins ?? []))].sort((a, b) => a - b),
+    });
+    this.budget = changed(this.budget);
+    this.steppedDownFrom &&= changed(this.steppedDownFrom);
+  }
+
   private takeBudget(event: EventOf<'budget'>): void {
     const chosen = event.reason ? (this.steppedDownFrom ?? this.budget) : event.budget;
     this.steppedDownFrom = sameBudget(chosen, event.budget) ? undefined : chosen;

@@ -42,5 +42,10 @@ export function pinsLeftOut(row: Candidate): number[] {
   const isCleared = (image: number): boolean =>
     image <= (clearedPrefix(row)?.images ?? 0) &&
     history.entries[history.image(image)?.block ?? -1]?.block.type === 'tool_result';
-  return pinnedImages(row).filter((image) => !includes(row.sent, image) || isCleared(image));
+  // A pinned attachment is sent again after a summary, with a pin of its own.
+  const isSuperseded = (image: number): boolean =>
+    image <= row.turn.start.images && history.image(image)?.image.kind === 'attachment';
+  return pinnedImages(row).filter(
+    (image) => !isSuperseded(image) && (!includes(row.sent, image) || isCleared(image)),
+  );
 }

@@ -1,7 +1,7 @@
 import { describeCall } from '#shared/log/calls';
-import { type Part, type ToolCall, text, textOf } from '#shared/log/content';
+import { isAttachment, type Part, type ToolCall, text, textOf } from '#shared/log/content';
 import type { Conversation } from '#shared/log/conversation';
-import type { Draft } from '#shared/log/events';
+import type { Draft, EventOf } from '#shared/log/events';
 import { sameBudget } from '#shared/log/options';
 import type { Step, Turn } from '#shared/log/transcript';
 import { NO_USAGE } from '#shared/models/cost';
@@ -80,17 +80,23 @@ export class Replayer {
     if (before && before.envelope !== envelope) this.append(envelope.setup);
     for (const remark of before?.remarks ?? [])
       if (remark.type === 'summarised') this.append({ type: 'summarised', text: remark.text });
+    for (const message of messages) await this.copyMessage(message);
+    // After the messages, since an attachment that came pinned may have been unpinned before it was sent.
     if (request && !sameBudget(request.budget, this.place.journal.conversation.budget))
       this.append({ type: 'budget', budget: request.budget });
-    // The app's own messages and all pictures are about another desktop.
-    for (const { from, parts } of messages) {
-      const words = textOf(parts);
-      if (from !== 'app' && words) this.append({ type: 'message', from, parts: [text(words)] });
-    }
     await logUnsentRequest(this.place);
     if (!reply) return this.append({ type: 'request_failed', reason: 'The recording has none.' });
     const { content, stopReason, discarded } = reply;
     this.append({ type: 'reply', content, stopReason, discarded, usage: NO_USAGE });
+  }
+
+  /** But for attachments, the app's own messages and all pictures are about another desktop. */
+  private async copyMessage({ from, parts }: EventOf<'message'>): Promise<void> {
+    const attached = parts.filter(isAttachment);
+    const words = textOf(parts);
+    for (const { ref } of attached) await this.place.journal.images.copyFrom(this.recorded.images, ref);
+    if (attached.length > 0 || (from !== 'app' && words))
+      this.append({ type: 'message', from, parts: [...attached, text(words)] });
   }
 
   private answer({ id }: ToolCall, parts: Part[], isError: boolean): void {

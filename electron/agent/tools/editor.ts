@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ToolCall } from '#shared/log/content';
+import { RefusedError } from '../../sandbox/errors';
 import { insertAfter, replaceOnce, truncate, viewEdit, viewLines } from './text-edits';
 import {
   reportingRefusals,
@@ -9,6 +10,7 @@ import {
   type ToolOutput,
   validInput,
 } from './tool';
+import { viewImage } from './view-image';
 
 const NAME = 'str_replace_based_edit_tool';
 
@@ -30,8 +32,10 @@ const Input = z.discriminatedUnion('command', [
   }),
 ]);
 
-async function run(call: ToolCall, { sandbox: { helper }, signal }: ToolContext): Promise<ToolOutput> {
-  const input = validInput(Input.safeParse(call.input));
+async function useOnText(
+  input: z.infer<typeof Input>,
+  { sandbox: { helper }, signal }: ToolContext,
+): Promise<ToolOutput> {
   const { path } = input;
   if (input.command === 'create') {
     await helper.call('write', { path, text: input.file_text }, signal);
@@ -52,6 +56,19 @@ async function run(call: ToolCall, { sandbox: { helper }, signal }: ToolContext)
       : replaceOnce(found.text, input.old_str, input.new_str ?? '');
   await helper.call('write', { path, text: edit.text }, signal);
   return { text: `Edited ${path}:\n${viewEdit(edit)}` };
+}
+
+/** A file that the helper will not read as text may be an image, whatever its name. */
+async function run(call: ToolCall, context: ToolContext): Promise<ToolOutput> {
+  const input = validInput(Input.safeParse(call.input));
+  try {
+    return await useOnText(input, context);
+  } catch (error) {
+    const picture =
+      input.command === 'view' && error instanceof RefusedError && (await viewImage(input.path, context));
+    if (picture) return picture;
+    throw error;
+  }
 }
 
 export const editor: Tool = {

@@ -26,6 +26,8 @@ const KINDS: Record<Image['kind'], string> = {
   zoom: 'zoom',
   diff: 'picture of a change',
   recall: 'picture',
+  attachment: 'attachment',
+  file: 'picture from a file',
 };
 
 /** Only the images that the last request knew of have settled numbers: a result goes ahead of a waiting message. */

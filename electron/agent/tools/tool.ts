@@ -8,6 +8,7 @@ import { RefusedError } from '../../sandbox/errors';
 import type { Frame } from '../../sandbox/frame';
 import type { Sandbox } from '../../sandbox/sandbox';
 import type { Journal } from '../../store/journal';
+import type { FittedImage } from '../attachments/image-file';
 
 export interface ChildRequest {
   task: string;
@@ -27,6 +28,7 @@ export interface Family {
 
 export interface ToolContext {
   sandbox: Sandbox;
+  model: Model;
   /** The size of screenshots as the model gets them, and so the space its coordinates are in. */
   view: Size;
   family?: Family;
@@ -38,6 +40,8 @@ export interface ToolContext {
 export interface ToolOutput {
   text?: string;
   picture?: { kind: Image['kind']; frame: Frame };
+  /** A picture from one of the desktop's files. */
+  file?: FittedImage;
   /** A picture that is on disk already. */
   stored?: Image;
 }

@@ -13,6 +13,7 @@ import { isDeed, planRebuild } from '#shared/replay/rebuild';
 import { parseEdits } from '#shared/variant/edits';
 import { Service } from '../../service/service';
 import type { ForkOptions } from '../../service/session/fork';
+import { type AttachFlags, attachedBy, attachOption, unpinnedOption } from '../attach-options';
 import { type FollowOptions, follow, withMonitor } from '../follow';
 import {
   addBudgetOptions,
@@ -37,7 +38,7 @@ import { finalInterruption } from '../signals';
 import { needsImport, readSource } from '../source';
 import { checkMessage } from './steer';
 
-interface Options extends BudgetFlags, RuleFlags, RequirementFlags, FollowOptions, EditFlags {
+interface Options extends BudgetFlags, RuleFlags, RequirementFlags, FollowOptions, EditFlags, AttachFlags {
   turn: number;
   provider?: Provider;
   size?: Size;
@@ -63,6 +64,7 @@ function forkFrom(
     provider,
     image,
     edits: parseEdits({ ...options, message }),
+    attach: attachedBy(options),
     budget: budgetFrom(options, turns[turn - 1]?.request?.budget ?? budget),
     // Nobody is at a window to approve.
     rules: { ...Rules.partial().parse(options), judge: conditionFrom(options, rules.judge), approve: false },
@@ -121,6 +123,8 @@ export function addFork(program: Command): void {
     .addOption(wholeNumberOption('--turn <T>', "the first turn that is the fork's own").makeOptionMandatory())
     .addOption(keepOption('send only the N most recent images'))
     .addOption(pinOption())
+    .addOption(attachOption())
+    .addOption(unpinnedOption())
     .addOption(providerOption('where the requests go'))
     .option('--size <WxH>', "the screen, which must be the original's", (input) =>
       parseScreenSize(input, '--size'),

@@ -5,8 +5,10 @@ import { InputError } from '#shared/errors';
 import type { Size } from '#shared/geometry';
 import type { Keep } from '#shared/log/options';
 import type { Provider } from '#shared/models/providers';
+import { checkAttachments, filesAt } from '../../agent/attachments/attachments';
 import { Service } from '../../service/service';
 import { loadSettings } from '../../store/settings';
+import { type AttachFlags, attachedBy, unpinnedOption } from '../attach-options';
 import { type FollowOptions, follow, withMonitor } from '../follow';
 import {
   addBudgetOptions,
@@ -31,7 +33,13 @@ import { checkMessage } from './steer';
 
 const MAX_PARALLEL = 32;
 
-interface Options extends RequirementFlags, Omit<BudgetFlags, 'keep'>, RuleFlags, StartFlags, FollowOptions {
+interface Options
+  extends RequirementFlags,
+    Omit<BudgetFlags, 'keep'>,
+    RuleFlags,
+    StartFlags,
+    AttachFlags,
+    FollowOptions {
   keep?: Keep[];
   provider?: Provider;
   model?: string;
@@ -68,9 +76,10 @@ async function runTask(task: string, options: Options): Promise<void> {
   const { home, sessions } = service;
   const saved = await loadSettings(home);
   const settings = { ...settingsFrom(options, saved), judge: conditionFrom(options, saved.judge) };
-  const [from] = takeStart(options);
+  const [{ attach: _paths, ...from }] = takeStart(options);
+  const wanted = { task, settings, pins: options.pin, from, attach: attachedBy(options) };
   const work = async (): Promise<void> =>
-    follow(sessions, await sessions.start({ task, settings, pins: options.pin, from }), interrupted, options);
+    follow(sessions, await sessions.start(wanted), interrupted, options);
   await (options.monitor ? withMonitor(service, work) : work());
 }
 
@@ -78,6 +87,7 @@ async function runTaskFile(file: string, options: Options): Promise<void> {
   const { readTasks } = await import('../../service/sweeps/task-file');
   const [from] = takeStart(options);
   const tasks = (await readTasks(file)).map((task) => ({ ...task, ...startOf(task, from) }));
+  for (const task of tasks) await checkAttachments(filesAt(startOf(task).attach));
   const interrupted = finalInterruption();
   const service = await Service.create();
   const saved = await loadSettings(service.home);
@@ -117,6 +127,7 @@ export function addRun(program: Command): void {
     .option('--model <id>', `the model (${model} unless set)`)
     .addOption(systemOption('add this to the system prompt, in place of the addition in the settings'))
     .addOption(pinOption())
+    .addOption(unpinnedOption().conflicts('tasks'))
     .option('--size <WxH>', `the screen (${size.width}x${size.height} unless set)`, (input) =>
       parseScreenSize(input, '--size'),
     )

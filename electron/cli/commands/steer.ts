@@ -3,6 +3,7 @@ import { MessageText } from '#shared/app/contract';
 import { InputError } from '#shared/errors';
 import { Rules } from '#shared/log/rules';
 import { Service } from '../../service/service';
+import { type AttachFlags, attachedBy, attachOption, unpinnedOption } from '../attach-options';
 import { type FollowOptions, follow } from '../follow';
 import {
   addBudgetOptions,
@@ -25,7 +26,7 @@ export function checkMessage(text: string): string {
   return text;
 }
 
-interface ResumeOptions extends FollowOptions, RuleFlags, BudgetFlags {
+interface ResumeOptions extends FollowOptions, RuleFlags, BudgetFlags, AttachFlags {
   fromSummary?: boolean;
   judgeAgain?: boolean;
   image?: string;
@@ -41,6 +42,7 @@ async function resume(source: string, text: string | undefined, options: ResumeO
   const corrections = { image, network: network && network === 'on' };
   const session = await sessions.claim(await library.resolve(source), corrections);
   try {
+    const images = await sessions.storeAttachments(session.journal.header.id, attachedBy(options));
     const { run } = session.journal.conversation;
     // A crash may have left a step down standing, which is not the user's budget.
     const budget = budgetFrom(options, run.steppedDownFrom ?? run.budget);
@@ -49,17 +51,22 @@ async function resume(source: string, text: string | undefined, options: ResumeO
     // Nobody is at a window to approve.
     session.handle({ type: 'rules', rules: { ...Rules.partial().parse(options), judge, approve: false } });
     if (fromSummary) session.handle({ type: 'summarise' });
-    session.handle(text === undefined ? { type: judgeAgain ? 'judge' : 'resume' } : { type: 'send', text });
+    if (text === undefined && images.length === 0) session.handle({ type: judgeAgain ? 'judge' : 'resume' });
+    else session.handle({ type: 'send', text: text ?? '', images });
   } finally {
     session.closeIfUnused();
   }
   await follow(sessions, session, interrupted, options);
 }
 
-async function send(source: string, text: string, { json }: { json?: boolean }): Promise<void> {
+async function send(
+  source: string,
+  text: string,
+  { json, ...flags }: AttachFlags & { json?: boolean },
+): Promise<void> {
   const { library, sessions } = await Service.create();
   const session = await library.resolve(source);
-  await sessions.sendToOtherProcess(session, text);
+  await sessions.sendToOtherProcess(session, text, attachedBy(flags));
   if (json) printJson({ session, delivered: true });
   else print('Delivered. The model gets it at its next turn.');
 }
@@ -76,7 +83,9 @@ export function addResume(program: Command): void {
     .addOption(new Option('--network <state>', 'for a session that could not start').choices(['on', 'off']))
     .option('--keep-sandbox', 'leave the container running at the end')
     .addOption(keepOption('from now on, send only the N most recent images'))
-    .addOption(pinOption());
+    .addOption(pinOption())
+    .addOption(attachOption().conflicts('judgeAgain'))
+    .addOption(unpinnedOption());
   for (const add of [addBudgetOptions, addFormatOptions, addRuleOptions]) add(resuming);
   resuming.addOption(jsonOption()).action(resume);
 }
@@ -87,6 +96,8 @@ export function addSend(program: Command): void {
     .description('message a running session')
     .argument('<session>', 'its id or folder')
     .argument('<message>', 'what to tell the model', checkMessage)
+    .addOption(attachOption())
+    .addOption(unpinnedOption())
     .addOption(jsonOption())
     .action(send);
 }

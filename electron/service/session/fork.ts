@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Params } from '#shared/app/contract';
 import { DEFAULT_SETTINGS } from '#shared/app/settings';
 import { InputError } from '#shared/errors';
+import { text } from '#shared/log/content';
 import { Conversation } from '#shared/log/conversation';
 import type { Draft, SandboxOptions, SessionEvent, Setup } from '#shared/log/events';
 import { Rules } from '#shared/log/rules';
@@ -10,6 +11,7 @@ import type { Provider } from '#shared/models/providers';
 import { planTurn } from '#shared/plan/plan';
 import { inheritedFrom, whyNoFork } from '#shared/replay/fork';
 import { editedLog, lastWordsOf, otherModel, replyFor } from '#shared/variant/edits';
+import { type AttachedFile, loadAttachments } from '../../agent/attachments/attachments';
 import { afterStop } from '../../agent/loop';
 import { networkLine } from '../../agent/prompts';
 import { createSetup } from '../../agent/setup';
@@ -26,6 +28,8 @@ export interface ForkOptions extends Omit<Params<'fork'>, 'session'> {
   provider?: Provider;
   image?: string;
   requires?: SandboxOptions['requires'];
+  /** They go with the message of `edits`. */
+  attach?: AttachedFile[];
 }
 
 /** What a session's tools and system prompt follow from, beside its model. */
@@ -96,8 +100,14 @@ export class Fork {
     const refusal = whyNoFork(conversation, options.turn);
     if (refusal || !recorded || !run.sandbox) throw new InputError(refusal);
     const turn = original.turnOrNext(options.turn);
-    const { edits = {} } = options;
-    const past = editedLog(conversation, turn, edits, models);
+    const { edits = {}, attach } = options;
+    // A message with images has to follow the fork's budget, which would otherwise drop their pins.
+    const past = editedLog(
+      conversation,
+      turn,
+      attach?.length ? { ...edits, message: undefined } : edits,
+      models,
+    );
     const edited = past.findLast((event) => event.type === 'setup') ?? turn.envelope.setup;
 
     const {
@@ -138,12 +148,19 @@ export class Fork {
   }
 
   async write(home: Home): Promise<Journal> {
-    const { answer } = this.options;
+    const { answer, attach = [], edits } = this.options;
     const { newSetup } = this;
-    const opening = [...this.inherited, ...this.changes, ...(newSetup && !answer ? [newSetup] : [])];
-    const journal = await Journal.create(home.sessions, this.header, opening, (folder) =>
-      this.copyFiles(folder),
+    const { images, saveIn } = await loadAttachments(
+      attach,
+      modelOf(this.setup, this.original.models).imageTier,
     );
+    const opening = [...this.inherited, ...this.changes, ...(newSetup && !answer ? [newSetup] : [])];
+    if (images.length > 0)
+      opening.push({ type: 'message', from: 'user', parts: [...images, text(edits?.message ?? '')] });
+    const journal = await Journal.create(home.sessions, this.header, opening, async (folder) => {
+      await this.copyFiles(folder);
+      await saveIn(folder);
+    });
     try {
       await this.copyImageText(home, journal.folder);
       if (!answer) return journal;

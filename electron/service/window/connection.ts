@@ -13,10 +13,12 @@ import type { Imports } from '../imports/imports';
 import type { Shelf } from '../library';
 import { defaultUpstream, type ProxySwitch } from '../proxy-switch';
 import { deleteSession, type SessionKeeper } from '../session/removal';
+import { attachmentHandlers } from './attachment-handlers';
 import { type ExportParts, exportHandlers } from './export-handlers';
 import { feedActivity, feedEvents } from './feed';
 import { fileHandlers } from './file-handlers';
 import { findHandlers } from './find-handlers';
+import type { ImageUploads } from './image-uploads';
 import { importHandlers } from './import-handlers';
 import { type RequestParts, requestHandlers } from './request-handlers';
 
@@ -26,6 +28,7 @@ const LIST_POLL_MS = 1000;
 /** What of the service a window's calls reach. */
 interface ServiceParts extends SessionKeeper, ExportParts, RequestParts {
   imports: Imports;
+  uploads: ImageUploads;
   proxy: ProxySwitch;
   focus?: string;
   readShelf(): Promise<Shelf>;
@@ -53,7 +56,7 @@ async function measureFormat(
 
 /** Answers one window. It keeps nothing that a reload could lose. */
 export function connectWindow(service: ServiceParts, push: (message: Push) => void): Connection {
-  const { home, keys, library, sessions, imports, proxy } = service;
+  const { home, keys, library, sessions, imports, uploads, proxy } = service;
   const closing = new AbortController();
   let watching = new AbortController();
   let listTimer: NodeJS.Timeout | undefined;
@@ -116,11 +119,16 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
       await feedEvents(session, library.folderOf(session), push, watching.signal);
     },
     async start(request) {
-      const { journal } = await sessions.start(request);
+      const { journal } = await uploads.sendWith(request.attach, (attach) =>
+        sessions.start({ ...request, attach }),
+      );
       await pushList();
       return { session: journal.header.id };
     },
-    send: ({ session, text }) => command(session, { type: 'send', text }),
+    send: ({ session, text, attach }) =>
+      uploads.sendWith(attach, async (files) =>
+        command(session, { type: 'send', text, images: await sessions.storeAttachments(session, files) }),
+      ),
     resume: ({ session, network }) => command(session, { type: 'resume' }, { network }),
     applyBudget: ({ session, budget }) => command(session, { type: 'budget', budget }),
     passUnchanged: ({ session }) => command(session, { type: 'budget', budget: {}, off: true }),
@@ -169,6 +177,7 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
     },
     ...importHandlers(imports, push, closing.signal, pushList),
     ...exportHandlers(service, closing.signal),
+    ...attachmentHandlers(uploads),
     ...fileHandlers(sessions),
     ...findHandlers(service, closing.signal),
     ...requestHandlers(service, closing.signal),
