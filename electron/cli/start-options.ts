@@ -20,8 +20,12 @@ function listOption<Value>(
   });
 }
 
+export function packageOption(): Option {
+  return listOption('--package <name>', 'add this Debian package to the image', Start.shape.packages);
+}
+
 export function addStartOptions(command: Command): Command {
-  const { attach, copy, open, setup, forward, allow, packages } = Start.shape;
+  const { attach, copy, open, setup, forward, allow } = Start.shape;
   return command
     .addOption(listOption('--attach <image>', 'send this image with the task', attach))
     .addOption(listOption('--copy <path>', "copy a file or folder into the desktop's home folder", copy))
@@ -31,7 +35,7 @@ export function addStartOptions(command: Command): Command {
       listOption('--forward <port>', 'let the desktop reach this port of localhost', forward, Number),
     )
     .addOption(listOption('--allow <host>', 'let the desktop reach this host, and no others', allow))
-    .addOption(listOption('--package <name>', 'add this Debian package to the image', packages))
+    .addOption(packageOption())
     .option('--profile <name>', 'start from a saved home folder');
 }
 

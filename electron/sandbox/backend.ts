@@ -78,8 +78,8 @@ export interface Backend {
   waitForExit(id: string, timeoutMs: number): Promise<Exit | undefined>;
   /** An id that changes with the image's content. Undefined when there is no such image. */
   findImage(name: string, signal?: AbortSignal): Promise<string | undefined>;
-  /** Makes the image that `defaultImage` names for this folder, and gives that name. */
-  buildImage(
+  /** Makes the image that `defaultImage` names for this folder, and gives that name. Absent if it cannot build. */
+  buildImage?(
     contextDir: string,
     onProgress: (progress: BuildProgress) => void,
     signal?: AbortSignal,

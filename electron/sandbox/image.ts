@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
+import { appPaths } from '../paths';
 import type { Backend } from './backend';
 import { type Caller, withEngine } from './waiting';
 
+export const DEFAULT_CONTEXT = join(appPaths.resources, 'sandbox');
 export const REPOSITORY = 'afterimage-sandbox';
 /** The default image as last built, under a name that a user's Dockerfile can build FROM. */
 export const STABLE_IMAGE = `${REPOSITORY}:latest`;

@@ -1,12 +1,12 @@
-import { join } from 'node:path';
+import { packageSet } from '#shared/app/packages';
 import type { SandboxOptions } from '#shared/log/events';
 import { type ImageReport, NO_REQUIREMENTS, type Requirements } from '#shared/log/image-check';
-import { appPaths } from '../paths';
 import type { Wait } from '../patience';
 import type { Backend } from '../sandbox/backend';
 import { runCheck } from '../sandbox/check';
-import { ImageCheckFailed } from '../sandbox/errors';
-import { defaultImage, findImageId, hasImage } from '../sandbox/image';
+import { BuildFailed, ImageCheckFailed, SandboxError } from '../sandbox/errors';
+import { DEFAULT_CONTEXT, defaultImage, findImageId, hasImage } from '../sandbox/image';
+import { dockerfileFor, explainFailure, withContext } from '../sandbox/packages';
 import { withEngine } from '../sandbox/waiting';
 import type { Home } from '../store/home';
 import { callerFor, findEngine } from './desktops';
@@ -14,8 +14,9 @@ import { PassRecord } from './pass-record';
 import { type Asker, SharedWork } from './shared-work';
 
 type OnActivity = Asker['onActivity'];
+/** An empty name stands for our image. */
+type Recipe = Pick<SandboxOptions, 'image' | 'packages'>;
 
-const CONTEXT = join(appPaths.resources, 'sandbox');
 /** A step may print nothing while it downloads or stores a large file. */
 const BUILD_DEADLINE_MS = 5 * 60_000;
 
@@ -24,36 +25,82 @@ const BUILDS = new SharedWork<string>('the sandbox image to be built');
 const CHECKS = new SharedWork<ImageReport | undefined>('the image to be checked');
 
 export async function isDefaultImageBuilt(backend: Backend): Promise<boolean> {
-  return hasImage(backend, await defaultImage(CONTEXT));
+  return hasImage(backend, await defaultImage(DEFAULT_CONTEXT));
 }
 
 /** Returns the image's name. */
+async function build(backend: Backend, contextDir: string, asker: Asker): Promise<string> {
+  const buildImage = backend.buildImage?.bind(backend);
+  if (!buildImage)
+    throw new BuildFailed(
+      `${backend.name} cannot build images. Run \`afterimage sandbox build\` with Docker, push the image that it names to a registry, and give that as the image.`,
+    );
+  const follow = (wait: Wait): Promise<string> =>
+    buildImage(
+      contextDir,
+      (progress) => {
+        wait.onProgress();
+        asker.onActivity({ kind: 'building', ...progress });
+      },
+      wait.signal,
+    );
+  const caller = { ...callerFor(asker), deadlineMs: BUILD_DEADLINE_MS };
+  return withEngine(backend, 'build the sandbox image', follow, caller);
+}
+
+async function findOrBuild(backend: Backend, contextDir: string, asker: Asker): Promise<string> {
+  const name = await defaultImage(contextDir);
+  return (await hasImage(backend, name, callerFor(asker))) ? name : build(backend, contextDir, asker);
+}
+
 export function buildDefaultImage(
   backend: Backend,
   onActivity: OnActivity,
   signal?: AbortSignal,
 ): Promise<string> {
-  const build = (wait: Wait): Promise<string> =>
-    backend.buildImage(
-      CONTEXT,
-      (progress) => {
-        wait.onProgress();
-        onActivity({ kind: 'building', ...progress });
-      },
-      wait.signal,
-    );
-  const caller = { ...callerFor({ onActivity, signal }), deadlineMs: BUILD_DEADLINE_MS };
-  return withEngine(backend, 'build the sandbox image', build, caller);
+  return build(backend, DEFAULT_CONTEXT, { onActivity, signal });
 }
 
 /** Ours is built on its first use. */
 function ourImage(backend: Backend, asker: Asker): Promise<string> {
-  const findOrBuild = async (all: Asker): Promise<string> => {
-    const name = await defaultImage(CONTEXT);
-    const isBuilt = await hasImage(backend, name, callerFor(all));
-    return isBuilt ? name : buildDefaultImage(backend, all.onActivity, all.signal);
+  return BUILDS.run(backend.info.address, (all) => findOrBuild(backend, DEFAULT_CONTEXT, all), asker);
+}
+
+async function addPackages(
+  backend: Backend,
+  name: string,
+  packages: string[],
+  asker: Asker,
+): Promise<string> {
+  // Looked up first, since a build would pull an image that the engine lacks.
+  const id = await findImageId(backend, name, callerFor(asker));
+  if (id === undefined)
+    throw new SandboxError(
+      `${backend.name} has no image named ${name} to add packages to. Build or pull it, then try again.`,
+    );
+  const output: string[] = [];
+  const onActivity: OnActivity = (activity) => {
+    if (activity?.kind === 'building') output.push(activity.line);
+    asker.onActivity(activity);
   };
-  return BUILDS.run(backend.info.address, findOrBuild, asker);
+  return withContext(dockerfileFor({ name, id }, packages), (contextDir) =>
+    findOrBuild(backend, contextDir, { ...asker, onActivity }),
+  ).catch((error: unknown) => {
+    throw explainFailure(error, output, name);
+  });
+}
+
+/** The name of the image, ours unless one is given, with the packages in it. What is missing is built. */
+export async function imageFor(backend: Backend, recipe: Recipe, asker: Asker): Promise<string> {
+  const packages = packageSet(recipe.packages ?? []);
+  if (packages.length > 0 && !backend.buildImage)
+    throw new SandboxError(
+      `${backend.name} cannot build images, so it cannot add packages. Run \`afterimage sandbox build --package ${packages.join(' --package ')}\` with Docker, push the image that it names to a registry, and give that as the image, with no packages.`,
+    );
+  const base = recipe.image || (await ourImage(backend, asker));
+  if (packages.length === 0) return base;
+  const key = JSON.stringify([backend.info.address, base, packages]);
+  return BUILDS.run(key, (all) => addPackages(backend, base, packages, all), asker);
 }
 
 async function findRecord(
@@ -67,17 +114,17 @@ async function findRecord(
   return id === undefined ? undefined : new PassRecord(home, id, requires);
 }
 
-/** Checks afresh, whatever is remembered. An empty name stands for our image. */
+/** Checks afresh, whatever is remembered. */
 export async function checkImage(
   home: Home,
-  image: string,
+  recipe: Recipe,
   requires: Requirements,
   onActivity: OnActivity = (): void => {},
   signal?: AbortSignal,
 ): Promise<ImageReport> {
   const asker = { onActivity, signal };
   const backend = await findEngine(home, { signal });
-  const name = image || (await ourImage(backend, asker));
+  const name = await imageFor(backend, recipe, asker);
   const record = await findRecord(home, backend, name, requires, asker);
   onActivity({ kind: 'checking' });
   const report = await runCheck(backend, name, requires, callerFor(asker));
@@ -89,10 +136,10 @@ export async function checkImage(
 export async function prepareImage(
   home: Home,
   backend: Backend,
-  { image, requires = NO_REQUIREMENTS }: SandboxOptions,
+  { image, packages, requires = NO_REQUIREMENTS }: SandboxOptions,
   asker: Asker,
 ): Promise<string> {
-  const name = image || (await ourImage(backend, asker));
+  const name = await imageFor(backend, { image, packages }, asker);
   // Our own image meets our own checks: its tag holds the hash of the files that the tests check.
   if (!image && Object.values(requires).flat().length === 0) return name;
 

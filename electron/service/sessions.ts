@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { packageSet } from '#shared/app/packages';
 import type { Settings } from '#shared/app/settings';
 import type { Start } from '#shared/app/start';
 import { InputError } from '#shared/errors';
@@ -98,9 +99,11 @@ export class Sessions
     from = {},
     attach = [],
   }: NewSession): Promise<HeldSession> {
-    const { setup: setUp, forward, allow, packages, profile } = from;
+    const { setup: setUp, forward, allow, profile } = from;
     const settings = await loadSettings(this.home, chosen);
     const setup = createSetup(settings);
+    const named = packageSet([...settings.packages, ...(from.packages ?? [])]);
+    const packages = named.length > 0 ? named : undefined;
     const { imageTier } = modelOf(setup, settings.models);
     const { images, saveIn } = await loadAttachments([...filesAt(from.attach), ...attach], imageTier);
     // Both throw, which is better than leaving a session that never had a chance.

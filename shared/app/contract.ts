@@ -51,7 +51,7 @@ export const PARAMS = {
   /** Also starts the `sessions` pushes. */
   open: nothing,
   checkReadiness: nothing,
-  checkImage: Settings.pick({ image: true, requires: true }),
+  checkImage: Settings.pick({ image: true, requires: true, packages: true }).partial({ packages: true }),
   saveSettings: Settings.partial(),
   /** Null forgets the key. */
   setKey: z.object({ key: z.string().trim().min(1).max(1000).nullable() }),

@@ -6,6 +6,7 @@ import { Budget, DEFAULT_BUDGET } from '../log/options';
 import { DEFAULT_RULES, Rules } from '../log/rules';
 import { DEFAULT_MODEL, Effort, ModelOverrides } from '../models/models';
 import { Provider } from '../models/providers';
+import { Packages } from './packages';
 
 export const SCREEN_LIMITS = {
   min: { width: 640, height: 480 },
@@ -53,6 +54,8 @@ export const Settings = Defaults.extend({
   /** Empty for the image that we build. */
   image: z.string().trim(),
   requires: Requirements,
+  /** Debian packages that every new session's image gets. */
+  packages: Packages,
   /** Empty to find the engine as Docker's client does. */
   dockerHost: z.string().trim(),
 });
@@ -73,6 +76,7 @@ export const DEFAULT_SETTINGS: Settings = {
   ...DEFAULT_RULES,
   models: {},
   image: '',
+  packages: [],
   requires: { programs: [], modules: [], files: [] },
   dockerHost: '',
 };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Packages } from './packages';
 
 const MAX_COMMAND_LENGTH = 30_000;
 
@@ -24,7 +25,7 @@ export const Start = z
       .array(z.int().min(1).max(65_535))
       .describe('Ports of your localhost that the desktop reaches.'),
     allow: z.array(words(300)).describe('The only hosts that the desktop reaches.'),
-    packages: z.array(words(100)).describe('Debian packages to add to the image.'),
+    packages: Packages.describe('Debian packages to add to the image.'),
     profile: words(100).describe('The saved home folder to start from.'),
   })
   .partial();

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
+import { packageSet } from '#shared/app/packages';
 import { describeReport } from '#shared/log/image-check';
 import { findEngine } from '../../service/desktops';
-import { buildDefaultImage, checkImage } from '../../service/sandbox-image';
+import { buildDefaultImage, checkImage, imageFor } from '../../service/sandbox-image';
 import { findHome } from '../../store/home';
 import { loadSettings } from '../../store/settings';
 import { jsonOption } from '../options';
@@ -9,20 +10,31 @@ import { EXIT, print, printJson } from '../output';
 import { checklist, noteActivity } from '../progress';
 import { addRequirementOptions, type RequirementFlags, withFlags } from '../requirements';
 import { interruption } from '../signals';
+import { packageOption } from '../start-options';
 
-async function build({ json }: { json?: boolean }): Promise<void> {
-  const image = await buildDefaultImage(await findEngine(findHome()), noteActivity);
+interface Flags {
+  package?: string[];
+  json?: boolean;
+}
+
+async function build({ package: named = [], json }: Flags): Promise<void> {
+  const home = findHome();
+  const packages = packageSet([...(await loadSettings(home)).packages, ...named]);
+  const backend = await findEngine(home);
+  await buildDefaultImage(backend, noteActivity);
+  const image = await imageFor(backend, { packages }, { onActivity: noteActivity });
   if (json) printJson({ image });
   else print(image);
 }
 
-async function check(image: string | undefined, flags: RequirementFlags & { json?: boolean }): Promise<void> {
+async function check(image: string | undefined, flags: RequirementFlags & Flags): Promise<void> {
   const settings = await loadSettings(findHome(), { image });
   const requires = withFlags(settings.requires, flags);
   // Ctrl+C must not leave the check's container behind.
   const stop = new AbortController();
   void interruption().then(() => stop.abort(new Error('The check was stopped.')));
-  const report = await checkImage(findHome(), settings.image, requires, noteActivity, stop.signal);
+  const recipe = { image: settings.image, packages: [...settings.packages, ...(flags.package ?? [])] };
+  const report = await checkImage(findHome(), recipe, requires, noteActivity, stop.signal);
   if (flags.json) printJson(report);
   else print([...checklist(report), describeReport(report)].join('\n'));
   process.exitCode = report.passed ? EXIT.ok : EXIT.failed;
@@ -32,12 +44,14 @@ export function addSandbox(program: Command): void {
   const sandbox = program.command('sandbox').description("work with the desktop's Docker image");
   sandbox
     .command('build')
-    .description('build the default image and print its name')
+    .description('build the default image, with any extra packages, and print its name')
+    .addOption(packageOption())
     .addOption(jsonOption())
     .action(build);
   addRequirementOptions(sandbox.command('check'))
     .description('check that an image has what a session needs')
     .argument('[image]', 'a Docker image (the one in the settings, or else ours)')
+    .addOption(packageOption())
     .addOption(jsonOption())
     .action(check);
 }

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import type { BuildProgress } from '../backend';
 import { BuildFailed } from '../errors';
-import { contextFiles, defaultImage, REPOSITORY } from '../image';
+import { contextFiles, DEFAULT_CONTEXT, defaultImage, REPOSITORY } from '../image';
 import { type Engine, hasBridge } from './engine';
 
 /** Leaves out blank lines and the builder's notes on its layers, which would hide why a step failed. */
@@ -57,6 +57,7 @@ export async function buildImage(
   const networkmode = (await hasBridge(engine, signal)) ? 'default' : 'host';
   const options = { t: tag, networkmode, forcerm: true, abortSignal: signal };
   await followBuild(await engine.docker.buildImage(context, options), onProgress);
-  await engine.docker.getImage(tag).tag({ repo: REPOSITORY, tag: 'latest', abortSignal: signal });
+  if (contextDir === DEFAULT_CONTEXT)
+    await engine.docker.getImage(tag).tag({ repo: REPOSITORY, tag: 'latest', abortSignal: signal });
   return tag;
 }

@@ -99,9 +99,9 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
     async checkReadiness() {
       return { docker: await checkEngine(home), key: await keys.readiness() };
     },
-    async checkImage({ image, requires }) {
+    async checkImage({ requires, ...recipe }) {
       const { checkImage } = await import('../sandbox-image');
-      return checkImage(home, image, requires);
+      return checkImage(home, recipe, requires);
     },
     async saveSettings(changes) {
       await saveSettings(home, changes);
