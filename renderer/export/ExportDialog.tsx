@@ -101,10 +101,11 @@ function describeKind({ kind, leaveOut }: Wish): string {
 function describeOmission(omission: Omission, { leaveOut }: Wish): string {
   const isLeftOut = leaveOut.includes(omission);
   if (omission === 'screenshots') {
-    if (isLeftOut) return 'The file has no pixels. A blank tile stands for each screenshot, zoom and diff.';
+    if (isLeftOut)
+      return 'The file has no pixels. A blank tile stands for each screenshot, zoom, diff and attachment.';
     return leaveOut.includes('text')
-      ? 'The file has every screenshot, so text on the screen can still be read.'
-      : 'The file has every screenshot, even those that were elided.';
+      ? 'The file has every screenshot and attachment, so text on the screen can still be read.'
+      : 'The file has every screenshot and attachment, even those that were elided.';
   }
   return isLeftOut
     ? 'The file has no task, messages, thinking, typed text, output or system prompt. The kind of each action, and where it pointed, stay.'

@@ -1,6 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { Budget, formatKeep, parseKeep } from '#shared/log/options';
 import { Rules } from '#shared/log/rules';
+import { AttachButton, AttachDrop, AttachTray, pasteInto } from '../attach/Attach';
+import { useUnsentImages } from '../attach/unsent-images';
 import { OptionFields } from '../context/options/OptionFields';
 import { ModelField } from '../settings/ModelField';
 import { closeDialog, useApp } from '../state/app';
@@ -17,6 +19,7 @@ export function NewSessionDialog(): ReactNode {
   const defaults = useApp((app) => app.settings);
   const needsBuild = useApp(({ readiness }) => readiness?.docker.ready && !readiness.docker.imageBuilt);
   const [task, setTask] = useUnsent('task');
+  const unsent = useUnsentImages('task');
   const [keep, setKeep] = useState(formatKeep(defaults.keep));
   const [options, setOptions] = useState(() => Budget.parse(defaults));
   const [model, setModel] = useState(defaults.model);
@@ -31,11 +34,14 @@ export function NewSessionDialog(): ReactNode {
     else setJudge(changes.judge);
   };
   const { submit, busy, problem } = useSubmit(async () => {
-    await startSession({
-      task,
-      from,
-      settings: { ...options, ...rules, judge, keep: parseKeep(keep, 'N'), model, network, systemPrompt },
-    });
+    await unsent.sendWith((attach) =>
+      startSession({
+        task,
+        from,
+        settings: { ...options, ...rules, judge, keep: parseKeep(keep, 'N'), model, network, systemPrompt },
+        attach,
+      }),
+    );
     setTask(undefined);
     setJudge(undefined);
     setSystemPrompt(undefined);
@@ -44,18 +50,24 @@ export function NewSessionDialog(): ReactNode {
   return (
     <Dialog title="New session" onClose={closeDialog}>
       <form className="form" onSubmit={submit}>
-        <Field label="Task">
-          {(control) => (
-            <textarea
-              {...control}
-              required
-              placeholder="What should Claude do on the desktop?"
-              value={task}
-              onChange={(event) => setTask(event.target.value)}
-              onKeyDown={submitOnEnter}
-            />
-          )}
-        </Field>
+        <div className="with-attachments">
+          <Field label="Task">
+            {(control) => (
+              <textarea
+                {...control}
+                required
+                placeholder="What should Claude do on the desktop?"
+                value={task}
+                onChange={(event) => setTask(event.target.value)}
+                onKeyDown={submitOnEnter}
+                onPaste={pasteInto(unsent)}
+              />
+            )}
+          </Field>
+          <AttachButton unsent={unsent}>Attach images</AttachButton>
+          <AttachTray unsent={unsent} keep={KEEPS.read(keep) ?? options.keep} pins={0} />
+          <AttachDrop unsent={unsent} takesStrays />
+        </div>
         <div className="field-pair">
           <Field label="Only send N most recent images" hint="A number, or All. Change it any time.">
             {(control) => <NumberText {...control} required kind={KEEPS} text={keep} onText={setKeep} />}

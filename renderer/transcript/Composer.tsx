@@ -1,7 +1,10 @@
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import type { SessionState } from '#shared/log/overview';
+import { AttachButton, AttachDrop, AttachTray, pasteInto } from '../attach/Attach';
+import { useUnsentImages } from '../attach/unsent-images';
 import { service } from '../state/link';
+import { useLog } from '../state/log';
 import { selectTurn } from '../state/selection';
 import { useUnsent } from '../state/unsent';
 import { Problem, submitOnEnter, useSubmit } from '../ui/form';
@@ -14,10 +17,14 @@ const PROMPTS: Record<SessionState, string> = {
 
 export function Composer({ session }: { session: SessionListing }): ReactNode {
   const [text, setText] = useUnsent(`message.${session.id}`);
-  const blank = text.trim() === '';
+  const unsent = useUnsentImages(`message.${session.id}`);
+  const { keep, pins = [] } = useLog((log) => log.conversation.budget);
+  const blank = text.trim() === '' && unsent.images.length === 0;
   const { submit, busy, problem } = useSubmit(async () => {
     if (blank) return;
-    await service.call('send', { session: session.id, text });
+    await unsent.sendWith((attach) =>
+      service.call('send', { session: session.id, text: text.trim() && text, attach }),
+    );
     setText(undefined);
     selectTurn(null);
   });
@@ -25,6 +32,7 @@ export function Composer({ session }: { session: SessionListing }): ReactNode {
   return (
     <form className="composer" onSubmit={submit}>
       <Problem text={problem} />
+      <AttachTray unsent={unsent} keep={keep} pins={pins.length} />
       <div className="control-row">
         <textarea
           aria-label="Message"
@@ -34,11 +42,14 @@ export function Composer({ session }: { session: SessionListing }): ReactNode {
           value={text}
           onChange={(event) => setText(event.target.value)}
           onKeyDown={submitOnEnter}
+          onPaste={pasteInto(unsent)}
         />
+        <AttachButton unsent={unsent} />
         <button type="submit" className="button" disabled={busy || blank}>
           Send
         </button>
       </div>
+      <AttachDrop unsent={unsent} takesStrays={!session.takenOver} />
     </form>
   );
 }

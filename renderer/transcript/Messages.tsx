@@ -29,9 +29,11 @@ export function Messages({ messages, isFresh }: MessagesProps): ReactNode {
         {from === 'app' || isFresh ? (
           <Folded text={text} />
         ) : (
-          <p ref={focusableIfOverflowing} className="prose">
-            {text}
-          </p>
+          text && (
+            <p ref={focusableIfOverflowing} className="prose">
+              {text}
+            </p>
+          )
         )}
         <Attachments parts={parts} />
       </div>

@@ -78,7 +78,7 @@ function StepChip({ step }: { step: Step }): ReactNode {
           {output}
         </pre>
       )}
-      {result && (isOtherAgent || call.name === 'recall_image') && <Attachments parts={result.parts} />}
+      {result && (isOtherAgent || !isComputerCall(call)) && <Attachments parts={result.parts} />}
     </>
   );
 }

@@ -12,6 +12,7 @@ const PATHS = {
   empty: 'M2 4.5h9v8H2zM5 2h9v8',
   search: 'M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.4 10.4 14 14',
   pin: 'M5 2h6M6 2v4.5L4 10h8l-2-3.5V2M8 10v4.5',
+  picture: 'M2 3h12v10H2zM2 11l3.5-3.5 3 3 2-2L14 12M10.5 5.8v.1',
   warning: 'M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1',
 } as const;
 

@@ -23,11 +23,11 @@ interface TileProps {
 const loaded = new Set<string>();
 
 function describe({
-  image: { kind, ref, absence },
+  image: { kind, ref, name, absence },
   original,
 }: Pick<ImageEntry, 'image' | 'original'>): string {
   if (absence) return `${ABSENCES[absence.reason].why}. ${formatSize(ref)}, size assumed`;
-  return `${formatSize(ref)} ${kind}${original ? ` of image ${original}` : ''}, ${formatBytes(ref.bytes)}`;
+  return `${formatSize(ref)} ${kind}${name ? ` “${name}”` : ''}${original ? ` of image ${original}` : ''}, ${formatBytes(ref.bytes)}`;
 }
 
 export const Tile = memo(function Tile({
@@ -68,7 +68,11 @@ export const Tile = memo(function Tile({
           />
         )
       )}
-      {kind !== 'screenshot' && <span className="tile-kind">{original ? `↺ ${original}` : kind}</span>}
+      {kind !== 'screenshot' && (
+        <span className="tile-kind">
+          {original ? `↺ ${original}` : kind === 'attachment' ? 'attached' : kind}
+        </span>
+      )}
       {canPin && (
         <span
           className="tile-pin"

@@ -65,7 +65,7 @@ export function Picture({ frame, session, entry, against, outlines, zoom, onZoom
   const layer = (shown: ImageEntry): ReactNode => (
     <img
       src={imageUrl(session, shown.image.ref.id, 'full')}
-      alt={`Number ${shown.number}, a ${shown.image.kind}`}
+      alt={`Number ${shown.number}, ${shown.image.kind === 'attachment' ? 'an' : 'a'} ${shown.image.kind}`}
       draggable={false}
       onError={() => setUnloadable((known) => [...known, shown])}
     />

@@ -5,6 +5,8 @@ import { formatBytes } from '#shared/format';
 import { saveAs } from '../../host/platform';
 import { report, service } from '../../state/link';
 
+const TAKES_ITS_OWN_DROP = '.takes-logs, :is(form, dialog):has(.attach-drop)';
+
 function checkSize(name: string, bytes: number): void {
   if (bytes <= MAX_FILE_BYTES) return;
   throw new Error(
@@ -39,15 +41,16 @@ export async function download(session: string, path: string): Promise<void> {
 
 /**
  * Takes files that are dropped on the window, ahead of the import of logs, which keeps only the places marked
- * for it. Returns whether some are held over it now.
+ * for it. A form that takes attachments keeps its own too. Returns whether some are held over it now.
  */
 export function useFileDrop(onDrop: (files: FileList) => void): boolean {
   const [hovering, setHovering] = useState(false);
   const onDrag = useEffectEvent((event: DragEvent): void => {
     if (!event.dataTransfer?.types.includes('Files')) return;
-    if (event.target instanceof Element && event.target.closest('.takes-logs')) return;
+    const isOurs = !(event.target instanceof Element && event.target.closest(TAKES_ITS_OWN_DROP));
+    setHovering(isOurs && event.type === 'dragover');
+    if (!isOurs) return;
     event.preventDefault();
-    setHovering(event.type === 'dragover');
     if (event.type === 'drop') onDrop(event.dataTransfer.files);
   });
 
