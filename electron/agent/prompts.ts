@@ -1,7 +1,9 @@
 import type { Settings } from '#shared/app/settings';
 import { formatSize, type Size } from '#shared/geometry';
+import type { Draft } from '#shared/log/events';
 import { FILE_DROPPED, NUMBER_AT, PLACEHOLDER } from '#shared/log/fixed-texts';
 import { placeholderFor } from '#shared/log/placeholder';
+import type { Reach } from '#shared/network/reach';
 
 export const NEW_DESKTOP_NOTE =
   'The desktop you were using is gone, and this is a new one: its files, windows and shell start fresh. ' +
@@ -31,8 +33,26 @@ export const SKIPPED_AFTER_STOP = 'Not executed: the run ended first.';
 export const SKIPPED_AFTER_TAKEOVER = 'Not executed: the user took over the desktop first.';
 export const DECLINED = 'Not executed: the user declined this action. Find another way, or ask.';
 
-export function networkLine(network: boolean): string {
-  return network ? 'The container can reach the network.' : 'The container has no network.';
+const NETWORK_LINE = /^The container (?:can reach the|has no) network.*$/m;
+
+function networkLine({ network, forward = [], allow = [] }: Reach): string {
+  const isBare = forward.length + allow.length === 0;
+  const ports = forward.map((port) => `localhost:${port}`).join(', ');
+  const sentences = [
+    network
+      ? 'The container can reach the network.'
+      : `The container has no network${isBare ? '' : ' of its own'}.`,
+    allow.length > 0 &&
+      `Through a proxy that is already set up, Firefox and the shell reach these hosts: ${allow.join(', ')}. The proxy refuses all others. If you need one, say so: the user can allow it.`,
+    ports && `The user's own machine answers at ${ports}.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+/** A setup whose prompt says what the desktop reaches now, or undefined if this one already does. */
+export function withNetworkLine(setup: Draft<'setup'>, reach: Reach): Draft<'setup'> | undefined {
+  const system = setup.system.replace(NETWORK_LINE, () => networkLine(reach));
+  return system === setup.system ? undefined : { ...setup, system };
 }
 
 function elisionLine(recall: boolean): string {
@@ -46,11 +66,12 @@ function elisionLine(recall: boolean): string {
   return `Older screenshots may be replaced by "${placeholder}". ${advice}`;
 }
 
-export function systemPrompt({ network, recall, systemPrompt: extra }: Settings, view: Size): string {
+export function systemPrompt(settings: Settings & Reach, view: Size): string {
+  const { recall, systemPrompt: extra } = settings;
   const lines = [
     `You control a Linux desktop in a disposable container. Screenshots are ${formatSize(view)} pixels.`,
     'Bash and the text editor tool work in the same container, and graphical programs started from bash appear on the desktop.',
-    networkLine(network),
+    networkLine(settings),
     'You may send several actions at once. They run in order, stop at the first failure, and end with a screenshot taken once the screen has settled, so you seldom need to wait or ask for one.',
     elisionLine(recall),
     'A small picture just before a screenshot, if there is one, shows the area that changed: before, and then after.',

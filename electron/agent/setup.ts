@@ -6,6 +6,7 @@ import { NO_IMAGES_NOTE, NUMBER_AT, PLACEHOLDER } from '#shared/log/fixed-texts'
 import { thinkingFor } from '#shared/models/declarations';
 import { type Effort, type Model, modelOf } from '#shared/models/models';
 import { fitToTier } from '#shared/models/vision';
+import type { Reach } from '#shared/network/reach';
 import { systemPrompt } from './prompts';
 import { toolsFor } from './tools';
 
@@ -19,7 +20,7 @@ function outputConfigFor(model: Model, effort: Effort | null): Record<string, un
   );
 }
 
-export function createSetup(settings: Settings): Draft<'setup'> {
+export function createSetup(settings: Settings & Reach): Draft<'setup'> {
   const model = modelOf(settings, settings.models);
   const view = fitToTier(settings.size, model.imageTier);
   const tools = toolsFor(settings).map((tool) => tool.declare(model, view));

@@ -8,6 +8,7 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   run: async () => (await import('./commands/run')).addRun,
   resume: async () => (await import('./commands/steer')).addResume,
   send: async () => (await import('./commands/steer')).addSend,
+  allow: async () => (await import('./commands/allow')).addAllow,
   plan: async () => (await import('./commands/plan')).addPlan,
   request: async () => (await import('./commands/request')).addRequest,
   ask: async () => (await import('./commands/ask')).addAsk,

@@ -1,5 +1,6 @@
 import { messageOf } from '#shared/errors';
 import { plural } from '#shared/format';
+import { reachesOut } from '#shared/network/reach';
 import type { Ending } from '../agent/run';
 import { patiently } from '../patience';
 import type { Closing, HeldSession } from '../service/held-session';
@@ -63,7 +64,7 @@ export async function seeThrough(
 /** What `resume` needs after this ending, or undefined if there is nothing to resume. */
 function flagsToGoOn({ journal, isDeleted }: HeldSession, { outcome, verdict }: Ending): string | undefined {
   const { isRebuildDue, container, sandbox } = journal.conversation.run;
-  if (isDeleted || (isRebuildDue && container && sandbox?.network)) return undefined;
+  if (isDeleted || (isRebuildDue && container && reachesOut(sandbox))) return undefined;
   if (outcome === 'finished') return verdict?.result === 'error' ? ' --judge-again' : undefined;
   if (outcome === 'context_full') return ' --from-summary';
   return outcome === 'failed' && !container ? ' [--network off] [--image NAME]' : '';

@@ -6,6 +6,7 @@ import type { Conversation } from '#shared/log/conversation';
 import type { SessionEvent } from '#shared/log/events';
 import type { ImageReport } from '#shared/log/image-check';
 import { formatKeep } from '#shared/log/options';
+import { describeBlock } from '#shared/network/blocks';
 import { describeDifference } from '#shared/replay/departures';
 import { describeRebuilt } from '#shared/replay/rebuild';
 import { note } from './output';
@@ -55,6 +56,10 @@ function describeEvent(event: SessionEvent, conversation: Conversation): string[
       return [`  Started agent ${event.agent}.`];
     case 'image_lost':
       return [`warning: image ${event.id.slice(0, 12)} is left out: ${event.reason}.`];
+    case 'host_blocked': {
+      const remedy = `To let it through: afterimage allow ${conversation.header?.id} ${event.host}`;
+      return [`blocked: ${describeBlock(event)}${event.privateAddress ? '' : ` ${remedy}`}`];
+    }
     case 'image_checked':
       return checklist(event.report);
     case 'notice':

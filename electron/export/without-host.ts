@@ -28,6 +28,12 @@ function withoutPaths(event: SessionEvent, { root }: Home): SessionEvent {
   return 'reason' in event && event.reason ? { ...event, reason: clean(event.reason) } : event;
 }
 
+function withoutSeal(event: SessionEvent): SessionEvent {
+  if (!('sandbox' in event)) return event;
+  const { seal: _seal, ...sandbox } = event.sandbox;
+  return { ...event, sandbox };
+}
+
 function maskerFor(
   id: string,
   events: SessionEvent[],
@@ -46,11 +52,11 @@ function maskerFor(
     secrets.reduce((rest, secret) => rest.replaceAll(secret, mask), text).replace(API_KEY, mask);
 }
 
-/** What no export holds: the key, the containers' ids and this machine's paths. */
+/** What no export holds: the key, the containers' ids, the seal on its ports and hosts, and this machine's paths. */
 export function withoutHost(id: string, events: SessionEvent[], home: Home): SessionEvent[] {
   return mapStrings(
     events.map((event) =>
-      event.type === 'desktop_opened' ? { ...event, container: id } : withoutPaths(event, home),
+      event.type === 'desktop_opened' ? { ...event, container: id } : withoutPaths(withoutSeal(event), home),
     ),
     maskerFor(id, events, home),
   );

@@ -167,6 +167,8 @@ class Redactor {
       }
       case 'desktop_opened':
         return { type, container: LEFT_OUT };
+      case 'host_blocked':
+        return { type, host: LEFT_OUT, privateAddress: mention(event.privateAddress) };
       case 'taken_over':
         return { type, keepsInput: event.keepsInput };
       case 'set_up':

@@ -168,9 +168,14 @@ export class Sandbox {
     return this.#open('show the desktop', VNC_COMMAND);
   }
 
+  /** Starts a program that is to last as long as the held connections. */
+  connect(command: string[]): Promise<Duplex> {
+    return this.#open('reach the sandbox', command);
+  }
+
   /** Starts a program of its own, for work that is too large for the held connections. */
   async exec(command: string[]): Promise<Duplex> {
-    const stream = await this.#open('reach the sandbox', command);
+    const stream = await this.connect(command);
     // The program may rightly be silent for minutes, so it is the helper that shows that the desktop lives.
     const pulse = setInterval(() => {
       this.helper.call('activity', {}).catch((error: Error) => stream.destroy(error));

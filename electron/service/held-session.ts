@@ -171,6 +171,9 @@ export class HeldSession {
       case 'rules':
         this.changeRules(command.rules);
         return;
+      case 'allow':
+        this.owner.allow(command.host);
+        return;
       case 'rename':
         journal.append({ type: 'renamed', title: command.title });
         return;
@@ -248,6 +251,11 @@ export class HeldSession {
         this.close().catch(console.error);
         return;
     }
+  }
+
+  private allow(host: string): void {
+    this.desktop.network.allow(host);
+    for (const child of this.family.children) child.allow(host);
   }
 
   private changeRules(rules: Partial<Rules>): void {

@@ -8,6 +8,8 @@ import { SAMPLE_SESSION } from '#shared/log/events';
 import { Budget } from '#shared/log/options';
 import { Rules } from '#shared/log/rules';
 import { modelOf } from '#shared/models/models';
+import { formatHostRule, parseHostRule } from '#shared/network/hosts';
+import { type ReachChoice, readReach } from '#shared/network/reach';
 import { pinnedAttachments } from '#shared/plan/attachments';
 import { type AttachedFile, filesAt, loadAttachments } from '../agent/attachments/attachments';
 import { childNote } from '../agent/prompts';
@@ -28,12 +30,15 @@ import type { Library } from './library';
 import { type Corrections, correctSandbox } from './session/correction';
 import type { NewChild, Registry } from './session/family';
 import { Fork, type ForkOptions } from './session/fork';
+import { changeReach, type SealedReach, sealReach } from './session/network';
 import { commandReadOnly, whyReadOnly } from './session/read-only';
-import { checkReplayCommand, NO_MODEL, openingOfReplay, type ReplayOptions } from './session/replay';
+import { checkReplayCommand, NO_MODEL, openingOfReplay } from './session/replay';
 import type { Supplier } from './session/supplying';
 import { StoredSession } from './stored-session';
 
 const NO_DESKTOP = 'This session has no desktop. Continue it to start one.';
+const NO_HOST_LIST =
+  'This session was not started with --allow, so it has no list of hosts to add to. Fork it with --allow HOST.';
 const STARTS_A_RUN: Command['type'][] = ['send', 'resume', 'step', 'summarise', 'judge'];
 
 function refuseSample(id: string): void {
@@ -101,7 +106,8 @@ export class Sessions
   }: NewSession): Promise<HeldSession> {
     const { setup: setUp, forward, allow, profile } = from;
     const settings = await loadSettings(this.home, chosen);
-    const setup = createSetup(settings);
+    const reach = readReach({ network: chosen.network, forward, allow }, settings.network);
+    const setup = createSetup({ ...settings, ...reach });
     const named = packageSet([...settings.packages, ...(from.packages ?? [])]);
     const packages = named.length > 0 ? named : undefined;
     const { imageTier } = modelOf(setup, settings.models);
@@ -109,8 +115,15 @@ export class Sessions
     // Both throw, which is better than leaving a session that never had a chance.
     await this.keys.check(setup);
     await findEngine(this.home);
-    const { image, requires, size, network } = settings;
-    const sandbox = { image: image || undefined, requires, size, network, forward, allow, packages, profile };
+    const { image, requires, size } = settings;
+    const sandbox = {
+      image: image || undefined,
+      requires,
+      size,
+      ...sealReach(this.home, reach),
+      packages,
+      profile,
+    };
     const savedImage = image === (await loadSettings(this.home)).image;
     const header = { task, sandbox, savedImage, scripted, inSweep, prepared: setUp && true };
     const journal = await Journal.create(
@@ -155,9 +168,9 @@ export class Sessions
   }
 
   /** Repeats a session's actions in a new desktop. It needs no key. */
-  async replay(id: string, options: ReplayOptions = {}): Promise<HeldSession> {
+  async replay(id: string, choice: ReachChoice = {}): Promise<HeldSession> {
     const recorded = await StoredSession.read(this.library.folderOf(id), {});
-    const { header, opening } = openingOfReplay(id, recorded, options);
+    const { header, opening } = openingOfReplay(id, recorded, this.reachAfter(recorded, choice));
     await findEngine(this.home);
     return this.launch(await Journal.create(this.home.sessions, header, opening), { recorded });
   }
@@ -165,10 +178,21 @@ export class Sessions
   /** Goes on from just before a turn's request, in a desktop that is rebuilt first. The original is only read. */
   async fork(id: string, options: ForkOptions): Promise<HeldSession> {
     const { models } = await loadSettings(this.home);
-    const fork = new Fork(id, await StoredSession.read(this.library.folderOf(id), models), options);
+    const original = await StoredSession.read(this.library.folderOf(id), models);
+    const fork = new Fork(id, original, options, this.reachAfter(original, options));
     await this.keys.check(fork.setup);
     await findEngine(this.home);
     return this.launch(await fork.write(this.home), {});
+  }
+
+  /** Adds a host to those that a session may reach, wherever it runs, and gives the host's spelling. */
+  async allow(id: string, input: string): Promise<string> {
+    const host = formatHostRule(parseHostRule(input));
+    const { conversation } =
+      this.held.get(id)?.journal ?? (await StoredSession.read(this.library.folderOf(id), {}));
+    if (!conversation.run.sandbox?.allow) throw new InputError(NO_HOST_LIST);
+    await this.command(id, { type: 'allow', host });
+    return host;
   }
 
   /** Holds a session in order to run it here. */
@@ -234,6 +258,10 @@ export class Sessions
     const results = await Promise.allSettled([...this.held.values()].map((session) => session.close()));
     const failure = results.find((result) => result.status === 'rejected');
     if (failure) throw failure.reason;
+  }
+
+  private reachAfter({ conversation }: StoredSession, choice: ReachChoice): SealedReach {
+    return changeReach(this.home, conversation.run.sandbox ?? { network: false }, choice);
   }
 
   private async headerOf(id: string): Promise<Header> {

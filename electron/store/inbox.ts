@@ -25,6 +25,7 @@ export const Command = z.discriminatedUnion('type', [
   /** Like `send`, but it starts no run. */
   z.object({ type: z.literal('tell'), text: z.string(), from: z.enum(['app', 'agent']) }),
   z.object({ type: z.literal('rules'), rules: Rules.partial() }),
+  z.object({ type: z.literal('allow'), host: z.string() }),
   z.object({ type: z.literal('rename'), title: z.string() }),
   z.object({ type: z.literal('approve'), call: z.string(), allowed: z.boolean() }),
   /** `off` is for a recording, whose requests then pass unchanged. */

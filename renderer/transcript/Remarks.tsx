@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { EventOf } from '#shared/log/events';
 import { checkAfter, type Remark } from '#shared/log/transcript';
+import { BlockedHost } from '../network/BlockedHost';
 import { endingOf, VERDICTS } from '../sessions/status';
 import { useApp } from '../state/app';
 import { openSession } from '../state/link';
@@ -31,6 +32,8 @@ function RemarkLine({ remark, remarks, told }: RemarksProps & { remark: Remark }
       return (
         <p className="note tone-warning">An image is lost ({remark.reason}). A placeholder is sent for it.</p>
       );
+    case 'host_blocked':
+      return <BlockedHost block={remark} />;
     case 'budget':
       return <p className="note tone-warning">{remark.reason}</p>;
     case 'summarised':

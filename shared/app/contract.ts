@@ -9,6 +9,7 @@ import { Budget, ProxyBudget } from '../log/options';
 import type { SessionOverview } from '../log/overview';
 import { Rules } from '../log/rules';
 import type { KeyStatus } from '../models/providers';
+import { ReachChoice } from '../network/reach';
 import { Edits } from '../variant/edits';
 import { UploadedImage } from './attachments';
 import { ExportKind, type ExportProgress, type ExportReport } from './export';
@@ -101,6 +102,8 @@ export const PARAMS = {
   pause: aboutSession,
   step: aboutSession,
   approve: aboutSession.extend({ call: z.string(), allowed: z.boolean() }),
+  /** Adds a host that was blocked to those that the session may reach. It takes no private address. */
+  allowHost: aboutSession.extend({ host: z.string() }),
   applyRules: aboutSession.extend({ rules: Rules.partial() }),
   /** Continues from a summary, for when the context window is full. */
   summarise: aboutSession,
@@ -118,12 +121,12 @@ export const PARAMS = {
   /** Compares a session with the most alike of the others. */
   compare: aboutSession.extend({ others: z.tuple([SessionId], SessionId) }),
   /** Repeats a session's actions in a new desktop, as a session of its own. */
-  replay: aboutSession.extend({ network: z.boolean().optional() }),
+  replay: aboutSession.extend(ReachChoice.shape),
   /** Goes on from just before a turn's request, as a new session. With an `answer` of Ask again, from just after it. */
   fork: aboutRequest.extend({
     edits: Edits.optional(),
     rules: Rules.partial().optional(),
-    network: z.boolean().optional(),
+    ...ReachChoice.shape,
     answer: Reply.pick({
       content: true,
       stopReason: true,
@@ -254,6 +257,7 @@ export interface Results {
   pause: undefined;
   step: undefined;
   approve: undefined;
+  allowHost: undefined;
   applyRules: undefined;
   summarise: undefined;
   judge: undefined;

@@ -34,6 +34,8 @@ export const SandboxOptions = z.object({
   forward: z.array(z.int()).optional(),
   /** The only hosts that the desktop reaches. */
   allow: z.array(z.string()).optional(),
+  /** Shows that those ports and hosts were chosen in this data folder. No export holds it. */
+  seal: z.string().optional(),
   /** Debian packages that are added to the image. */
   packages: z.array(z.string()).optional(),
   /** The saved home folder that the desktop starts from. */
@@ -203,7 +205,7 @@ export const SessionEvent = z.discriminatedUnion('type', [
   event('budget', { budget: LoggedBudget, reason: z.string().optional(), off: z.boolean().optional() }),
   /** What is left out stays as it was. */
   event('rules', { rules: Rules.partial() }),
-  /** Corrects the header's options, for a session that has not had a desktop. */
+  /** Replaces the header's options. Once a session has had a desktop, only its ports and hosts change. */
   event('sandbox', { sandbox: SandboxOptions, savedImage: z.boolean() }),
   event('renamed', { title: z.string() }),
   Message,
@@ -230,6 +232,8 @@ export const SessionEvent = z.discriminatedUnion('type', [
   event('image_checked', { report: ImageReport }),
   event('desktop_opened', { container: z.string() }),
   event('desktop_closed', {}),
+  /** The desktop asked for a host that it may not reach. With `privateAddress`, allowing the name does not help. */
+  event('host_blocked', { host: z.string(), privateAddress: z.string().optional() }),
   /** The person at the window has the mouse and keyboard, and then gives them up. */
   event('taken_over', { keepsInput: z.boolean().optional() }),
   event('handed_back', {}),

@@ -17,6 +17,7 @@ export type Remark = EventOf<
   | 'notice'
   | 'image_checked'
   | 'image_lost'
+  | 'host_blocked'
   | 'run_ended'
   | 'verdict'
   | 'check_started'
@@ -150,6 +151,7 @@ export class Transcript {
       case 'notice':
       case 'image_checked':
       case 'image_lost':
+      case 'host_blocked':
       case 'run_ended':
       case 'verdict':
       case 'check_started':

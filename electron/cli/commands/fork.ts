@@ -6,6 +6,7 @@ import { formatSize, type Size } from '#shared/geometry';
 import type { Conversation } from '#shared/log/conversation';
 import { Rules } from '#shared/log/rules';
 import type { Provider } from '#shared/models/providers';
+import { describeReach, type Reach, reachesOut } from '#shared/network/reach';
 import { describeIdlePins } from '#shared/plan/budget-words';
 import { conversationBefore, SCRIPTED_THINKING, whyNoFork } from '#shared/replay/fork';
 import { describeGap, gapsInRebuild } from '#shared/replay/gaps';
@@ -13,8 +14,10 @@ import { isDeed, planRebuild } from '#shared/replay/rebuild';
 import { parseEdits } from '#shared/variant/edits';
 import { Service } from '../../service/service';
 import type { ForkOptions } from '../../service/session/fork';
+import { changeReach } from '../../service/session/network';
 import { type AttachFlags, attachedBy, attachOption, unpinnedOption } from '../attach-options';
 import { type FollowOptions, follow, withMonitor } from '../follow';
+import { addReachOptions, type NetworkFlags, reachFrom } from '../network-options';
 import {
   addBudgetOptions,
   addEditOptions,
@@ -38,12 +41,18 @@ import { finalInterruption } from '../signals';
 import { needsImport, readSource } from '../source';
 import { checkMessage } from './steer';
 
-interface Options extends BudgetFlags, RuleFlags, RequirementFlags, FollowOptions, EditFlags, AttachFlags {
+interface Options
+  extends BudgetFlags,
+    RuleFlags,
+    RequirementFlags,
+    FollowOptions,
+    EditFlags,
+    AttachFlags,
+    NetworkFlags {
   turn: number;
   provider?: Provider;
   size?: Size;
   image?: string;
-  network?: 'on' | 'off';
   monitor?: boolean;
 }
 
@@ -53,7 +62,7 @@ function forkFrom(
   message: string | undefined,
   { turns, budget, run }: Conversation,
 ): ForkOptions {
-  const { turn, provider, image, network, size } = options;
+  const { turn, provider, image, size } = options;
   const { sandbox, rules } = run;
   if (size && sandbox && formatSize(size) !== formatSize(sandbox.size))
     throw new InputError(
@@ -69,19 +78,23 @@ function forkFrom(
     // Nobody is at a window to approve.
     rules: { ...Rules.partial().parse(options), judge: conditionFrom(options, rules.judge), approve: false },
     requires: withFlags(sandbox?.requires ?? DEFAULT_SETTINGS.requires, options),
-    network: network && network === 'on',
+    ...reachFrom(options),
   };
 }
 
-/** `--network on` and `--yes` each give the leave beforehand. */
+/** `--yes` gives the leave beforehand, and so do flags that name all that the fork reaches. */
 async function askForNetwork(
   actions: number,
-  { network, yes }: Options,
+  reach: Reach,
+  { network, forward, allow, yes }: Options,
   interrupted: Promise<void>,
 ): Promise<void> {
-  const danger = `The network is on, so ${plural(actions, 'action')} will be done again out there: a form may be sent twice, or an order placed twice.`;
+  const cause = reach.network ? 'The network is on' : `The desktop reaches out (${describeReach(reach)})`;
+  const isNamed =
+    network === 'on' || (!reach.network && (forward || !reach.forward) && (allow || !reach.allow));
+  const danger = `${cause}, so ${plural(actions, 'action')} will be done again out there: a form may be sent twice, or an order placed twice.`;
   const waysOut = 'Add --yes to allow that, or --network off.';
-  if (yes || network === 'on') return note(`warning: ${danger}`);
+  if (yes || isNamed) return note(`warning: ${danger}`);
   if (!canAsk()) throw new InputError(`${danger} ${waysOut}`);
   if (!(await confirm(`${danger} Go on?`, interrupted))) throw new Error(`Nothing was forked. ${waysOut}`);
 }
@@ -105,8 +118,8 @@ async function fork(source: string, message: string | undefined, options: Option
   const idlePins = describeIdlePins(options.pin, past.history.images.length);
   if (idlePins) note(`warning: ${idlePins}`);
   if (scripted && !options.model) note(`warning: ${SCRIPTED_THINKING}`);
-  if (actions > 0 && (wanted.network ?? conversation.run.sandbox?.network))
-    await askForNetwork(actions, options, interrupted);
+  const reach = changeReach(home, conversation.run.sandbox ?? { network: false }, wanted);
+  if (actions > 0 && reachesOut(reach)) await askForNetwork(actions, reach, options, interrupted);
 
   const original = await library.resolve(source);
   const work = async (): Promise<void> =>
@@ -145,6 +158,7 @@ export function addFork(program: Command): void {
     .option('--monitor', 'serve the overview of running sessions, and print its address');
   for (const add of [
     addEditOptions,
+    addReachOptions,
     addBudgetOptions,
     addFormatOptions,
     addRuleOptions,

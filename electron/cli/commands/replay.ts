@@ -3,6 +3,7 @@ import { InputError } from '#shared/errors';
 import { plural } from '#shared/format';
 import { formatSize } from '#shared/geometry';
 import { describeCall } from '#shared/log/calls';
+import { describeReach } from '#shared/network/reach';
 import {
   type Departure,
   describeDifference,
@@ -13,14 +14,13 @@ import {
 import type { HeldSession } from '../../service/held-session';
 import { Service } from '../../service/service';
 import { type FollowOptions, seeThrough } from '../follow';
+import { addReachOptions, type NetworkFlags, reachFrom } from '../network-options';
 import { jsonOption } from '../options';
 import { EXIT, note, print, printJson } from '../output';
 import { finalInterruption } from '../signals';
 import { needsImport } from '../source';
 
-interface Options extends FollowOptions {
-  network?: 'on' | 'off';
-}
+type Options = FollowOptions & NetworkFlags;
 
 function departureToJson({ journal: { images } }: HeldSession, departure: Departure): object {
   const { turn, call, regions, recorded, replayed } = departure;
@@ -39,10 +39,12 @@ async function replay(source: string, options: Options): Promise<void> {
   if (await needsImport(source, home))
     throw new InputError(`${source} is not a session yet. \`afterimage import\` gives it an id to replay.`);
   const recording = await library.resolve(source);
-  const session = await sessions.replay(recording, { network: options.network && options.network === 'on' });
+  const session = await sessions.replay(recording, reachFrom(options));
   const { header, conversation } = session.journal;
-  const { image = 'the default image', size, network } = header.sandbox;
-  note(`Replaying ${recording} in ${image}, ${formatSize(size)}, network ${network ? 'on' : 'off'}.`);
+  const { image = 'the default image', size } = header.sandbox;
+  note(
+    `Replaying ${recording} in ${image}, ${formatSize(size)}, ${describeReach(conversation.run.sandbox ?? header.sandbox)}.`,
+  );
 
   const { outcome, reason, container, closed } = await seeThrough(sessions, session, interrupted, options);
   const tally = tallyOf(conversation);
@@ -65,14 +67,13 @@ async function replay(source: string, options: Options): Promise<void> {
 }
 
 export function addReplay(program: Command): void {
-  program
+  const command = program
     .command('replay')
     .description(
       "repeat a session's actions in a new desktop, with no key, and report where the screen differs",
     )
     .argument('<session>', 'its id ("sample" is bundled) or folder')
     .addOption(new Option('--network <state>', 'as in the recording unless set').choices(['on', 'off']))
-    .option('--keep-sandbox', 'leave the container running at the end')
-    .addOption(jsonOption())
-    .action(replay);
+    .option('--keep-sandbox', 'leave the container running at the end');
+  addReachOptions(command).addOption(jsonOption()).action(replay);
 }

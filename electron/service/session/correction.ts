@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Settings } from '#shared/app/settings';
 import { InputError } from '#shared/errors';
-import { networkLine } from '../../agent/prompts';
+import { readReach } from '#shared/network/reach';
+import { withNetworkLine } from '../../agent/prompts';
 import type { Journal } from '../../store/journal';
 
 export type Corrections = Partial<Pick<Settings, 'image' | 'network'>>;
@@ -26,7 +27,10 @@ export function correctSandbox(journal: Journal, settings: Settings, given: Corr
 
   const savedImage = conversation.run.savedImage && given.image === undefined;
   const image = (savedImage ? settings.image : (given.image ?? before.image)) || undefined;
-  const network = given.network ?? (before.network && settings.network);
+  const { network } = readReach(
+    { network: given.network, allow: before.allow },
+    before.network && settings.network,
+  );
   // Another image is the answer to the requirements, so they stand.
   const { requires } = given.image === undefined ? settings : before;
   if (isDeepStrictEqual([image, network, requires], [before.image, before.network, before.requires])) return;
@@ -35,7 +39,6 @@ export function correctSandbox(journal: Journal, settings: Settings, given: Corr
   const whose = given.image === undefined ? 'the requirements in the settings' : 'the same requirements';
   const text = `Trying again with ${image ?? 'the default image'}, network ${network ? 'on' : 'off'}, and ${whose}.`;
   journal.append({ type: 'notice', level: 'info', text });
-  if (network === before.network) return;
-  const { setup } = conversation.next.envelope;
-  journal.append({ ...setup, system: setup.system.replace(networkLine(!network), networkLine(network)) });
+  const setup = withNetworkLine(conversation.next.envelope.setup, { ...before, network });
+  if (setup) journal.append(setup);
 }

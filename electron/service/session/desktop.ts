@@ -13,11 +13,13 @@ import {
   stopDesktop,
   wakeDesktop,
 } from '../../sandbox/lifecycle';
+import { proxyEnvironment } from '../../sandbox/network/environment';
 import type { Sandbox } from '../../sandbox/sandbox';
 import { type Caller, withEngine } from '../../sandbox/waiting';
 import type { Home } from '../../store/home';
 import type { Journal } from '../../store/journal';
 import { callerFor, findEngine } from '../desktops';
+import { SessionNetwork } from './network';
 import { Supplier } from './supplying';
 
 const gigabytes = (bytes: number): string => `${Number((bytes / 1e9).toFixed(1))} GB`;
@@ -65,6 +67,7 @@ export interface DesktopListener {
 /** One session's container: gets it when a run needs it, and keeps the log told. */
 export class SessionDesktop {
   sandbox?: Sandbox;
+  readonly network: SessionNetwork;
   private lastSupplier?: Supplier;
   /** Whether the container is one that an earlier run left behind. */
   isRevived = false;
@@ -79,7 +82,9 @@ export class SessionDesktop {
     private readonly journal: Journal,
     private readonly home: Home,
     private readonly listener: DesktopListener,
-  ) {}
+  ) {
+    this.network = new SessionNetwork(journal, home);
+  }
 
   /** The way to the desktop for what a person gives it. */
   get supplier(): Supplier | undefined {
@@ -87,6 +92,14 @@ export class SessionDesktop {
   }
 
   async open(signal: AbortSignal): Promise<Sandbox> {
+    this.network.withholdUnsealed();
+    const sandbox = await this.obtain(signal);
+    if (!this.borrowed)
+      await this.network.open(sandbox, callerFor({ signal, onActivity: this.listener.onActivity }));
+    return sandbox;
+  }
+
+  private async obtain(signal: AbortSignal): Promise<Sandbox> {
     if (this.journal.conversation.run.isRebuildDue) await this.remove();
     const held = this.borrowed ? undefined : this.sandbox;
     if (held && !(await held.answers(signal))) this.lose(held);
@@ -193,7 +206,8 @@ export class SessionDesktop {
       signal: caller.signal,
     });
     onActivity({ kind: 'starting' });
-    const sandbox = await Sandbox.start(backend, { ...options, image, session: header.id }, caller);
+    const env = proxyEnvironment(options);
+    const sandbox = await Sandbox.start(backend, { ...options, image, env, session: header.id }, caller);
     const { container, isRebuildDue } = conversation.run;
     return {
       sandbox,

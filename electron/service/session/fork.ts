@@ -8,12 +8,13 @@ import type { Draft, SandboxOptions, SessionEvent, Setup } from '#shared/log/eve
 import { Rules } from '#shared/log/rules';
 import { familyOf, type ModelOverrides, modelOf } from '#shared/models/models';
 import type { Provider } from '#shared/models/providers';
+import { reachesOut } from '#shared/network/reach';
 import { planTurn } from '#shared/plan/plan';
 import { inheritedFrom, whyNoFork } from '#shared/replay/fork';
 import { editedLog, lastWordsOf, otherModel, replyFor } from '#shared/variant/edits';
 import { type AttachedFile, loadAttachments } from '../../agent/attachments/attachments';
 import { afterStop } from '../../agent/loop';
-import { networkLine } from '../../agent/prompts';
+import { withNetworkLine } from '../../agent/prompts';
 import { createSetup } from '../../agent/setup';
 import { logUnsentRequest } from '../../agent/turn';
 import { distinct, refsIn } from '../../export/rewrite';
@@ -22,6 +23,7 @@ import { ImageStore } from '../../store/images';
 import { type Header, Journal } from '../../store/journal';
 import { SupplyStore } from '../../store/supplies';
 import type { StoredSession } from '../stored-session';
+import type { SealedReach } from './network';
 
 /** What is left out is as the original had it. */
 export interface ForkOptions extends Omit<Params<'fork'>, 'session'> {
@@ -37,10 +39,9 @@ type Equipment = Rules & SandboxOptions & { model: string; provider: Provider };
 
 /** Read from a turn's own setup, since a fork's inherited turns can have had other equipment than it has now. */
 function equipmentOf(setup: Setup, latest: Rules & SandboxOptions): Equipment {
-  const { model, provider = 'anthropic', tools, numberAt, system } = setup;
+  const { model, provider = 'anthropic', tools, numberAt } = setup;
   const agents = tools.some(({ name }) => name === 'spawn_agent');
-  const network = system.includes(networkLine(!latest.network)) ? !latest.network : latest.network;
-  return { ...latest, model, provider, agents, network, recall: numberAt !== undefined };
+  return { ...latest, model, provider, agents, recall: numberAt !== undefined };
 }
 
 /** The setup as other equipment changes it. All else stays as recorded, the user's part of the prompt included. */
@@ -94,6 +95,7 @@ export class Fork {
     id: string,
     private readonly original: StoredSession,
     private readonly options: ForkOptions,
+    reach: SealedReach,
   ) {
     const { conversation, models } = original;
     const { header: recorded, run, events } = conversation;
@@ -110,18 +112,15 @@ export class Fork {
     );
     const edited = past.findLast((event) => event.type === 'setup') ?? turn.envelope.setup;
 
-    const {
-      image = run.sandbox.image,
-      requires = run.sandbox.requires,
-      network = run.sandbox.network,
-    } = options;
-    const sandbox = { ...run.sandbox, image, requires, network };
+    const { image = run.sandbox.image, requires = run.sandbox.requires } = options;
+    const sandbox = { ...run.sandbox, image, requires, ...reach };
     const was = equipmentOf(edited, { ...run.rules, ...run.sandbox });
     const rules = { ...Rules.parse(was), ...options.rules };
     const { provider = was.provider } = options;
     const isMoved = provider !== was.provider;
     const now = { ...rules, ...sandbox, model: isMoved ? familyOf(was.model) : was.model, provider };
-    this.newSetup = reequipped(edited, was, now, models);
+    const equipped = reequipped(edited, was, now, models);
+    this.newSetup = withNetworkLine(equipped ?? edited, sandbox) ?? equipped;
     this.setup = this.newSetup ?? edited;
 
     const model = modelOf(this.setup, models);
@@ -209,7 +208,7 @@ export function announceRestart(journal: Journal): void {
   const { id, fork } = journal.header;
   const { container, sandbox } = journal.conversation.run;
   if (!container) return;
-  if (sandbox?.network)
+  if (reachesOut(sandbox))
     throw new InputError(
       `This fork never went on from its rebuilt desktop, and rebuilding would repeat its actions on the network once more. To allow that, fork it again: afterimage fork ${id} --turn ${fork?.turn}`,
     );

@@ -4,11 +4,7 @@ import { planReplay } from '#shared/replay/steps';
 import type { Recorded } from '../../agent/replay/replayer';
 import type { Command } from '../../store/inbox';
 import type { Header } from '../../store/journal';
-
-export interface ReplayOptions {
-  /** As in the recording unless given. */
-  network?: boolean;
-}
+import type { SealedReach } from './network';
 
 export const NO_MODEL =
   'This is a replay, so there is no model to message or continue. Replay the recording again, or start a new session.';
@@ -23,7 +19,7 @@ export function checkReplayCommand({ type }: Command): void {
 export function openingOfReplay(
   session: string,
   { conversation }: Recorded,
-  { network }: ReplayOptions,
+  reach: SealedReach,
 ): { header: Header; opening: Draft[] } {
   const { refusal, screenshots } = planReplay(conversation);
   const recorded = conversation.header;
@@ -35,7 +31,7 @@ export function openingOfReplay(
   return {
     header: {
       task,
-      sandbox: { ...sandbox, network: network ?? sandbox.network },
+      sandbox: { ...sandbox, ...reach },
       replay: { session, screenshots },
     },
     opening: [first.envelope.setup, { type: 'renamed', title: `Replay: ${title}` }],

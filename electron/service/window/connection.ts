@@ -12,6 +12,7 @@ import { findEngine } from '../desktops';
 import type { Imports } from '../imports/imports';
 import type { Shelf } from '../library';
 import { defaultUpstream, type ProxySwitch } from '../proxy-switch';
+import { refusePrivate } from '../session/network';
 import { deleteSession, type SessionKeeper } from '../session/removal';
 import { attachmentHandlers } from './attachment-handlers';
 import { type ExportParts, exportHandlers } from './export-handlers';
@@ -137,6 +138,10 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
     pause: ({ session }) => command(session, { type: 'pause' }),
     step: ({ session }) => command(session, { type: 'step' }),
     approve: ({ session, ...answer }) => command(session, { type: 'approve', ...answer }),
+    async allowHost({ session, host }) {
+      refusePrivate(host);
+      await sessions.allow(session, host);
+    },
     applyRules: ({ session, rules }) => command(session, { type: 'rules', rules }),
     summarise: ({ session }) => command(session, { type: 'summarise' }),
     judge: ({ session }) => command(session, { type: 'judge' }),
@@ -155,8 +160,8 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
       const { listSweeps } = await import('../../store/sweeps');
       return listSweeps(home);
     },
-    async replay({ session, network }) {
-      const { journal } = await sessions.replay(session, { network });
+    async replay({ session, ...reach }) {
+      const { journal } = await sessions.replay(session, reach);
       await pushList();
       return { session: journal.header.id };
     },

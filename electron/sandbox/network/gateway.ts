@@ -1,0 +1,133 @@
+import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '#shared/errors';
+import { parseHostRule } from '#shared/network/hosts';
+import { PROXY_PORT, type Reach } from '#shared/network/reach';
+import { SandboxError } from '../errors';
+import type { Sandbox } from '../sandbox';
+import { type Caller, waitFor } from '../waiting';
+import { forwardedPorts, isFirefoxService } from './environment';
+import { type Block, LOOPBACK, type Lookup, systemLookup } from './policy';
+import { HostProxy } from './proxy';
+import { type Failures, serveRelay, startRelay } from './relay';
+import { dial, splice } from './sockets';
+
+const MAX_RESTARTS = 10;
+const RESTART_MS = 250;
+const GIVEN_UP =
+  "The desktop's forwarded ports and allowed hosts are cut off, because the program that carries them keeps being ended. They come back when the session is next continued.";
+
+export interface GatewayOptions {
+  /** Its hosts may grow. Its ports are read once. */
+  reach(): Reach;
+  lookup?: Lookup;
+  onBlocked(block: Block): void;
+  /** Each text comes once. */
+  onProblem(text: string): void;
+}
+
+type Desktop = Pick<Sandbox, 'connect' | 'isDisconnected'>;
+
+function explainFailure(port: number, code: string): string {
+  return code === 'EACCES'
+    ? `Port ${port} cannot be forwarded: this engine keeps the ports under 1024 for root, and the desktop has no root. Serve on a higher port, and forward that.`
+    : `Port ${port} cannot be opened in the desktop (${code}), most likely because a program there has it. That program answers in place of yours.`;
+}
+
+/** A desktop's way to the user's forwarded ports and allowed hosts. It ends with the desktop's connections. */
+export class Gateway {
+  /** False once it has been given up. */
+  isOpen = true;
+  readonly #desktop: Desktop;
+  readonly #options: GatewayOptions;
+  readonly #forwarded: number[];
+  readonly #proxy?: HostProxy;
+  readonly #told = new Set<string>();
+
+  private constructor(desktop: Desktop, options: GatewayOptions) {
+    const { reach, lookup = systemLookup, onBlocked } = options;
+    this.#desktop = desktop;
+    this.#options = options;
+    this.#forwarded = forwardedPorts(reach());
+    if (!reach().allow) return;
+    this.#proxy = new HostProxy({
+      rules: () => (reach().allow ?? []).map(parseHostRule),
+      lookup,
+      onBlocked: (block) => isFirefoxService(block.host) || onBlocked(block),
+    });
+  }
+
+  /** Resolves once the desktop's ports listen. */
+  static async open(desktop: Desktop, options: GatewayOptions, caller: Caller = {}): Promise<Gateway> {
+    const gateway = new Gateway(desktop, options);
+    const { ended } = await gateway.#start(caller);
+    void gateway.#keepUp(ended);
+    return gateway;
+  }
+
+  async #start(caller: Caller): Promise<{ ended: Promise<void> }> {
+    const ports = this.#proxy ? [...this.#forwarded, PROXY_PORT] : this.#forwarded;
+    const stream = await startRelay((command) => this.#desktop.connect(command), ports);
+    let onReady: (failures: Failures) => void;
+    const ready = new Promise<Failures>((resolve) => (onReady = resolve));
+    const ended = serveRelay(stream, {
+      onReady: (failures) => onReady(failures),
+      onConnection: (port, connection) => this.#route(port, connection),
+    });
+    const failed = ended
+      .then(() => 'its relay ended', messageOf)
+      .then((reason): never => {
+        throw new SandboxError(
+          `The desktop's network could not be set up: ${reason}. If the image is your own, compare it with docs/custom-images.md.`,
+        );
+      });
+    try {
+      const failures = await waitFor("the desktop's network", () => Promise.race([ready, failed]), caller);
+      for (const port of ports) {
+        const code = failures[port];
+        if (code === 'EACCES') throw new Error(explainFailure(port, code));
+        if (code) this.#tell(explainFailure(port, code));
+      }
+      return { ended };
+    } catch (error) {
+      failed.catch(() => {});
+      stream.destroy();
+      throw error;
+    }
+  }
+
+  /** The model can end the relay like any other program, and a link can drop one stream alone. */
+  async #keepUp(first: Promise<void>): Promise<void> {
+    let ended = first;
+    for (let restarts = 0; restarts <= MAX_RESTARTS; restarts++) {
+      await ended.catch(() => {});
+      await sleep(RESTART_MS, undefined, { ref: false });
+      if (this.#desktop.isDisconnected) return;
+      if (restarts < MAX_RESTARTS) ended = this.#start({}).then((relay) => relay.ended);
+    }
+    this.isOpen = false;
+    this.#tell(GIVEN_UP);
+  }
+
+  #route(port: number, connection: Duplex): void {
+    if (port === PROXY_PORT && this.#proxy) this.#proxy.accept(connection);
+    else if (this.#forwarded.includes(port)) void this.#forward(port, connection);
+    else connection.destroy();
+  }
+
+  async #forward(port: number, connection: Duplex): Promise<void> {
+    try {
+      splice(connection, await dial(LOOPBACK, port));
+    } catch {
+      connection.destroy();
+      this.#tell(
+        `The desktop asked for localhost:${port}, but nothing listens there on your machine. Start your server: the port stays forwarded.`,
+      );
+    }
+  }
+
+  #tell(text: string): void {
+    if (!this.#told.has(text)) this.#options.onProblem(text);
+    this.#told.add(text);
+  }
+}
