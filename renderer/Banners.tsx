@@ -1,14 +1,14 @@
 import { type ReactNode, useEffect } from 'react';
 import { NO_KEY } from '#shared/models/providers';
 import { useUnseenApproval } from './sessions/approvals';
-import { missingFrom, showAlert, showSetup, useApp } from './state/app';
+import { missingFrom, showAlert, showSetup, useApp, useLacksKey } from './state/app';
 import { checkReadiness, openSession } from './state/link';
 import { useLog } from './state/log';
 
 /** Takes down what was said about a missing key once there is one, which another tab may have entered. */
 function useKeyWatch(): void {
   const hasKey = useApp(({ readiness }) => Boolean(readiness?.key.anthropic));
-  const lacksKey = useApp(({ readiness }) => readiness?.key.source === null);
+  const lacksKey = useLacksKey();
   useEffect(() => {
     if (hasKey && useApp.getState().alert?.includes(NO_KEY)) showAlert(undefined);
   }, [hasKey]);
@@ -26,10 +26,10 @@ export function Banners(): ReactNode {
   const lost = useApp((app) => app.link === 'lost');
   const alert = useApp((app) => app.alert);
   const waiting = useUnseenApproval();
-  const isOtherAgent = useLog((log) => log.origin !== undefined);
-  // Someone who came to look at another agent needs neither.
+  // Someone who came to look at another agent needs neither, and a desktop asks for a key with its task.
+  const needsNothing = useLog((log) => log.origin !== undefined || log.conversation.run.awaitsTask);
   const missing = useApp(({ page, readiness }) =>
-    page === 'setup' || (page === 'session' && isOtherAgent) ? '' : missingFrom(readiness).join(' and '),
+    page === 'setup' || (page === 'session' && needsNothing) ? '' : missingFrom(readiness).join(' and '),
   );
   return (
     <>

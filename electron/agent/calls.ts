@@ -1,5 +1,5 @@
 import { isComputerCall, toolNameOf } from '#shared/log/calls';
-import { type Part, type ToolCall, text } from '#shared/log/content';
+import { type ToolCall, text } from '#shared/log/content';
 import { INTERRUPTED } from '#shared/log/fixed-texts';
 import type { Journal } from '../store/journal';
 import { toParts } from './pictures';
@@ -23,15 +23,25 @@ export async function useTool(call: ToolCall, context: ToolContext): Promise<Too
   return tool.run(call, context);
 }
 
-async function perform(
+/** Runs one call and logs its result, with a screenshot if `thenLook`. Returns whether it worked. */
+export async function runCall(
   journal: Journal,
   call: ToolCall,
   context: ToolContext,
   thenLook: boolean,
-): Promise<Part[]> {
-  const outputs = [await useTool(call, context)];
-  if (thenLook) outputs.push(await takeScreenshot(context));
-  return (await Promise.all(outputs.map((output) => toParts(journal, output)))).flat();
+): Promise<boolean> {
+  journal.append({ type: 'action', call: call.id });
+  try {
+    const outputs = [await useTool(call, context)];
+    if (thenLook) outputs.push(await takeScreenshot(context));
+    const parts = (await Promise.all(outputs.map((output) => toParts(journal, output)))).flat();
+    journal.append({ type: 'result', call: call.id, parts, isError: false });
+    return true;
+  } catch (error) {
+    if (context.signal.aborted || !(error instanceof ToolError)) throw error;
+    answerWithError(journal, call, error.message);
+    return false;
+  }
 }
 
 /** Runs the last reply's calls in order. After a computer action fails, the rest are skipped. */
@@ -53,15 +63,8 @@ export async function runCalls(run: Run): Promise<void> {
       halted = true;
       continue;
     }
-    journal.append({ type: 'action', call: call.id });
-    try {
-      const parts = await perform(journal, call, context, call === lookAfter);
-      journal.append({ type: 'result', call: call.id, parts, isError: false });
-    } catch (error) {
-      if (signal.aborted || !(error instanceof ToolError)) throw error;
-      answerWithError(journal, call, error.message);
-      halted = isComputerCall(call);
-    }
+    const worked = await runCall(journal, call, context, call === lookAfter);
+    halted = !worked && isComputerCall(call);
   }
 }
 

@@ -31,12 +31,18 @@ function wordsOf(block: Block, speaker: string, nameImage: () => string): string
  * Past `maxLength` characters it keeps the start, which has the task, and the end.
  * `wording` can number the images, for a reader who may recall them.
  */
-export function digest({ history }: Conversation, maxLength: number, wording: Wording = UNNUMBERED): string {
-  let image = 0;
+export function digest(
+  { history, lateTask }: Conversation,
+  maxLength: number,
+  wording: Wording = UNNUMBERED,
+): string {
+  // Calls by hand were not the agent's.
+  const start = lateTask?.start ?? history.extentOf(0);
+  let image = start.images;
   const nameImage = (): string => placeholderFor(wording, ++image);
-  const lines = history.entries.flatMap(({ role, block }) =>
-    wordsOf(block, `${SPEAKERS[role]}: `, nameImage),
-  );
+  const lines = history.entries
+    .slice(start.blocks)
+    .flatMap(({ role, block }) => wordsOf(block, `${SPEAKERS[role]}: `, nameImage));
   const whole = lines.map((line) => line.replace(BASE64, '[base64 omitted]')).join('\n');
   const head = Math.floor(maxLength / 4);
   const kept =

@@ -2,6 +2,7 @@ import { plural } from '#shared/format';
 import { text } from '#shared/log/content';
 import { crowdingIn } from '#shared/plan/attachments';
 import type { Answer } from '../claude/claude';
+import { arrangedNote } from './by-hand';
 import { answerOpenCalls, runCalls } from './calls';
 import { judge } from './judge';
 import { toParts } from './pictures';
@@ -99,7 +100,8 @@ export async function brief(run: Run): Promise<void> {
   if (conversation.run.wantsSummary) await summarise(run);
   if (conversation.run.wasTakenOver) {
     const screen = await toParts(journal, await takeScreenshot(toolContext(run)));
-    journal.append({ type: 'message', from: 'app', parts: [text(HANDED_BACK_NOTE), ...screen] });
+    const note = conversation.run.isTaskNew ? arrangedNote(conversation) : HANDED_BACK_NOTE;
+    journal.append({ type: 'message', from: 'app', parts: [text(note), ...screen] });
   }
   // A request cannot end on the model's own words.
   if (conversation.history.entries.at(-1)?.role === 'assistant') {

@@ -158,7 +158,10 @@ function restoreBudget(journal: Journal): void {
   journal.append({ type: 'budget', budget, reason });
 }
 
-/** Logs the request that a run would send now, for a replay, which sends none. */
-export async function logUnsentRequest(run: Pick<Run, 'journal' | 'model'>): Promise<void> {
-  await prepare(run, (plan, hash) => run.journal.append(recordOf(plan, hash)));
+/** Logs the request that a run would send now, for a replay or a call by hand, which send none. */
+export async function logUnsentRequest(
+  run: Pick<Run, 'journal' | 'model'>,
+  { byHand }: { byHand?: boolean } = {},
+): Promise<void> {
+  await prepare(run, (plan, hash) => run.journal.append({ ...recordOf(plan, hash), byHand }));
 }

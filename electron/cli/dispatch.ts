@@ -6,6 +6,7 @@ export type AddCommand = (program: Command) => void;
 /** In the order of `--help`. */
 const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   run: async () => (await import('./commands/run')).addRun,
+  desktop: async () => (await import('./commands/desktop')).addDesktop,
   resume: async () => (await import('./commands/steer')).addResume,
   send: async () => (await import('./commands/steer')).addSend,
   allow: async () => (await import('./commands/allow')).addAllow,

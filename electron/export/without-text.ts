@@ -61,6 +61,7 @@ function header(event: EventOf<'session'>): Draft<'session'> {
     fork: event.fork && { session: event.fork.session, turn: event.fork.turn },
     prepared,
     inSweep: event.inSweep,
+    noTask: event.noTask && {},
   };
 }
 
@@ -74,6 +75,7 @@ function request(event: EventOf<'request'>): Draft<'request'> {
     limitedBy,
     bytes,
     hash: '',
+    byHand: event.byHand,
     foreign: foreign && {
       evidence: foreign.evidence,
       omitted: foreign.omitted,
@@ -171,6 +173,8 @@ class Redactor {
         return { type, host: LEFT_OUT, privateAddress: mention(event.privateAddress) };
       case 'taken_over':
         return { type, keepsInput: event.keepsInput };
+      case 'task_given':
+        return { type, task: filler(event.task) };
       case 'set_up':
         return { type, command: LEFT_OUT };
       case 'supplied':

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { type HandCall, readInput } from '#shared/app/by-hand';
 import type { Activity } from '#shared/app/contract';
 import { may, type Order, type Standing } from '#shared/app/run-machine';
 import { IDLE_MINUTES } from '#shared/app/settings';
@@ -30,6 +31,8 @@ const DELETED: Ending = {
 };
 const DESKTOP_LOST =
   'The sandbox stopped answering. Check that Docker is running, then continue the session: its history is kept.';
+const BUSY = 'The desktop is still opening, or busy with a call. Wait for that, or press Stop.';
+const HAS_TASK = 'Calls by hand are for a desktop that has no task. Open one from New session.';
 const NO_CONDITION =
   'This session has no condition to judge. Give one with: afterimage resume SESSION --judge-again --judge TEXT';
 
@@ -83,6 +86,8 @@ export class HeldSession {
   /** Takes the commands that other processes have sent. */
   readonly readInbox = coalesce(() =>
     new Inbox(this.journal.folder).drain((command, letter) => {
+      // A task waits in the inbox until the desktop is free.
+      if (command.type === 'send' && this.standing.awaitsTask && this.run) return false;
       if (!this.closing) this.handle(command, letter);
       return !this.closing || command.type === 'close';
     }),
@@ -131,6 +136,7 @@ export class HeldSession {
       takenOver: this.gate.isTakenOver,
       hasDesktop: this.sandbox !== undefined,
       replay: this.journal.header.replay,
+      awaitsTask: this.journal.conversation.run.awaitsTask,
     };
   }
 
@@ -157,6 +163,7 @@ export class HeldSession {
       case 'send':
       case 'tell':
         if (letter && journal.hasLetter(letter)) return;
+        if (command.type === 'send' && this.standing.awaitsTask) this.takeTask(command.text);
         journal.append({
           type: 'message',
           from: command.from ?? 'user',
@@ -186,6 +193,12 @@ export class HeldSession {
         // An order that comes a moment too late, as Pause does after the last reply, is no error.
         if (may(this.standing, command.type)) this.obey(command.type);
     }
+  }
+
+  callByHand(call: HandCall): void {
+    if (!may(this.standing, 'call')) throw new InputError(this.standing.awaitsTask ? BUSY : HAS_TASK);
+    const input = readInput(call);
+    this.start((run) => this.work.call(run, call.tool, input));
   }
 
   /** With nothing running and no desktop to keep, there is no reason to hold the lock. */
@@ -256,6 +269,15 @@ export class HeldSession {
   private allow(host: string): void {
     this.desktop.network.allow(host);
     for (const child of this.family.children) child.allow(host);
+  }
+
+  /** Even a run that is only winding up may still log a call by hand, which must not follow the task. */
+  private takeTask(task: string): void {
+    if (this.run) throw new InputError(BUSY);
+    // A crash may have left one open.
+    this.answerOpenCalls();
+    this.setTakenOver(false);
+    this.journal.append({ type: 'task_given', task });
   }
 
   private changeRules(rules: Partial<Rules>): void {

@@ -57,6 +57,10 @@ export async function requestToAsk(
   { budget, edits = {} }: { budget?: Budget; edits?: Edits },
 ): Promise<Resend> {
   const { conversation, models } = stored;
+  if (turn.request?.byHand || conversation.run.awaitsTask)
+    throw new InputError(
+      `Turn ${turn.number} has no task, only calls by hand, so there is nothing to ask. Choose a turn of the model's.`,
+    );
   const recorded = claudeOf(turn, stored);
   const model = otherModel(turn.envelope.setup, edits, models) ?? recorded;
   if (stored.origin) {

@@ -1,10 +1,12 @@
 import { EventEmitter } from 'node:events';
+import type { HandCall } from '#shared/app/by-hand';
 import { packageSet } from '#shared/app/packages';
 import type { Settings } from '#shared/app/settings';
 import type { Start } from '#shared/app/start';
 import { InputError } from '#shared/errors';
 import { type Image, text } from '#shared/log/content';
 import { SAMPLE_SESSION } from '#shared/log/events';
+import { NO_TASK_YET } from '#shared/log/fixed-texts';
 import { Budget } from '#shared/log/options';
 import { Rules } from '#shared/log/rules';
 import { modelOf } from '#shared/models/models';
@@ -31,6 +33,7 @@ import { type Corrections, correctSandbox } from './session/correction';
 import type { NewChild, Registry } from './session/family';
 import { Fork, type ForkOptions } from './session/fork';
 import { changeReach, type SealedReach, sealReach } from './session/network';
+import { choiceOf, setupToSend } from './session/no-task';
 import { commandReadOnly, whyReadOnly } from './session/read-only';
 import { checkReplayCommand, NO_MODEL, openingOfReplay } from './session/replay';
 import type { Supplier } from './session/supplying';
@@ -39,6 +42,8 @@ import { StoredSession } from './stored-session';
 const NO_DESKTOP = 'This session has no desktop. Continue it to start one.';
 const NO_HOST_LIST =
   'This session was not started with --allow, so it has no list of hosts to add to. Fork it with --allow HOST.';
+const NOTHING_TO_ATTACH_TO =
+  'An image is attached to a task, and this desktop has none. Attach it when you give one.';
 const STARTS_A_RUN: Command['type'][] = ['send', 'resume', 'step', 'summarise', 'judge'];
 
 function refuseSample(id: string): void {
@@ -47,7 +52,8 @@ function refuseSample(id: string): void {
 }
 
 export interface NewSession {
-  task: string;
+  /** Null opens a desktop for a person, which needs no key. */
+  task: string | null;
   settings: Partial<Settings>;
   /** They may name images that are yet to come. */
   pins?: number[];
@@ -111,9 +117,10 @@ export class Sessions
     const named = packageSet([...settings.packages, ...(from.packages ?? [])]);
     const packages = named.length > 0 ? named : undefined;
     const { imageTier } = modelOf(setup, settings.models);
+    if (task === null && (from.attach?.length || attach.length)) throw new InputError(NOTHING_TO_ATTACH_TO);
     const { images, saveIn } = await loadAttachments([...filesAt(from.attach), ...attach], imageTier);
     // Both throw, which is better than leaving a session that never had a chance.
-    await this.keys.check(setup);
+    if (task !== null) await this.keys.check(setup);
     await findEngine(this.home);
     const { image, requires, size } = settings;
     const sandbox = {
@@ -124,8 +131,18 @@ export class Sessions
       packages,
       profile,
     };
-    const savedImage = image === (await loadSettings(this.home)).image;
-    const header = { task, sandbox, savedImage, scripted, inSweep, prepared: setUp && true };
+    const saved = await loadSettings(this.home);
+    const savedImage = image === saved.image;
+    const noTask = task === null ? choiceOf(settings, saved) : undefined;
+    const header = {
+      task: task ?? '',
+      noTask,
+      sandbox,
+      savedImage,
+      scripted,
+      inSweep,
+      prepared: setUp && true,
+    };
     const journal = await Journal.create(
       this.home.sessions,
       header,
@@ -133,7 +150,7 @@ export class Sessions
         setup,
         { type: 'budget', budget: Budget.parse({ ...settings, pins }) },
         { type: 'rules', rules: Rules.parse(settings) },
-        { type: 'message', from: 'user', parts: [...images, text(task)] },
+        { type: 'message', from: noTask ? 'app' : 'user', parts: [...images, text(task ?? NO_TASK_YET)] },
       ],
       saveIn,
     );
@@ -200,7 +217,7 @@ export class Sessions
     refuseSample(id);
     await this.refuseModelless(id);
     const { conversation } = await StoredSession.read(this.library.folderOf(id), {});
-    await this.keys.check(conversation.next.envelope.setup);
+    await this.keys.check(await setupToSend(conversation, this.home));
     const settings = await loadSettings(this.home);
     const session = await this.acquire(id);
     if (!session) {
@@ -247,6 +264,13 @@ export class Sessions
     const held = this.held.get(id);
     if (held) held.handle(command);
     else await this.command(id, command);
+  }
+
+  callByHand(id: string, call: HandCall): void {
+    const session = this.held.get(id);
+    if (!session || session.closing || !(session.sandbox || session.isRunning))
+      throw new InputError(NO_DESKTOP);
+    session.callByHand(call);
   }
 
   /** Resolves once the session has taken the command. */
@@ -298,7 +322,7 @@ export class Sessions
       return inbox.send(command, async () => (await this.acquire(id))?.closeIfUnused());
     }
     try {
-      if (startsRun) this.checkCanRun(session);
+      if (startsRun) await this.checkCanRun(session, command);
       if (settings && !session.isRunning) correctSandbox(session.journal, settings, corrections);
       session.handle(command);
     } finally {
@@ -307,8 +331,10 @@ export class Sessions
     await session.closing;
   }
 
-  private checkCanRun({ journal, isRunning }: HeldSession): void {
-    if (!journal.header.replay) this.keys.claude(journal.conversation.next.envelope.setup);
+  private async checkCanRun({ journal, isRunning }: HeldSession, { type }: Command): Promise<void> {
+    const { header, conversation } = journal;
+    if (conversation.run.awaitsTask && type !== 'send') return;
+    if (!header.replay) this.keys.claude(await setupToSend(conversation, this.home));
     else if (!isRunning) throw new InputError(NO_MODEL);
   }
 

@@ -1,9 +1,10 @@
 import { type ReactNode, useMemo } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import { plural } from '#shared/format';
+import type { Conversation } from '#shared/log/conversation';
 import { formatKeep } from '#shared/log/options';
-import type { Turn } from '#shared/log/transcript';
-import { isInferred, isReplayed } from '../other-agents/evidence';
+import { isByHand } from '#shared/log/transcript';
+import { areUnsent, isInferred } from '../other-agents/evidence';
 import { setMode, usePreview } from '../state/preview';
 import { Segments } from '../ui/form';
 import { PinList } from './PinList';
@@ -14,8 +15,12 @@ const REASONING =
   'thinking that follows the image is dropped.';
 
 /** What to call the record, and what it is. */
-function describeRecord(turns: readonly Turn[]): [name: string, meaning: string] {
-  if (turns.some(isReplayed)) return ['As planned', 'What a run would send. A replay sends nothing.'];
+function describeRecord({ turns, run }: Conversation): [name: string, meaning: string] {
+  if (run.awaitsTask) return ['As planned', 'What a run would send. Calls by hand send nothing.'];
+  if (areUnsent(turns)) return ['As planned', 'What a run would send. A replay sends nothing.'];
+  const byHand = turns.filter(isByHand).length;
+  if (byHand > 0)
+    return ['As sent', `What was sent, after ${plural(byHand, 'call')} by hand that sent nothing.`];
   const inferred = turns.filter(isInferred).length;
   if (inferred === 0) return ['As sent', 'What each turn really sent.'];
   if (inferred === turns.length) return ['Inferred', 'Worked out from a history: the log has no requests.'];
@@ -32,7 +37,7 @@ export function ModeBar({
   plans: { whatIf, model, conversation, asSent },
 }: ModeBarProps): ReactNode {
   // The turns grow in place. `asSent` is new when they do, and not when the slider moves.
-  const [name, meaning] = useMemo(() => describeRecord(conversation.turns), [conversation, asSent]);
+  const [name, meaning] = useMemo(() => describeRecord(conversation), [conversation, asSent]);
   const modes = [
     ['as-sent', name],
     ['what-if', 'What if'],

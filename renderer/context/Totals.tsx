@@ -136,10 +136,10 @@ function SessionCost({
       </Total>
     );
   }
-  if (session.replay) {
+  if (session.replay || session.awaitsTask) {
     return (
       <Total name="A run would cost" value={`≈ ${formatDollars(cost)}`}>
-        the replay is free
+        {session.replay ? 'the replay is free' : 'nothing is spent'}
       </Total>
     );
   }

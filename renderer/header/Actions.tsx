@@ -38,7 +38,9 @@ export function Actions({ session }: { session: SessionListing }): ReactNode {
       {action('Step', 'step')}
       {paused ? action('Resume', 'resume', 'primary') : action('Pause', 'pause')}
       {action('Stop', 'stop')}
-      {RESUMABLE.includes(outcome) && action('Continue', 'resume')}
+      {session.awaitsTask
+        ? action('Open desktop', 'resume')
+        : RESUMABLE.includes(outcome) && action('Continue', 'resume')}
       {outcome === 'context_full' && action('Go on from a summary', 'summarise', 'primary')}
       {action('Take over', 'take_over') || action('Hand back', 'hand_back', 'primary')}
     </>

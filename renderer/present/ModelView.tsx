@@ -90,15 +90,16 @@ export function ModelView({ session, plans }: { session: SessionListing; plans: 
   const mode = usePreview((preview) => preview.mode);
   const plan = plans.shown[(useSelection((selection) => selection.turn) ?? plans.shown.length) - 1];
   const asSent = plan && isInferred(plan.turn) ? 'Inferred' : 'As sent';
+  const isUnsent = Boolean(session.replay || session.awaitsTask || plan?.turn.request?.byHand);
   const modes = [
-    ['as-sent', session.replay ? 'As planned' : asSent],
+    ['as-sent', isUnsent ? 'As planned' : asSent],
     ['what-if', 'What if'],
   ] as const;
   return (
     <section className={plans.whatIf ? 'model-view imagined' : 'model-view'} aria-label="What the model sees">
       <BudgetControl session={session} />
       <div className="model-view-heading">
-        <h2 className="truncated">{session.replay ? 'It would see' : headingOf(plan, plans)}</h2>
+        <h2 className="truncated">{isUnsent ? 'It would see' : headingOf(plan, plans)}</h2>
         <Segments label="What the images and figures show" choices={modes} value={mode} onChange={setMode} />
       </div>
       <div className="model-view-images">

@@ -26,6 +26,7 @@ const ERRANDS: Record<Exclude<Work['kind'], 'replying'>, string> = {
   retrying: 'The model did not answer. Trying again…',
 };
 
+const BY_HAND: Status = { label: 'By hand', tone: 'neutral' };
 const DEPARTS: Status = { label: '≠ Departs from the recording', tone: 'warning' };
 
 /** An action that ended in an error may have had its effect. Another agent's log does not say whether one began. */
@@ -39,6 +40,8 @@ export function narrateTurn(turn: Turn): Narration {
   const end = remarks.findLast((remark) => remark.type === 'run_ended');
   const actions = steps.map((step) => ({ words: wordCall(step.call), mishap: mishapOf(step, turn) }));
   const sentence = failure ?? withoutFiller(textOf(reply?.content ?? [])).trim();
+  if (turn.request?.byHand)
+    return { status: BY_HAND, sentence: 'A person made this call. No model was asked.', actions };
   if (end) {
     const reason = end.outcome === 'finished' ? undefined : end.reason;
     return { status: endingOf(end.outcome, checkAfter(end, remarks)), sentence: reason ?? sentence, actions };

@@ -58,6 +58,8 @@ export function statusOf(session: SessionOverview): Status {
     return { label: state === 'running' ? 'Importing' : 'Imported', tone: 'neutral' };
   if (origin) return recordingStatus(session);
   if (takenOver) return { label: 'You have control', tone: 'warning' };
+  if (session.awaitsTask && outcome !== 'failed')
+    return { label: state === 'running' ? 'Opening' : 'No task', tone: 'neutral' };
   if (awaiting) return { label: 'Needs approval', tone: 'warning' };
   if (paused) return { label: 'Paused', tone: 'warning' };
   if (state === 'running' && session.isRebuildDue) return { label: 'Rebuilding', tone: 'good' };

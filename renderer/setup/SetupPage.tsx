@@ -5,7 +5,7 @@ import type { Readiness } from '#shared/app/contract';
 import { PROVIDERS } from '#shared/models/providers';
 import { OtherAgentButtons } from '../other-agents/OtherAgentButtons';
 import { KeyForm } from '../settings/KeyForm';
-import { missingFrom, showNewSession, useApp } from '../state/app';
+import { missingFrom, showDialog, showNewSession, useApp } from '../state/app';
 import { checkReadiness, openSession } from '../state/link';
 import { Problem, useSubmit } from '../ui/form';
 import { Loading } from '../ui/PaneState';
@@ -37,6 +37,11 @@ export function SetupPage(): ReactNode {
         ) : (
           <button type="button" className="button primary" disabled={check.busy} onClick={check.submit}>
             Check again
+          </button>
+        )}
+        {!ready && readiness.docker.ready && (
+          <button type="button" className="button" onClick={() => showDialog('new-session')}>
+            Open a desktop, which needs no key
           </button>
         )}
         {hasSample && (

@@ -17,11 +17,17 @@ export function TurnScreen({ session, number }: { session: SessionListing; numbe
         image={seen.image.ref}
         absence={seen.image.absence}
         variant="full"
-        label={`The screen that the model saw in turn ${number}`}
+        label={`The screen that ${turn.request?.byHand ? 'a model would see' : 'the model saw'} in turn ${number}`}
         marks={marksOf(turn)}
       />
     );
   }
+  if (turn?.request?.byHand)
+    return (
+      <Empty icon="present" title="A call by hand">
+        A model would have been sent no screenshot before it.
+      </Empty>
+    );
   return (
     <Empty icon="present" title={number === 1 ? 'It starts from the task alone' : 'Working from text alone'}>
       {number === 1 && session.task && <q className="stage-task">{session.task}</q>}

@@ -15,6 +15,7 @@ interface TurnViewProps {
 }
 
 function provenanceOf({ replay }: SessionListing, turn: Turn | undefined): string {
+  if (turn?.request?.byHand) return 'before a call by hand';
   if (replay) return 'before its actions';
   return turn && isInferred(turn) ? 'as inferred from a later history' : 'as the model saw it';
 }

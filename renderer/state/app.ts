@@ -36,6 +36,10 @@ export function missingFrom(readiness: Readiness | undefined): string[] {
   return [...(readiness.docker.ready ? [] : ['Docker']), ...(readiness.key.source ? [] : ['an API key'])];
 }
 
+export function useLacksKey(): boolean {
+  return useApp(({ readiness }) => readiness?.key.source === null);
+}
+
 /** Kept for the life of the window, so that a reload comes back to the same page. */
 export const REMEMBERED_PAGE = 'afterimage.page';
 

@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 
-type Place = 'task' | 'judge' | 'session-prompt' | 'system-prompt' | `message.${string}`;
+type Place =
+  'task' | 'judge' | 'session-prompt' | 'system-prompt' | `${'message' | 'tool' | 'call'}.${string}`;
 
 const useTexts = create<Record<string, string | undefined>>(() => ({}));
 

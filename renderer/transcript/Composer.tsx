@@ -37,7 +37,7 @@ export function Composer({ session }: { session: SessionListing }): ReactNode {
         <textarea
           aria-label="Message"
           rows={1}
-          placeholder={PROMPTS[session.state]}
+          placeholder={session.awaitsTask ? 'What should Claude do here?' : PROMPTS[session.state]}
           readOnly={busy}
           value={text}
           onChange={(event) => setText(event.target.value)}

@@ -10,12 +10,13 @@ import { focusableIfOverflowing } from './long-text';
 
 const LONGEST_INPUT = 120;
 
-export function Steps({ steps }: { steps: Step[] }): ReactNode {
+/** `showsAll` has each result in full, pictures included. */
+export function Steps({ steps, showsAll }: { steps: Step[]; showsAll?: boolean }): ReactNode {
   if (steps.length === 0) return null;
   return (
     <div className="steps">
       {steps.map((step) => (
-        <StepChip key={step.call.id} step={step} />
+        <StepChip key={step.call.id} step={step} showsAll={showsAll} />
       ))}
     </div>
   );
@@ -50,12 +51,12 @@ function Likeness({ departs }: { departs: boolean }): ReactNode {
 }
 
 /** A chip opens to the call's whole input. Errors and a program's output show without asking. */
-function StepChip({ step }: { step: Step }): ReactNode {
+function StepChip({ step, showsAll }: { step: Step; showsAll?: boolean }): ReactNode {
   const [open, setOpen] = useState(false);
   const isOtherAgent = useLog((log) => log.origin !== undefined);
   const { call, result, comparison } = step;
   const output = result ? clipped(textOf(result.parts).trimEnd()) : '';
-  const showsOutput = output !== '' && (open || result?.isError || !isComputerCall(call));
+  const showsOutput = output !== '' && (open || showsAll || result?.isError || !isComputerCall(call));
   return (
     <>
       <button
@@ -78,7 +79,7 @@ function StepChip({ step }: { step: Step }): ReactNode {
           {output}
         </pre>
       )}
-      {result && (isOtherAgent || !isComputerCall(call)) && <Attachments parts={result.parts} />}
+      {result && (isOtherAgent || showsAll || !isComputerCall(call)) && <Attachments parts={result.parts} />}
     </>
   );
 }

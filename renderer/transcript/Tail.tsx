@@ -13,7 +13,7 @@ export function Tail({ session }: { session: SessionListing }): ReactNode {
   const isOtherAgent = useLog((log) => log.origin !== undefined);
   const problems = useLog((log) => log.problems);
   const retry = useLog(({ activity }) => (activity?.kind === 'retrying' ? activity : undefined));
-  const waiting = hasNext ? conversation.next.messages : [];
+  const waiting = hasNext && !session.awaitsTask ? conversation.next.messages : [];
   const explained = conversation.turns.at(-1)?.failure === retry?.reason;
   return (
     <div className="entry tail">
@@ -58,7 +58,16 @@ function Retrying({ reason, until }: { reason: string; until: number }): ReactNo
   );
 }
 
-function nextStepFor({ readOnly, replay }: SessionListing): string | undefined {
+function awaited({ origin, awaitsTask }: SessionListing): string {
+  if (awaitsTask) return 'Opening the desktop…';
+  return origin ? 'Waiting for the agent’s first request…' : 'Waiting for the first turn…';
+}
+
+function nextStepFor({ readOnly, replay, awaitsTask, hasDesktop }: SessionListing): string | undefined {
+  if (awaitsTask && !readOnly)
+    return hasDesktop
+      ? 'The desktop is open as it stands. Take over to look.'
+      : 'Open the desktop to try again.';
   if (replay) return 'Replay the recording again to start over.';
   return readOnly ? undefined : 'Continue, or send a message, to try again.';
 }
@@ -66,11 +75,16 @@ function nextStepFor({ readOnly, replay }: SessionListing): string | undefined {
 /** Stands where the turns will be. What went wrong, if anything did, is told just above it. */
 function NoTurns({ session }: { session: SessionListing }): ReactNode {
   const { state, outcome, origin, paused } = session;
-  if (paused) return <Empty title="Paused before the first turn">Resume or step to go on.</Empty>;
-  if (state === 'running')
+  if (session.awaitsTask && state !== 'running' && outcome !== 'failed')
     return (
-      <Loading>{origin ? 'Waiting for the agent’s first request…' : 'Waiting for the first turn…'}</Loading>
+      <Empty title="No task yet">
+        {state === 'closed'
+          ? 'The desktop is closed. Open it again, or give it a task.'
+          : 'Arrange the desktop and give it a task, or call a tool to see what a model would get.'}
+      </Empty>
     );
+  if (paused) return <Empty title="Paused before the first turn">Resume or step to go on.</Empty>;
+  if (state === 'running') return <Loading>{awaited(session)}</Loading>;
   if (outcome === 'failed') return <Failure title="No turn was taken">{nextStepFor(session)}</Failure>;
   return <Empty title="No turns">{origin ? 'This log holds no request.' : nextStepFor(session)}</Empty>;
 }

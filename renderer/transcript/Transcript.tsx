@@ -1,6 +1,7 @@
 import './transcript.css';
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/app/contract';
+import { NoTaskPanel } from '../no-task/NoTaskPanel';
 import { useLog } from '../state/log';
 import { useTurnList } from '../ui/useTurnList';
 import { Composer } from './Composer';
@@ -29,7 +30,8 @@ export function Transcript({ session }: { session: SessionListing }): ReactNode 
           ))}
         </div>
       </div>
-      {!session.readOnly && <Composer session={session} />}
+      {!session.readOnly &&
+        (session.awaitsTask ? <NoTaskPanel session={session} /> : <Composer session={session} />)}
     </section>
   );
 }

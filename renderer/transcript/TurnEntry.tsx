@@ -2,7 +2,7 @@ import { memo, type ReactNode } from 'react';
 import { symptomAt } from '#shared/findings/symptoms';
 import type { ReplyBlock } from '#shared/log/content';
 import { withoutFiller } from '#shared/log/left-out';
-import { startsAfresh, type Turn } from '#shared/log/transcript';
+import { isByHand, startsAfresh, type Turn } from '#shared/log/transcript';
 import { screenshotSeen } from '#shared/plan/plan';
 import { ForkButton } from '../fork/ForkButton';
 import { DepartureNotes } from '../replay/Comparison';
@@ -28,13 +28,14 @@ export const TurnEntry = memo(function TurnEntry({ session, number, selected }: 
   const turn = conversation.turns[number - 1];
   if (!turn?.request) return null;
   const { remarks, earlyRemarks = 0 } = turn;
+  const byHand = isByHand(turn);
   const symptom = symptomAt(conversation, number);
-  const marks = marksOf(turn);
+  const marks = byHand ? [] : marksOf(turn);
   const seen = marks.length > 0 ? screenshotSeen(conversation, turn.request) : undefined;
   return (
     <div className="entry">
       {number === 1 && <Remarks remarks={conversation.transcript.prologue} />}
-      <Messages messages={turn.messages} isFresh={startsAfresh(conversation.turns, turn)} />
+      {!byHand && <Messages messages={turn.messages} isFresh={startsAfresh(conversation.turns, turn)} />}
       <Remarks remarks={remarks.slice(0, earlyRemarks)} />
       {/* biome-ignore lint/a11y/useKeyWithClickEvents: the heading's button serves the keyboard, and its click bubbles here */}
       <article className="turn" aria-current={selected} onClick={() => selectTurn(number)}>
@@ -43,7 +44,11 @@ export const TurnEntry = memo(function TurnEntry({ session, number, selected }: 
             <button type="button" className="turn-number">
               Turn {number}
             </button>
-            <ForkButton session={session} turn={number} />
+            {byHand ? (
+              <span className="hint">by hand, not sent</span>
+            ) : (
+              <ForkButton session={session} turn={number} />
+            )}
           </div>
           <Reply turn={turn} />
         </div>
@@ -57,7 +62,7 @@ export const TurnEntry = memo(function TurnEntry({ session, number, selected }: 
             marks={marks}
           />
         )}
-        <Steps steps={turn.steps} />
+        <Steps steps={turn.steps} showsAll={byHand} />
       </article>
       {symptom && <p className="note tone-warning">{symptom.detail}</p>}
       <DepartureNotes session={session} turn={turn} />

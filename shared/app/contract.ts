@@ -12,6 +12,7 @@ import type { KeyStatus } from '../models/providers';
 import { ReachChoice } from '../network/reach';
 import { Edits } from '../variant/edits';
 import { UploadedImage } from './attachments';
+import { HandCall } from './by-hand';
 import { ExportKind, type ExportProgress, type ExportReport } from './export';
 import type { MenuCommand } from './menu';
 import { Settings } from './settings';
@@ -59,7 +60,8 @@ export const PARAMS = {
   /** Starts the `events` and `activity` pushes for this session, and ends them for any other. */
   watch: aboutSession,
   start: z.object({
-    task: MessageText,
+    /** Null opens a desktop with no task. The first message is then its task. */
+    task: MessageText.nullable(),
     settings: Settings.partial(),
     /** A page never names a path on the host. */
     from: Start.omit({ attach: true, copy: true }).optional(),
@@ -77,6 +79,8 @@ export const PARAMS = {
   appendAttachment: aboutUpload.extend({ base64: z.string() }),
   finishAttachment: aboutUpload,
   removeAttachment: UploadedImage.pick({ upload: true }),
+  /** Starts a call on a desktop with no task. Its result comes as an event. */
+  callByHand: aboutSession.extend(HandCall.shape),
   /** Continues without a new message, as after Stop, a limit or a failure. `network` corrects one that never started. */
   resume: aboutSession.extend({ network: z.boolean().optional() }),
   /** What is left out stays as it is, so that two windows do not undo each other's options. */
@@ -234,6 +238,7 @@ export interface Results {
   watch: undefined;
   start: { session: string };
   send: undefined;
+  callByHand: undefined;
   appendAttachment: undefined;
   /** The picture to show until it is sent. */
   finishAttachment: ImageRef;

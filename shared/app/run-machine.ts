@@ -42,13 +42,33 @@ export type Order =
 
 export type Standing = Pick<
   SessionListing,
-  'state' | 'paused' | 'takenOver' | 'hasDesktop' | 'replay' | 'origin'
+  'state' | 'paused' | 'takenOver' | 'hasDesktop' | 'replay' | 'origin' | 'awaitsTask'
 >;
 
-/** Whether a session takes an order now. The service and the window's controls both go by this. */
-export function may(standing: Standing, order: Order): boolean {
+/** Until its task, a desktop stays the person's. A run only opens it, or makes one call by hand. */
+function mayWithoutTask({ state, takenOver, hasDesktop }: Standing, order: Order | 'call'): boolean {
+  const isRunning = state === 'running';
+  switch (order) {
+    case 'call':
+      return hasDesktop && !isRunning;
+    case 'resume':
+      return !hasDesktop && !isRunning;
+    case 'take_over':
+      return hasDesktop && !takenOver;
+    case 'stop':
+      return isRunning;
+    case 'close':
+      return state !== 'closed';
+    default:
+      return false;
+  }
+}
+
+/** Whether a session takes an order, or a tool call by hand, now. The service and the window's controls both go by this. */
+export function may(standing: Standing, order: Order | 'call'): boolean {
   const { state, paused, takenOver, hasDesktop, replay, origin } = standing;
   if (origin) return false;
+  if (standing.awaitsTask) return mayWithoutTask(standing, order);
   const isRunning = state === 'running';
   // A replay runs once, and no model takes it up.
   const canAskModel = !replay && !takenOver;
@@ -69,6 +89,8 @@ export function may(standing: Standing, order: Order): boolean {
       return hasDesktop && !takenOver && !(replay && isRunning);
     case 'hand_back':
       return takenOver;
+    case 'call':
+      return false;
     case 'close':
       return state !== 'closed';
   }

@@ -69,8 +69,8 @@ function blankForecast(plan: TurnPlan, model: Model): Forecast {
 /** Plays a session's requests against models of the API's cache and of its thinking check. */
 export class Simulation {
   private reasoning = new Reasoning();
-  private readonly cache = new CacheModel();
-  private readonly automaticCache = new AutomaticCacheModel();
+  private cache = new CacheModel();
+  private automaticCache = new AutomaticCacheModel();
   /** The share of the first request that was read from the cache. */
   private warmShare = 0;
   private previous?: Forecast;
@@ -80,6 +80,7 @@ export class Simulation {
   }
 
   play(plan: TurnPlan): Forecast {
+    if (this.previous?.turn.request?.byHand && plan.turn.isFresh) this.forgetUnsent();
     const { previous } = this;
     const { extent, reply, failure } = plan.turn;
     const model = this.conditions.modelAt(plan.turn);
@@ -108,6 +109,13 @@ export class Simulation {
     row.cost = row.predictedCost;
     row.miss = previous && causeOfMiss(previous, row, use.isExpired);
     return row;
+  }
+
+  /** Calls by hand sent nothing, so the task's first request finds the cache cold. */
+  private forgetUnsent(): void {
+    this.cache = new CacheModel();
+    this.automaticCache = new AutomaticCacheModel();
+    this.previous = undefined;
   }
 
   private follow(previous: Forecast, row: Forecast): void {

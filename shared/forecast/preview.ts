@@ -179,6 +179,8 @@ export class Preview {
 
   /** An import may just lack a request's reply. A recording still awaits it, unless it has no usage at all. */
   isBilled({ request, reply, failure }: Turn): boolean {
+    // Calls by hand have a total of what they would cost, until a task brings a real one.
+    if (request?.byHand) return !this.conversation.lateTask;
     if (reply) return true;
     return request?.foreign !== undefined && failure === undefined && (this.isImport || !this.hasUsage);
   }

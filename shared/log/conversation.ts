@@ -3,10 +3,10 @@ import { tokenRules } from '../models/tokens';
 import { isAttachment, type Part, text, withCaptions, withChanges } from './content';
 import { type Envelope, weighSetup } from './envelope';
 import type { EventOf, SessionEvent } from './events';
-import { History } from './history';
+import { type Extent, History } from './history';
 import type { Budget } from './options';
 import { RunState } from './run-state';
-import { echoOf, type Step, Transcript, type Turn } from './transcript';
+import { echoOf, imagesLeftBehind, type Step, Transcript, type Turn } from './transcript';
 import { imagesIn, isSendable, type ToolResult, toolResult } from './wire';
 
 /**
@@ -22,6 +22,9 @@ export class Conversation {
   /** Whether screenshots so far came with what changed, without it, or both. */
   readonly diffsUsed = new Set<boolean>();
 
+  /** A task that came after its desktop was opened, and where in the history the model's part starts. */
+  lateTask?: { task: string; start: Extent };
+
   private envelope?: Envelope;
 
   /** `diffs` overrules the log on whether screenshots come with what changed. */
@@ -30,6 +33,11 @@ export class Conversation {
     private readonly diffs?: boolean,
   ) {
     for (const event of events) this.apply(event);
+  }
+
+  /** Empty while a desktop has none. */
+  get task(): string {
+    return this.header?.task || (this.lateTask?.task ?? '');
   }
 
   get turns(): Turn[] {
@@ -75,8 +83,15 @@ export class Conversation {
 
   private fold(event: SessionEvent): void {
     this.extendPrompt(event);
-    this.transcript.apply(event);
+    // That a desktop has opened, or a call by hand has returned, needs no remark.
+    const isPlain = this.run.awaitsTask && event.type === 'run_ended' && event.outcome === 'finished';
+    if (!isPlain) this.transcript.apply(event);
     this.run.apply(event);
+  }
+
+  /** Pins count from the start of a fresh prompt, or of a late task. */
+  pinFor(image: number): number {
+    return image - imagesLeftBehind(this.history);
   }
 
   private addMessage(parts: Part[]): void {
@@ -84,13 +99,14 @@ export class Conversation {
     const before = history.images.length;
     history.addWaiting(withCaptions(parts).filter(isSendable));
     const pinned = history.images.slice(before).filter(({ image }) => image.pinned);
-    if (pinned.length > 0) run.changePins((pins) => [...pins, ...pinned.map(({ number }) => number)]);
+    if (pinned.length > 0)
+      run.changePins((pins) => [...pins, ...pinned.map(({ number }) => this.pinFor(number))]);
   }
 
   /** A result goes ahead of the messages that wait, so the pins on their attachments move along. */
   private addResult(result: ToolResult): void {
     const moved = this.history.waitingImages.flatMap(({ number, image }) =>
-      isAttachment(image) ? number : [],
+      isAttachment(image) ? this.pinFor(number) : [],
     );
     this.history.addResult(result);
     const places = moved.length > 0 ? imagesIn(result).length : 0;
@@ -136,9 +152,13 @@ export class Conversation {
       case 'fresh_prompt':
         history.startAfresh();
         break;
+      case 'task_given':
+        history.startAfresh();
+        this.lateTask = { task: event.task, start: history.start };
+        break;
       case 'summarised':
         // One block, so that nothing cached before the summary matches past the system prompt.
-        history.restartFrom(text(`${this.header?.task ?? ''}\n\n${event.text}`));
+        history.restartFrom(text(`${this.task}\n\n${event.text}`));
         break;
     }
   }

@@ -51,6 +51,9 @@ export type ReplaySource = z.infer<typeof ReplaySource>;
 export const ForkSource = z.object({ session: SessionId, turn: z.int().positive() });
 export type ForkSource = z.infer<typeof ForkSource>;
 
+export const ModelChoice = z.object({ model: z.string().optional(), provider: Provider.optional() });
+export type ModelChoice = z.infer<typeof ModelChoice>;
+
 const Header = event('session', {
   format: z.literal(FORMAT_VERSION),
   id: SessionId,
@@ -72,6 +75,8 @@ const Header = event('session', {
   prepared: z.boolean().optional(),
   /** It is a run of a sweep, or a child of one, and counts only while its budget stays as it began. */
   inSweep: z.boolean().optional(),
+  /** Set on a desktop that was opened with no task. What it does not choose, the settings do once it has one. */
+  noTask: ModelChoice.optional(),
 });
 
 /** All of a request but its messages, in full, so that any release can rebuild the same body. */
@@ -123,6 +128,8 @@ const Request = event('request', {
   asked: Asked.optional(),
   /** Why it went out as the agent wrote it, in spite of a budget. It completes "because …". */
   untouched: z.string().optional(),
+  /** It was never sent, and its reply is a call that a person typed. */
+  byHand: z.boolean().optional(),
 });
 
 const Tokens = z.object({
@@ -208,6 +215,8 @@ export const SessionEvent = z.discriminatedUnion('type', [
   /** Replaces the header's options. Once a session has had a desktop, only its ports and hosts change. */
   event('sandbox', { sandbox: SandboxOptions, savedImage: z.boolean() }),
   event('renamed', { title: z.string() }),
+  /** A desktop with no task gets one. Later requests hold only the blocks from here on. */
+  event('task_given', { task: z.string() }),
   Message,
   Request,
   Reply,

@@ -13,4 +13,7 @@ export const NO_IMAGES_NOTE =
 
 export const INTERRUPTED = 'Interrupted: this may have taken effect in part. Check before you repeat it.';
 
+/** Stands for the task in the requests of calls by hand, since a request must open with the user's words. */
+export const NO_TASK_YET = '(The task would be here.)';
+
 export const FILE_DROPPED = 'The user put a file at';

@@ -21,11 +21,15 @@ import type { CheckState } from './transcript';
 /** An idle session's model has finished, but its desktop is still there. */
 export type SessionState = 'running' | 'idle' | 'closed';
 
+export const NO_TASK_TITLE = 'Desktop with no task';
+
 export interface SessionOverview extends CheckState {
   id: string;
   task: string;
   /** The task, until the session is renamed. */
   title: string;
+  /** Set on a desktop until it is given a task. Its turns are calls by hand, which cost nothing. */
+  awaitsTask?: boolean;
   /** The session that started this one as a child agent. */
   parent?: string;
   /** Set on another agent's session, which can be read but not continued. */
@@ -90,12 +94,14 @@ export function startOverview({
   fork,
   leftOut,
   inSweep,
+  noTask,
   at,
 }: EventOf<'session'>): SessionOverview {
   const header = {
     id,
     task,
-    title: task,
+    title: noTask ? NO_TASK_TITLE : task,
+    awaitsTask: noTask && true,
     parent: parent?.session,
     origin,
     replay,
@@ -119,7 +125,7 @@ function billed(
   usage: Usage | undefined,
   models: ModelOverrides,
 ): SessionOverview {
-  if (!usage || overview.replay) return overview;
+  if (!usage || overview.replay || overview.awaitsTask) return overview;
   const { price } = modelOf(overview, models);
   if (!price || overview.hasUnpriced || (overview.origin && totalInput(usage) === 0))
     return { ...overview, cost: null, hasUnpriced: true };
@@ -177,6 +183,10 @@ function withEvent(overview: SessionOverview, event: SessionEvent, models: Model
       return overview.turns > 0 ? { ...overview, inSweep: undefined } : overview;
     case 'desktop_closed':
       return { ...overview, inSweep: undefined };
+    case 'task_given': {
+      const title = overview.title === NO_TASK_TITLE ? event.task : overview.title;
+      return { ...overview, task: overview.task || event.task, title, awaitsTask: undefined };
+    }
     case 'renamed':
       return { ...overview, title: event.title };
     case 'paused':

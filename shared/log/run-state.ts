@@ -19,6 +19,10 @@ export class RunState {
   container?: string;
   /** Whether a person has used this desktop since the last request. */
   wasTakenOver = false;
+  /** Whether this is a desktop that has yet to be given a task. */
+  awaitsTask = false;
+  /** Whether it has been given one that no request has taken yet. */
+  isTaskNew = false;
   /** Whether this is a fork whose desktop has yet to be rebuilt, or to be accepted as it is. */
   isRebuildDue = false;
   /** Whether the next turn is to begin by writing a summary. */
@@ -34,6 +38,7 @@ export class RunState {
       case 'sandbox':
         // A header is repeated when the format changes.
         if (event.type === 'session' && this.sandbox) break;
+        if (event.type === 'session') this.awaitsTask = event.noTask !== undefined;
         this.sandbox = event.sandbox;
         this.savedImage = event.savedImage ?? false;
         break;
@@ -43,10 +48,17 @@ export class RunState {
       case 'rules':
         this.rules = { ...this.rules, ...event.rules };
         break;
+      case 'task_given':
+        this.awaitsTask = false;
+        this.isTaskNew = true;
+        // They named images of calls by hand, and count afresh from here.
+        if (this.budget.pins) this.changePins(() => []);
+        break;
       case 'request':
         // Where nobody has chosen one, the requests themselves are all there is to go by.
         if (!this.isBudgetChosen) this.budget = event.budget;
-        this.wasTakenOver = false;
+        if (!event.byHand) this.wasTakenOver = false;
+        this.isTaskNew = false;
         break;
       case 'reply':
         this.steppedDownFrom = undefined;
@@ -61,6 +73,7 @@ export class RunState {
         break;
       case 'forked':
         this.isRebuildDue = true;
+        this.isTaskNew = false;
         this.container = undefined;
         this.wasTakenOver = false;
         break;

@@ -70,13 +70,19 @@ export interface Turn {
   earlyRemarks?: number;
 }
 
-/** Whether a turn is itself a fresh prompt, and does not go on from one. */
+/** Whether a person typed the turn's call, so that its request never went out. */
+export function isByHand({ request }: Turn): boolean {
+  return request?.byHand === true;
+}
+
+/** Whether a turn is itself another agent's fresh prompt, and does not go on from one. */
 export function startsAfresh(turns: readonly Turn[], turn: Turn | undefined): boolean {
-  return turn?.isFresh === true && turn.start.blocks !== turns[turn.number - 2]?.start.blocks;
+  if (!turn?.request?.foreign) return false;
+  return turn.isFresh === true && turn.start.blocks !== turns[turn.number - 2]?.start.blocks;
 }
 
 /** How many images belong to earlier prompts. A fresh prompt never had them, so it has not elided them. */
-export function imagesLeftBehind({ isFresh, start }: Turn): number {
+export function imagesLeftBehind({ isFresh, start }: Pick<Turn, 'isFresh' | 'start'>): number {
   return isFresh ? start.images : 0;
 }
 
@@ -123,6 +129,9 @@ export class Transcript {
     switch (event.type) {
       case 'fresh_prompt':
         this.isLeftBehind = true;
+        break;
+      case 'task_given':
+        this.waiting = [];
         break;
       case 'message':
         this.waiting.push(event);

@@ -4,11 +4,13 @@ import type { Conversation } from '../log/conversation';
 import type { Keep } from '../log/options';
 
 /** The pinned attachments that the last request could choose from, ready to go with another message. */
-export function pinnedAttachments({ history, budget, turns }: Conversation): Image[] {
+export function pinnedAttachments(conversation: Conversation): Image[] {
+  const { history, budget, turns } = conversation;
   return history.images
     .slice(history.start.images, turns.at(-1)?.extent.images ?? 0)
     .filter(
-      ({ number, image }) => isAttachment(image) && budget.pins?.includes(number) && !history.lossOf(image),
+      ({ number, image }) =>
+        isAttachment(image) && budget.pins?.includes(conversation.pinFor(number)) && !history.lossOf(image),
     )
     .map(({ image }) => ({ ...image, pinned: true }));
 }
@@ -25,8 +27,12 @@ export function describeCrowding(keep: Keep, attached: number, pins: number): st
 }
 
 /** The same for a conversation's next request. */
-export function crowdingIn({ next, budget }: Conversation): string | undefined {
+export function crowdingIn(conversation: Conversation): string | undefined {
+  const { next, budget } = conversation;
   const attached = next.messages.flatMap(({ parts }) => parts.filter(isAttachment));
-  const pins = budget.pins?.filter((pin) => pin > next.start.images && pin <= next.extent.images) ?? [];
+  const pins =
+    budget.pins?.filter(
+      (pin) => pin > conversation.pinFor(next.start.images) && pin <= conversation.pinFor(next.extent.images),
+    ) ?? [];
   return describeCrowding(budget.keep, attached.length, pins.length);
 }

@@ -22,6 +22,8 @@ export function whyNoFork({ header, turns, run }: Conversation, turn: number): s
   if (header?.replay) return `This is a replay. Fork its recording, ${header.replay.session}, instead.`;
   if (header?.leftOut)
     return `${describeOmissions(header.leftOut)}, this session cannot be forked. Fork the original, or a whole export.`;
+  if (turns[turn - 1]?.request?.byHand)
+    return `Turn ${turn} is a call by hand, so there is no task to go on with. Fork from a turn of the model's, or replay the session.`;
   // A fork that never went live can be made again, though it has not sent its first turn.
   const last = Math.max(turns.length, run.isRebuildDue ? (header?.fork?.turn ?? 0) : 0);
   if (last === 0) return 'This session has not sent a request yet, so there is no turn to fork from.';

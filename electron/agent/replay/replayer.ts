@@ -2,6 +2,7 @@ import { describeCall } from '#shared/log/calls';
 import { isAttachment, type Part, type ToolCall, text, textOf } from '#shared/log/content';
 import type { Conversation } from '#shared/log/conversation';
 import type { Draft, EventOf } from '#shared/log/events';
+import { NO_TASK_YET } from '#shared/log/fixed-texts';
 import { sameBudget } from '#shared/log/options';
 import type { Step, Turn } from '#shared/log/transcript';
 import { NO_USAGE } from '#shared/models/cost';
@@ -77,6 +78,9 @@ export class Replayer {
   /** Every turn is copied, even one with no reply, so that turn numbers are the recording's. */
   private async copyExchange({ number, envelope, messages, request, reply }: Turn): Promise<void> {
     const before = this.recorded.conversation.turns[number - 2];
+    const { lateTask } = this.recorded.conversation;
+    if (lateTask && !request?.byHand && !this.place.journal.conversation.lateTask)
+      this.append({ type: 'task_given', task: lateTask.task });
     if (before && before.envelope !== envelope) this.append(envelope.setup);
     for (const remark of before?.remarks ?? [])
       if (remark.type === 'summarised') this.append({ type: 'summarised', text: remark.text });
@@ -84,7 +88,7 @@ export class Replayer {
     // After the messages, since an attachment that came pinned may have been unpinned before it was sent.
     if (request && !sameBudget(request.budget, this.place.journal.conversation.budget))
       this.append({ type: 'budget', budget: request.budget });
-    await logUnsentRequest(this.place);
+    await logUnsentRequest(this.place, { byHand: request?.byHand });
     if (!reply) return this.append({ type: 'request_failed', reason: 'The recording has none.' });
     const { content, stopReason, discarded } = reply;
     this.append({ type: 'reply', content, stopReason, discarded, usage: NO_USAGE });
@@ -95,7 +99,7 @@ export class Replayer {
     const attached = parts.filter(isAttachment);
     const words = textOf(parts);
     for (const { ref } of attached) await this.place.journal.images.copyFrom(this.recorded.images, ref);
-    if (attached.length > 0 || (from !== 'app' && words))
+    if (attached.length > 0 || (from === 'app' ? words === NO_TASK_YET : words))
       this.append({ type: 'message', from, parts: [...attached, text(words)] });
   }
 

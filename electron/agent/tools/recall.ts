@@ -31,15 +31,18 @@ const KINDS: Record<Image['kind'], string> = {
 };
 
 /** Only the images that the last request knew of have settled numbers: a result goes ahead of a waiting message. */
-function entryNamed(input: unknown, { history, turns }: Conversation): ImageEntry {
+function entryNamed(input: unknown, { history, turns, lateTask }: Conversation): ImageEntry {
   const last = turns.at(-1)?.extent.images ?? 0;
-  if (last === 0) throw new ToolError('There is no earlier image yet. Take a screenshot to see the screen.');
+  // The model is never shown what calls by hand returned.
+  const first = (lateTask?.start.images ?? 0) + 1;
+  if (last < first)
+    throw new ToolError('There is no earlier image yet. Take a screenshot to see the screen.');
   const number = Input.safeParse(input).data?.image;
-  const entry = number !== undefined && number <= last ? history.image(number) : undefined;
+  const entry = number !== undefined && number >= first && number <= last ? history.image(number) : undefined;
   if (entry) return history.image(entry.original ?? entry.number) ?? entry;
   const problem =
     number === undefined ? '"image" must be a whole number, without quotes' : `There is no image ${number}`;
-  throw new ToolError(`${problem}. Call again with the number in a placeholder, from 1 to ${last}.`);
+  throw new ToolError(`${problem}. Call again with the number in a placeholder, from ${first} to ${last}.`);
 }
 
 /** Why the image cannot be sent, if it cannot. Its file is read now, while the model can still be told. */

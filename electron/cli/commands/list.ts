@@ -11,10 +11,12 @@ function statusOf(overview: SessionOverview): string {
   const { state, outcome, origin } = overview;
   if (origin?.via === 'proxy' && state === 'running')
     return isQuiet(overview, Date.now()) ? 'quiet' : 'recording';
+  if (overview.awaitsTask && outcome !== 'failed') return 'no_task';
   return outcome ?? state;
 }
 
 function describeStatus(session: SessionOverview): string {
+  if (statusOf(session) === 'no_task') return 'no task';
   if (session.awaitsCheck) return 'not yet checked';
   if (session.check?.result === 'fail') return 'failed its check';
   if (session.check?.result === 'error') return 'not checked';

@@ -62,6 +62,7 @@ export function rowToJson(
     expectedCleared: clearedPrefix(row)?.results,
     cleared: row.basis === 'recorded' ? turn.reply?.cleared : undefined,
     failure: turn.failure,
+    byHand: turn.request?.byHand,
   });
   return `{"turn":${turn.number},"sent":${writeList(sent)},"elided":${writeList(elided(row))},${figures.slice(1)}`;
 }
@@ -105,6 +106,7 @@ export function columnsFor(rows: Forecast[], asSent: boolean, savings?: Savings)
     return `${isReported ? '' : '≈ '}${formatPercent(usage.cacheRead / (totalInput(usage) || 1))}`;
   });
   const notes = (row: Forecast): string[] => [
+    ...(row.turn.request?.byHand ? ['By hand, not sent'] : []),
     ...(row.turn.failure ? ['No reply'] : []),
     ...(row.style.evidence === 'inferred' ? ['Inferred'] : []),
     ...(asSent && row.turn.request?.untouched ? ['The original went'] : []),

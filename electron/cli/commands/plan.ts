@@ -142,7 +142,14 @@ async function plan(source: string, options: Options): Promise<void> {
       ? []
       : [`${asSent && preview.isReported ? '' : 'about '}${formatDollars(cost)}`]),
   ];
-  print(`${heading(budget, model, recorded, asSent)}: ${totals.join(', ')}.`);
+  const { awaitsTask } = conversation.run;
+  print(
+    `${awaitsTask && asSent ? 'As planned' : heading(budget, model, recorded, asSent)}: ${totals.join(', ')}.`,
+  );
+  if (awaitsTask)
+    print('This desktop has no task. Nothing was sent, and the figures are what it would cost.');
+  else if (rows.some(({ turn }) => turn.request?.byHand))
+    print('Calls by hand sent nothing, and are not in the total.');
   if (model.takesMarks && (isMoved || model.provider !== 'anthropic')) {
     print(`${name} takes ${describeLimits(model)}, and ${describeComputerTool(model)}.`);
     print("Costs are at Anthropic's list prices.");

@@ -44,6 +44,8 @@ async function resume(source: string, text: string | undefined, options: ResumeO
   try {
     const images = await sessions.storeAttachments(session.journal.header.id, attachedBy(options));
     const { run } = session.journal.conversation;
+    if (run.awaitsTask && (text === undefined || fromSummary))
+      throw new InputError(`This desktop has no task yet. Give it one: afterimage resume ${source} TASK`);
     // A crash may have left a step down standing, which is not the user's budget.
     const budget = budgetFrom(options, run.steppedDownFrom ?? run.budget);
     if (budget) session.handle({ type: 'budget', budget });

@@ -21,7 +21,7 @@ export function correctSandbox(journal: Journal, settings: Settings, given: Corr
   const { container, sandbox: before = header.sandbox } = conversation.run;
   const isGiven = given.image !== undefined || given.network !== undefined;
   if (container && isGiven) throw new InputError(HAS_STARTED);
-  if (header.prepared && !header.fork && conversation.turns.length === 0)
+  if (header.prepared && !header.fork && !header.noTask && conversation.turns.length === 0)
     throw new InputError(NEVER_PREPARED);
   if (container || header.replay || (header.parent && !isGiven)) return;
 

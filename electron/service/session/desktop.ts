@@ -227,7 +227,10 @@ export class SessionDesktop {
       .untilFull(bytes)
       .then((grown) => grown && this.stopFull(sandbox, grown))
       .catch(console.error);
-    if (note) this.journal.append({ type: 'message', from: 'app', parts: [text(note)] });
+    // A model that has yet to see the desktop has lost nothing.
+    const { awaitsTask, isTaskNew } = this.journal.conversation.run;
+    if (note && !awaitsTask && !isTaskNew)
+      this.journal.append({ type: 'message', from: 'app', parts: [text(note)] });
     this.journal.append({ type: 'desktop_opened', container: sandbox.id });
     return sandbox;
   }

@@ -134,8 +134,8 @@ export class Fork {
     const budget = options.budget ?? asSent;
     this.checkAnswer(budget.diff !== asSent.diff);
     const { prepared } = recorded;
-    const isTaskLast = lastWordsOf(conversation, turn)?.text === recorded.task;
-    const task = (isTaskLast && edits.lastMessage) || recorded.task;
+    const isTaskLast = lastWordsOf(conversation, turn)?.text === conversation.task;
+    const task = (isTaskLast && edits.lastMessage) || conversation.task;
     const title = events.findLast((event) => event.type === 'renamed')?.title;
     this.header = { task, sandbox, prepared, fork: { session: id, turn: turn.number } };
     this.changes = [

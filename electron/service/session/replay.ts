@@ -1,5 +1,6 @@
 import { InputError } from '#shared/errors';
 import type { Draft } from '#shared/log/events';
+import { NO_TASK_TITLE } from '#shared/log/overview';
 import { planReplay } from '#shared/replay/steps';
 import type { Recorded } from '../../agent/replay/replayer';
 import type { Command } from '../../store/inbox';
@@ -25,9 +26,10 @@ export function openingOfReplay(
   const recorded = conversation.header;
   const [first] = conversation.turns;
   if (refusal || !recorded || !first) throw new InputError(refusal);
-  const { task } = recorded;
+  const { task } = conversation;
   const { sandbox = recorded.sandbox } = conversation.run;
-  const title = conversation.events.findLast((event) => event.type === 'renamed')?.title ?? task;
+  const title =
+    conversation.events.findLast((event) => event.type === 'renamed')?.title ?? (task || NO_TASK_TITLE);
   return {
     header: {
       task,

@@ -1,8 +1,11 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Activity } from '#shared/app/contract';
+import type { Json } from '#shared/budget/json';
 import { messageOf } from '#shared/errors';
+import type { ToolName } from '#shared/log/calls';
 import { type Model, modelOf } from '#shared/models/models';
 import type { Allowance } from '../../agent/allowance';
+import { callByHand } from '../../agent/by-hand';
 import type { Gate } from '../../agent/gate';
 import { judgeAgain } from '../../agent/judge';
 import { runAgent } from '../../agent/loop';
@@ -19,6 +22,7 @@ import { loadSettings } from '../../store/settings';
 import type { Keys } from '../keys';
 import type { SessionDesktop } from './desktop';
 import { announceRestart, hasGivenReply } from './fork';
+import { setupToSend } from './no-task';
 import type { RunControls } from './run-controls';
 
 /**
@@ -58,19 +62,27 @@ export class SessionWork {
     this.journal = session.journal;
   }
 
-  /** Plays the recording, or else asks the model until it is done. */
+  /** Plays the recording, opens a desktop that has no task, or else asks the model until it is done. */
   async carryOn(run: RunControls): Promise<Ending> {
     limitHeapGrowth();
     const { recorded, keys } = this.provisions;
     if (recorded) return new Replayer(recorded, await this.openWorkplace(run)).run();
-    const claude = keys.claude(this.journal.conversation.next.envelope.setup);
-    const { isRebuildDue } = this.journal.conversation.run;
+    const { conversation } = this.journal;
+    if (conversation.run.awaitsTask) return this.openForPerson(run);
+    if (conversation.run.isTaskNew)
+      this.journal.append(await setupToSend(conversation, this.provisions.home));
+    const claude = keys.claude(conversation.next.envelope.setup);
+    const { isRebuildDue } = conversation.run;
     if (isRebuildDue) announceRestart(this.journal);
     const workplace = await this.openWorkplace(run);
     if (isRebuildDue) await rebuildDesktop(workplace, this.report);
     const startsFromReply = isRebuildDue && hasGivenReply(this.journal);
     const allowance = run.openAllowance(this.session.family.parent?.allowance);
     return runAgent({ ...workplace, claude, allowance, startsFromReply, onActivity: this.report });
+  }
+
+  async call(run: RunControls, tool: ToolName, input: Json): Promise<Ending> {
+    return callByHand(await this.openWorkplace(run), tool, input);
   }
 
   async judge(run: RunControls): Promise<Ending> {
@@ -90,6 +102,12 @@ export class SessionWork {
     return wasWrittenTo && !run.stoppedAs ? this.carryOn(run) : ending;
   }
 
+  private async openForPerson(run: RunControls): Promise<Ending> {
+    const { gate } = await this.openWorkplace(run);
+    if (!gate.isTakenOver) gate.takeOver({ interrupts: false });
+    return { outcome: 'finished' };
+  }
+
   private async findModel(): Promise<Model> {
     const { models } = await loadSettings(this.provisions.home);
     return modelOf(this.journal.conversation.next.envelope.setup, models);
@@ -101,9 +119,10 @@ export class SessionWork {
     const { conversation } = journal;
     const { signal } = run;
     const model = await this.findModel();
+    const isFirst = journal.header.noTask ? !conversation.run.container : conversation.turns.length === 0;
     const sandbox = await this.desktop.open(signal);
     run.isAtWork = true;
-    if (conversation.turns.length === 0) await this.setUp(sandbox, signal);
+    if (isFirst) await this.setUp(sandbox, signal);
     this.report(null);
     const family = conversation.run.rules.agents ? this.session.family : undefined;
     return { journal, sandbox, model, gate, family, signal };

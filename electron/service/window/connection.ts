@@ -130,6 +130,9 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
       uploads.sendWith(attach, async (files) =>
         command(session, { type: 'send', text, images: await sessions.storeAttachments(session, files) }),
       ),
+    async callByHand({ session, ...call }) {
+      sessions.callByHand(session, call);
+    },
     resume: ({ session, network }) => command(session, { type: 'resume' }, { network }),
     applyBudget: ({ session, budget }) => command(session, { type: 'budget', budget }),
     passUnchanged: ({ session }) => command(session, { type: 'budget', budget: {}, off: true }),

@@ -41,6 +41,7 @@ export function figuresOf(row: Forecast): Figures {
     miss: missOf(row)?.detail,
     reasoning: describeReasoning(row),
     flags: [
+      ...byHand(row),
       ...untouched(row),
       ...symptoms,
       ...warnings,
@@ -50,6 +51,12 @@ export function figuresOf(row: Forecast): Figures {
       ...inference(row),
     ],
   };
+}
+
+function byHand({ turn }: Forecast): Flag[] {
+  const detail =
+    'You made this call, so its request was never sent. The figures are what it would have cost.';
+  return turn.request?.byHand ? [{ label: 'By hand', detail, tone: 'neutral' }] : [];
 }
 
 function untouched({ basis, turn }: Forecast): Flag[] {

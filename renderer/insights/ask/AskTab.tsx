@@ -27,7 +27,7 @@ export function AskTab({ session, plans }: { session: SessionListing; plans: Pla
     ({ request }) => request.session === session.id && request.turn === turn,
   );
   const record = asSent[turn - 1];
-  if (!record?.turn.request)
+  if (!record?.turn.request || record.turn.request.byHand)
     return <Empty title="Nothing to ask again">Select a turn that has been sent.</Empty>;
   if (record.model.maker !== 'anthropic')
     return (
