@@ -3,6 +3,7 @@ import '../replay/replay.css';
 import { type ReactNode, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import type { EventOf } from '#shared/log/events';
+import { reachesOut } from '#shared/network/reach';
 import { departs, describeRebuilt } from '#shared/replay/rebuild';
 import { isExport } from '../host';
 import { SideBySide } from '../replay/SideBySide';
@@ -67,12 +68,12 @@ function Unfinished({
   session: SessionListing;
   turn: number;
 }): ReactNode {
-  const words = sandbox.network
+  const words = reachesOut(sandbox)
     ? 'Rebuilding would repeat its actions on the network, so fork it again to allow that.'
     : 'Continue rebuilds a new one from the start.';
   return (
     <Bar tone="warning" headline="This fork has not gone on from a rebuilt desktop." words={words}>
-      {sandbox.network && !isExport && (
+      {reachesOut(sandbox) && !isExport && (
         <button type="button" className="button small" onClick={() => openFork({ session: id, turn })}>
           Fork again…
         </button>

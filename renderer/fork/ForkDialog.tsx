@@ -10,6 +10,8 @@ import { gapsInRebuild } from '#shared/replay/gaps';
 import { commandOf, isDeed, planRebuild } from '#shared/replay/rebuild';
 import { OptionFields } from '../context/options/OptionFields';
 import { PinsField } from '../context/options/PinsField';
+import { changesIn, draftAfter, draftReachesOut } from '../network/draft';
+import { NetworkFields } from '../network/NetworkFields';
 import { askToNotify } from '../notices/permission';
 import { Commands, Gaps } from '../replay/ReplayDialog';
 import { ModelField } from '../settings/ModelField';
@@ -60,9 +62,9 @@ function Form({ session, start, conversation }: ForkProps & { conversation: Conv
   const [model, setModel] = useState(edits.model ?? recordedModel);
   const [system, setSystem] = useState(edits.system ?? '');
   const [message, setMessage] = useState(edits.message ?? '');
-  const [network, setNetwork] = useState(session.sandbox.network);
+  const [reach, setReach] = useState(() => draftAfter(session.sandbox));
   const [recall, setRecall] = useState(past.next.envelope.setup.numberAt !== undefined);
-  const repeatsOutThere = network && deeds.length > 0;
+  const repeatsOutThere = draftReachesOut(reach) && deeds.length > 0;
 
   const { submit, busy, problem } = useSubmit(async () => {
     void askToNotify();
@@ -81,7 +83,13 @@ function Form({ session, start, conversation }: ForkProps & { conversation: Conv
             message: message.trim() || undefined,
           },
         };
-    const forked = await service.call('fork', { ...variant, session: id, turn, network, rules: { recall } });
+    const forked = await service.call('fork', {
+      ...variant,
+      session: id,
+      turn,
+      ...changesIn(reach, session.sandbox),
+      rules: { recall },
+    });
     closeFork();
     openSession(forked.session);
   });
@@ -119,14 +127,12 @@ function Form({ session, start, conversation }: ForkProps & { conversation: Conv
           </details>
         </>
       )}
-      <div className="field-pair">
-        <Switch label="Network" on={network} onChange={setNetwork} />
-        <Switch label="Recall elided images" on={recall} onChange={setRecall} />
-      </div>
+      <Switch label="Recall elided images" on={recall} onChange={setRecall} />
+      <NetworkFields draft={reach} onChange={setReach} />
       {repeatsOutThere && (
         <p className="note tone-warning">
-          <strong>The actions will be done again out there.</strong> With the network on, a form may be sent
-          twice, or an order placed twice.
+          <strong>The actions will be done again out there.</strong> A form may be sent twice, or an order
+          placed twice.
         </p>
       )}
       {session.scripted && model === recordedModel && (

@@ -1,4 +1,5 @@
 import { InputError } from '#shared/errors';
+import type { SandboxOptions } from '#shared/log/events';
 import { parsePort, type Reach, type ReachChoice, readReach } from '#shared/network/reach';
 
 /** The network fields, as they are typed. */
@@ -27,9 +28,14 @@ export function readDraft({ mode, hosts, ports }: NetworkDraft): Required<ReachC
   return { network, forward, allow };
 }
 
+/** Where the fields of a replay or a fork begin. An export's ports and hosts are not the user's choice. */
+export function draftAfter(original: SandboxOptions): NetworkDraft {
+  return draftOf(original.seal ? original : { network: original.network });
+}
+
 /** Fields that were left alone choose nothing, so that a stranger's log cannot speak for the user. */
-export function changesIn(draft: NetworkDraft, original: Reach): ReachChoice {
-  return JSON.stringify(draft) === JSON.stringify(draftOf(original)) ? {} : readDraft(draft);
+export function changesIn(draft: NetworkDraft, original: SandboxOptions): ReachChoice {
+  return JSON.stringify(draft) === JSON.stringify(draftAfter(original)) ? {} : readDraft(draft);
 }
 
 export function draftReachesOut({ mode, ports }: NetworkDraft): boolean {

@@ -6,12 +6,14 @@ import { formatSize } from '#shared/geometry';
 import type { Conversation } from '#shared/log/conversation';
 import { describeGap, type Gap, gapsIn } from '#shared/replay/gaps';
 import { type ActionKind, kindOf, planReplay, type ReplayPlan, shellCommand } from '#shared/replay/steps';
+import { changesIn, draftAfter, draftReachesOut } from '../network/draft';
+import { NetworkFields } from '../network/NetworkFields';
 import { showSetup, useApp } from '../state/app';
 import { openSession, service } from '../state/link';
 import { useConversation } from '../state/log';
 import { clipped } from '../ui/clipped';
 import { CloseButton, Dialog, DialogActions } from '../ui/Dialog';
-import { Problem, Switch, useSubmit } from '../ui/form';
+import { Problem, useSubmit } from '../ui/form';
 
 const NOUNS: [ActionKind, string][] = [
   ['computer', 'desktop action'],
@@ -28,9 +30,12 @@ export function ReplayDialog({ session, onClose }: ReplayDialogProps): ReactNode
   const conversation = useConversation();
   const docker = useApp((app) => app.readiness?.docker);
   const plan = planReplay(conversation);
-  const [network, setNetwork] = useState(session.sandbox.network);
+  const [reach, setReach] = useState(() => draftAfter(session.sandbox));
   const { submit, busy, problem } = useSubmit(async () => {
-    const started = await service.call('replay', { session: session.id, network });
+    const started = await service.call('replay', {
+      session: session.id,
+      ...changesIn(reach, session.sandbox),
+    });
     onClose();
     openSession(started.session);
   });
@@ -68,16 +73,11 @@ export function ReplayDialog({ session, onClose }: ReplayDialogProps): ReactNode
             {image ? <code>{image}</code> : 'The default image'}, {formatSize(size)}
             {mustBuild && <p className="hint">It is built first, which takes a few minutes.</p>}
           </dd>
-          <dt>Access</dt>
-          <dd>
-            <Switch label="Network" on={network} onChange={setNetwork} />
-            <p className="hint">
-              {network
-                ? 'On: the actions reach the internet and your LAN, and do there again whatever they did.'
-                : 'Off: the actions reach nothing outside the desktop.'}
-            </p>
-          </dd>
         </dl>
+        <NetworkFields draft={reach} onChange={setReach} />
+        {draftReachesOut(reach) && (
+          <p className="note tone-warning">Whatever the actions did outside the desktop, they do again.</p>
+        )}
         <Gaps title="Where the replay cannot be faithful" gaps={gapsIn(conversation)} />
         <Problem text={problem} />
         {docker?.ready === false ? (

@@ -4,6 +4,8 @@ import { Rules } from '#shared/log/rules';
 import { AttachButton, AttachDrop, AttachTray, pasteInto } from '../attach/Attach';
 import { useUnsentImages } from '../attach/unsent-images';
 import { OptionFields } from '../context/options/OptionFields';
+import { draftOf, readDraft } from '../network/draft';
+import { NetworkFields } from '../network/NetworkFields';
 import { ModelField } from '../settings/ModelField';
 import { closeDialog, useApp } from '../state/app';
 import { startSession } from '../state/commands';
@@ -23,7 +25,7 @@ export function NewSessionDialog(): ReactNode {
   const [keep, setKeep] = useState(formatKeep(defaults.keep));
   const [options, setOptions] = useState(() => Budget.parse(defaults));
   const [model, setModel] = useState(defaults.model);
-  const [network, setNetwork] = useState(defaults.network);
+  const [reach, setReach] = useState(() => draftOf({ network: defaults.network }));
   const [rules, setRules] = useState(() => Rules.parse(defaults));
   const [judge, setJudge] = useUnsent('judge', rules.judge);
   const [systemPrompt, setSystemPrompt] = useUnsent('session-prompt', defaults.systemPrompt);
@@ -34,10 +36,11 @@ export function NewSessionDialog(): ReactNode {
     else setJudge(changes.judge);
   };
   const { submit, busy, problem } = useSubmit(async () => {
+    const { network, forward, allow } = readDraft(reach);
     await unsent.sendWith((attach) =>
       startSession({
         task,
-        from,
+        from: { ...from, forward, allow },
         settings: { ...options, ...rules, judge, keep: parseKeep(keep, 'N'), model, network, systemPrompt },
         attach,
       }),
@@ -87,12 +90,7 @@ export function NewSessionDialog(): ReactNode {
           on={rules.approve}
           onChange={(approve) => changeRules({ approve })}
         />
-        <div className="field">
-          <Switch label="Network" on={network} onChange={setNetwork} />
-          <p className="hint">
-            On, the desktop reaches the internet and your local network (LAN). Off, neither.
-          </p>
-        </div>
+        <NetworkFields draft={reach} onChange={setReach} />
         <StartFields from={from} onChange={changeFrom} />
         <details className="new-session-options" onInvalid={unfold}>
           <summary>Options</summary>

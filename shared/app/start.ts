@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { readHostRule } from '../network/hosts';
 import { Packages } from './packages';
 
 const MAX_COMMAND_LENGTH = 30_000;
@@ -13,6 +14,10 @@ function withoutNul(most: number): z.ZodString {
 
 export const ShellCommand = withoutNul(MAX_COMMAND_LENGTH);
 const Path = withoutNul(4096);
+const Host = words(300).superRefine((input, context) => {
+  const rule = readHostRule(input);
+  if ('advice' in rule) context.addIssue(`cannot be allowed. ${rule.advice}`);
+});
 
 /** What a session starts from, besides its task. Flags, task files and the window all come to this. */
 export const Start = z
@@ -24,7 +29,7 @@ export const Start = z
     forward: z
       .array(z.int().min(1).max(65_535))
       .describe('Ports of your localhost that the desktop reaches.'),
-    allow: z.array(words(300)).describe('The only hosts that the desktop reaches.'),
+    allow: z.array(Host).describe('The only hosts that the desktop reaches.'),
     packages: Packages.describe('Debian packages to add to the image.'),
     profile: words(100).describe('The saved home folder to start from.'),
   })

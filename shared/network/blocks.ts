@@ -1,5 +1,5 @@
 import type { Draft } from '../log/events';
-import { covers, parseHostRule, readAuthority } from './hosts';
+import { covers, readAuthority, readHostRule } from './hosts';
 
 type Block = Omit<Draft<'host_blocked'>, 'type'>;
 
@@ -12,9 +12,6 @@ export function describeBlock({ host, privateAddress }: Block): string {
 /** Whether a list has come to hold a host that was blocked. A log may be a stranger's, and hold any text. */
 export function isAllowed(host: string, allow: string[] = []): boolean {
   const target = readAuthority(host);
-  try {
-    return target !== undefined && allow.some((entry) => covers(parseHostRule(entry), target));
-  } catch {
-    return false;
-  }
+  const rules = allow.map(readHostRule);
+  return rules.some((rule) => target && 'host' in rule && covers(rule, target));
 }

@@ -41,20 +41,22 @@ export function readAuthority(authority: string): { host: string; port?: number 
 }
 
 /** Takes a name, `*.name` or an address, each with or without a port, or the address of a site. */
-export function parseHostRule(input: string): HostRule {
-  const refuse = (advice: string): never => {
-    throw new InputError(`${JSON.stringify(input)} cannot be allowed. ${advice}`);
-  };
+export function readHostRule(input: string): HostRule | { advice: string } {
   const [, authority = '', path = ''] = /^(?:(?:http|ws)s?:\/\/)?([^/?#]*)(.*)$/is.exec(input.trim()) ?? [];
-  if (authority === '*') refuse('To reach everything, turn the network on.');
+  if (authority === '*') return { advice: 'To reach everything, turn the network on' };
   const isWildcard = authority.startsWith('*.');
   const bare = isWildcard ? authority.slice(2) : authority;
   const found = readAuthority(bare) ?? readAuthority(`[${bare}]`);
   if (!found || (isWildcard && isAddress(found.host)))
-    return refuse('Give one host, such as example.com, *.example.com, example.com:8443 or 10.0.0.5.');
+    return { advice: 'Give one host, such as example.com, *.example.com, example.com:8443 or 10.0.0.5' };
   const rule = { ...found, isWildcard };
-  if (path.length > 1)
-    refuse(`Only a whole host can be, with no path or range: give ${formatHostRule(rule)}.`);
+  if (path.length <= 1) return rule;
+  return { advice: `Give a whole host, with no path or range: ${formatHostRule(rule)}` };
+}
+
+export function parseHostRule(input: string): HostRule {
+  const rule = readHostRule(input);
+  if ('advice' in rule) throw new InputError(`${JSON.stringify(input)} cannot be allowed. ${rule.advice}.`);
   return rule;
 }
 

@@ -21,7 +21,7 @@ export async function startSession(script: Script, settings = {}) {
   const page = await openWindow(app.url);
   await button(page, 'New session').click();
   await page.getByLabel('Task').fill('Write a note from the terminal');
-  await page.getByRole('switch', { name: 'Network' }).uncheck();
+  await page.getByRole('radio', { name: 'Off', exact: true }).check();
   await button(page, 'Start').click();
   await page.getByText('Live · view only').waitFor();
   return { ...app, page };

@@ -95,7 +95,7 @@ describeLive('axe and the keys, on a live session', { timeout: 300_000 }, () => 
     const page = await open({ script, docker: true, key: true });
     await page.keyboard.press('n');
     await page.getByLabel('Task').fill('Write a note');
-    await page.getByRole('switch', { name: 'Network' }).uncheck();
+    await page.getByRole('radio', { name: 'Off', exact: true }).check();
     await page.getByRole('switch', { name: 'Ask before each action' }).check();
     await check(page, 'New session');
     await button(page, 'Start').click();

@@ -49,7 +49,7 @@ async function startRun(page, { recall }) {
   const dialog = page.getByRole('dialog');
   await dialog.getByLabel('Task').fill('Open the door');
   await dialog.getByLabel('Only send N most recent images').fill('3');
-  await dialog.getByRole('switch', { name: 'Network' }).uncheck();
+  await dialog.getByRole('radio', { name: 'Off', exact: true }).check();
   await dialog.getByRole('switch', { name: 'Recall elided images' }).setChecked(recall);
   await button(page, 'Start').click();
   await row(page, 1).waitFor({ timeout: 90_000 });

@@ -36,9 +36,9 @@ describeLive('a fork in the window', () => {
     const dialog = page.getByRole('dialog');
     await dialog.getByLabel('Pinned images').fill('first');
     await dialog.getByLabel('Message to send').fill('Read both');
-    await dialog.getByRole('switch', { name: 'Network' }).check();
+    await dialog.getByRole('radio', { name: 'Everything' }).check();
     await dialog.getByText('The actions will be done again out there.').waitFor();
-    await dialog.getByRole('switch', { name: 'Network' }).uncheck();
+    await dialog.getByRole('radio', { name: 'Off', exact: true }).check();
     expect(await seriousViolations(page)).toEqual([]);
     await button(page, 'Fork').click();
 

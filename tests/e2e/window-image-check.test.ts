@@ -31,7 +31,7 @@ describeLive('the image check in the window', () => {
 
     await button(page, 'New session').click();
     await page.getByLabel('Task').fill('Draw');
-    await page.getByRole('switch', { name: 'Network' }).uncheck();
+    await page.getByRole('radio', { name: 'Off', exact: true }).check();
     await button(page, 'Start').click();
     expect(await checklist.innerText()).toContain('gimp is missing');
     expect(api.received).toEqual([]);

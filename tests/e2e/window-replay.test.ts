@@ -34,7 +34,7 @@ describeWindow('the replay dialog', () => {
     const dialog = await openDialog(page);
     await dialog.getByText('A replay needs Docker.').waitFor();
     expect(await dialog.textContent()).toMatch(/desktop actions, 2 shell commands and 1 editor call/);
-    expect(await dialog.getByRole('switch', { name: 'Network' }).isChecked()).toBe(false);
+    expect(await dialog.getByRole('radio', { name: 'Off', exact: true }).isChecked()).toBe(true);
     expect(await seriousViolations(page)).toEqual([]);
   });
 

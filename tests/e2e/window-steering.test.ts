@@ -96,7 +96,7 @@ describeLive('steering from the window', () => {
     const page = await openWindow((await serveApp({ script, docker: true, key: true })).url);
     await button(page, 'New session').click();
     await page.getByLabel('Task').fill('Delegate');
-    await page.getByRole('switch', { name: 'Network' }).uncheck();
+    await page.getByRole('radio', { name: 'Off', exact: true }).check();
     await page.getByText('Judge, child agents and limits').click();
     await page.getByLabel('Judge condition').fill('The windows are counted');
     await page.getByRole('switch', { name: 'Child agents' }).check();

@@ -21,7 +21,7 @@ describe('an allowed host', () => {
 
   test.each([
     ['*', /turn the network on/],
-    ['https://example.com/docs', /no path or range: give example.com\./],
+    ['https://example.com/docs', /no path or range: example.com\./],
     ['10.0.0.0/8', /no path or range/],
     ...['', 'a b', 'ex*.com', '*.10.0.0.1', 'ann@example.com', 'a.com:0', 'a.com,b.com', 'a..b'].map(
       (input) => [input, /Give one host/],
