@@ -3,6 +3,7 @@ import { plural } from '#shared/format';
 import { reachesOut } from '#shared/network/reach';
 import type { Ending } from '../agent/run';
 import { patiently } from '../patience';
+import { POD_DAYS, removalCommand } from '../sandbox/backend';
 import type { Closing, HeldSession } from '../service/held-session';
 import type { Service } from '../service/service';
 import type { Sessions } from '../service/sessions';
@@ -54,11 +55,14 @@ export async function seeThrough(
   session.stopping?.addEventListener('abort', exitSoon);
 
   const ending = await session.ending;
-  const container = keepSandbox && !session.closing ? session.sandbox?.id : undefined;
+  const kept = keepSandbox && !session.closing ? session.sandbox : undefined;
   if (ending.reason) note(ending.reason);
   const closed = await close(session, { keepSandbox, spareRevived: ending.outcome === 'failed' });
-  if (container) note(`The desktop is still running. Remove it with: docker rm -f ${container.slice(0, 12)}`);
-  return { ...ending, container, closed };
+  if (kept) {
+    const limit = kept.backend.cluster ? `, until it is ${POD_DAYS} days old` : '';
+    note(`The desktop is still running${limit}. Remove it with: ${removalCommand(kept.backend, kept.id)}`);
+  }
+  return { ...ending, container: kept?.id, closed };
 }
 
 /** What `resume` needs after this ending, or undefined if there is nothing to resume. */

@@ -1,4 +1,5 @@
 import { Argument, type Command, Option } from 'commander';
+import { EngineKind, Namespace, type Settings } from '#shared/app/settings';
 import { InputError } from '#shared/errors';
 import { rankOf } from '#shared/forecast/cost-curve';
 import {
@@ -171,5 +172,27 @@ export function addRuleOptions(command: Command): Command {
         '--judge-every <T>',
         'judge every T turns, and finish on a pass; alone, it judges the task',
       ),
+    );
+}
+
+export type EngineFlags = Partial<Pick<Settings, 'engine' | 'namespace'>>;
+
+function parseNamespace(input: string): string {
+  const parsed = Namespace.safeParse(input);
+  if (parsed.success) return parsed.data;
+  throw new InputError(`--namespace is ${JSON.stringify(input)}. ${parsed.error.issues[0]?.message}`);
+}
+
+export function addEngineOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--engine <kind>', 'where desktops run; kubernetes goes by KUBECONFIG').choices(
+        EngineKind.options,
+      ),
+    )
+    .addOption(
+      new Option('--namespace <name>', "the namespace for pods (the context's unless set)")
+        .argParser(parseNamespace)
+        .implies({ engine: 'kubernetes' }),
     );
 }

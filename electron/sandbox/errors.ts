@@ -46,6 +46,15 @@ export class EngineTrouble extends SandboxError {
   }
 }
 
+/** A cluster builds no image, so it must be given one. */
+export function requireImage({ cluster }: { cluster?: object }, image: string | undefined): void {
+  if (!cluster || image) return;
+  throw new EngineTrouble(
+    'give_up',
+    'A cluster needs an image that it can pull. Push ours as docs/kubernetes.md shows, and name it with --image or in Settings.',
+  );
+}
+
 /** The engine's trouble that led to an error, however often it has been wrapped since. */
 export function troubleBehind(error: unknown): EngineTrouble | undefined {
   if (error instanceof EngineTrouble) return error;

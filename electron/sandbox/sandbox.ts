@@ -47,6 +47,7 @@ async function open(
 /** A desktop on some Backend, and the connections that are held open to it. */
 export class Sandbox {
   readonly id: string;
+  readonly backend: Backend;
   readonly helper: Helper;
   /** Resolves when a held connection closes, whether the desktop died or we let go of it. */
   readonly disconnected: Promise<void>;
@@ -62,6 +63,7 @@ export class Sandbox {
 
   private constructor(link: Link, screen: Screen, helper: Helper, held: Duplex[]) {
     this.id = link.id;
+    this.backend = link.backend;
     this.helper = helper;
     this.disconnected = new Promise((resolve) => {
       for (const stream of held) finished(stream, () => resolve());
@@ -184,10 +186,11 @@ export class Sandbox {
   }
 
   /** Resolves with the size of its files once they pass the limit, or with undefined once we have let go. */
-  untilFull(startBytes: number): Promise<number | undefined> {
+  async untilFull(startBytes: number): Promise<number | undefined> {
     const { backend, id, connections } = this.#link;
     const { signal } = connections;
-    return untilFull({ measure: () => backend.measure(id, signal), startBytes, signal });
+    const measure = backend.measure?.bind(backend, id, signal);
+    return measure && untilFull({ measure, startBytes, signal });
   }
 
   /** Closes every connection, viewers too, and leaves the desktop running. */

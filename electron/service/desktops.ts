@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import type { Settings } from '#shared/app/settings';
 import { SessionId } from '#shared/log/events';
 import { type Backend, CHECK_SESSION, type ListedDesktop } from '../sandbox/backend';
 import type { DockerOptions } from '../sandbox/docker/backend';
@@ -40,13 +41,23 @@ function ownerOf({ root }: Home): string {
   return createHash('sha256').update(`${hostname()}\0${root}`).digest('hex').slice(0, 16);
 }
 
-/** The engine that every session of a data folder uses. */
+/** What is left out comes from the settings, and the context from the kubeconfig. */
+export interface EngineChoice extends Partial<Pick<Settings, 'engine' | 'namespace'>> {
+  context?: string;
+}
+
+/** Connects to the chosen engine. Only that one's client is loaded. */
 export async function findEngine(
   home: ServiceHome,
+  { engine: kind, namespace: named, context }: EngineChoice = {},
   options: Pick<DockerOptions, 'env' | 'background' | 'signal'> = {},
 ): Promise<Backend> {
   if (home.backend) return home.backend;
-  const { dockerHost } = await loadSettings(home);
+  const { dockerHost, engine, namespace } = await loadSettings(home, { engine: kind, namespace: named });
+  if (engine === 'kubernetes') {
+    const { connectKubernetes } = await import('../sandbox/kubernetes/backend');
+    return connectKubernetes({ context, namespace, owner: ownerOf(home), env: options.env });
+  }
   const { connectDocker } = await import('../sandbox/docker/backend');
   return connectDocker({ dockerHost, owner: ownerOf(home), ...options });
 }
@@ -124,13 +135,16 @@ export async function removeOrphans(
   }
 }
 
-/** Removes orphans soon and then regularly, without keeping the process alive. Returns what stops it. */
+/**
+ * Removes orphans soon and then regularly, without keeping the process alive. Returns what stops it.
+ * A cluster removes its own, by each pod's timer.
+ */
 export function startCleanUp(home: ServiceHome): () => void {
   const ending = new AbortController();
   const { signal } = ending;
   const options = { env: { ...process.env }, background: true, signal };
   const attempt = (): void => {
-    findEngine(home, options)
+    findEngine(home, { engine: 'docker' }, options)
       .then((backend) => removeOrphans(backend, home, Date.now(), { signal }))
       // Whatever needs the engine reports its trouble, and `doctor` lists what is left.
       .catch(() => {});

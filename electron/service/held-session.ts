@@ -349,7 +349,11 @@ export class HeldSession {
     this.gate.logStart();
     this.followParent();
     this.answerOpenCalls();
-    const ending = await work(run).catch((error: unknown) => this.work.endingFor(error, run));
+    let ending = await work(run).catch((error: unknown) => this.work.endingFor(error, run));
+    if (ending.cause instanceof SandboxError) {
+      const cause = await this.desktop.explainLoss();
+      if (cause) ending = { ...ending, reason: cause.message, cause };
+    }
     this.report(null);
     // Awaited only when there are any, so that no message can slip in between the last check and the end.
     if (family.children.some((child) => child.isRunning)) await family.stopChildren();

@@ -4,12 +4,12 @@ import { type ImageReport, NO_REQUIREMENTS, type Requirements } from '#shared/lo
 import type { Wait } from '../patience';
 import type { Backend } from '../sandbox/backend';
 import { runCheck } from '../sandbox/check';
-import { BuildFailed, ImageCheckFailed, SandboxError } from '../sandbox/errors';
+import { BuildFailed, ImageCheckFailed, requireImage, SandboxError } from '../sandbox/errors';
 import { DEFAULT_CONTEXT, defaultImage, findImageId, hasImage } from '../sandbox/image';
 import { dockerfileFor, explainFailure, withContext } from '../sandbox/packages';
 import { withEngine } from '../sandbox/waiting';
 import type { Home } from '../store/home';
-import { callerFor, findEngine } from './desktops';
+import { callerFor, type EngineChoice, findEngine } from './desktops';
 import { PassRecord } from './pass-record';
 import { type Asker, SharedWork } from './shared-work';
 
@@ -97,6 +97,7 @@ export async function imageFor(backend: Backend, recipe: Recipe, asker: Asker): 
     throw new SandboxError(
       `${backend.name} cannot build images, so it cannot add packages. Run \`afterimage sandbox build --package ${packages.join(' --package ')}\` with Docker, push the image that it names to a registry, and give that as the image, with no packages.`,
     );
+  requireImage(backend, recipe.image);
   const base = recipe.image || (await ourImage(backend, asker));
   if (packages.length === 0) return base;
   const key = JSON.stringify([backend.info.address, base, packages]);
@@ -117,13 +118,13 @@ async function findRecord(
 /** Checks afresh, whatever is remembered. */
 export async function checkImage(
   home: Home,
-  recipe: Recipe,
+  recipe: Recipe & EngineChoice,
   requires: Requirements,
   onActivity: OnActivity = (): void => {},
   signal?: AbortSignal,
 ): Promise<ImageReport> {
   const asker = { onActivity, signal };
-  const backend = await findEngine(home, { signal });
+  const backend = await findEngine(home, recipe, { signal });
   const name = await imageFor(backend, recipe, asker);
   const record = await findRecord(home, backend, name, requires, asker);
   onActivity({ kind: 'checking' });

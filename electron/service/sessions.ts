@@ -16,6 +16,8 @@ import { pinnedAttachments } from '#shared/plan/attachments';
 import { type AttachedFile, filesAt, loadAttachments } from '../agent/attachments/attachments';
 import { childNote } from '../agent/prompts';
 import { createSetup } from '../agent/setup';
+import type { Backend } from '../sandbox/backend';
+import { requireImage } from '../sandbox/errors';
 import type { Sandbox } from '../sandbox/sandbox';
 import type { Home } from '../store/home';
 import { ImageStore } from '../store/images';
@@ -24,12 +26,13 @@ import { type Header, Journal } from '../store/journal';
 import { lockHolder } from '../store/lock';
 import { LogReader } from '../store/log-reader';
 import { loadSettings } from '../store/settings';
-import { findEngine } from './desktops';
+import { type EngineChoice, findEngine } from './desktops';
 import { HeldSession, type Holder } from './held-session';
 import { KeyedQueue } from './keyed-queue';
 import type { Keys } from './keys';
 import type { Library } from './library';
 import { type Corrections, correctSandbox } from './session/correction';
+import { inheritedEngine, recordEngine, recordedCluster } from './session/engine-record';
 import type { NewChild, Registry } from './session/family';
 import { Fork, type ForkOptions } from './session/fork';
 import { changeReach, type SealedReach, sealReach } from './session/network';
@@ -64,6 +67,9 @@ export interface NewSession {
   /** More images for the task. Those in `from` are all pinned. */
   attach?: AttachedFile[];
 }
+
+/** What a replay or a fork may be told of its desktop. */
+type Placement = EngineChoice & { image?: string };
 
 type Extras = Pick<Holder, 'setUp' | 'borrowed' | 'recorded'>;
 
@@ -121,8 +127,9 @@ export class Sessions
     const { images, saveIn } = await loadAttachments([...filesAt(from.attach), ...attach], imageTier);
     // Both throw, which is better than leaving a session that never had a chance.
     if (task !== null) await this.keys.check(setup);
-    await findEngine(this.home);
+    const backend = await findEngine(this.home, settings);
     const { image, requires, size } = settings;
+    requireImage(backend, image);
     const sandbox = {
       image: image || undefined,
       requires,
@@ -154,6 +161,7 @@ export class Sessions
       ],
       saveIn,
     );
+    await recordEngine(this.home, journal.header.id, backend.cluster);
     return this.launch(journal, { setUp });
   }
 
@@ -180,26 +188,45 @@ export class Sessions
         for (const { ref } of attached) await new ImageStore(folder).copyFrom(parent.images, ref);
       },
     );
+    await recordEngine(this.home, journal.header.id, await recordedCluster(this.home, id));
     parent.append({ type: 'agent_spawned', agent: journal.header.id });
     return this.launch(journal, { borrowed });
   }
 
   /** Repeats a session's actions in a new desktop. It needs no key. */
-  async replay(id: string, choice: ReachChoice = {}): Promise<HeldSession> {
+  async replay(id: string, choice: ReachChoice & Placement = {}): Promise<HeldSession> {
     const recorded = await StoredSession.read(this.library.folderOf(id), {});
     const { header, opening } = openingOfReplay(id, recorded, this.reachAfter(recorded, choice));
-    await findEngine(this.home);
-    return this.launch(await Journal.create(this.home.sessions, header, opening), { recorded });
+    const { cluster, image } = await this.placeAfter(id, recorded, choice);
+    const sandbox = { ...header.sandbox, image };
+    const journal = await Journal.create(this.home.sessions, { ...header, sandbox }, opening);
+    await recordEngine(this.home, journal.header.id, cluster);
+    return this.launch(journal, { recorded });
   }
 
   /** Goes on from just before a turn's request, in a desktop that is rebuilt first. The original is only read. */
-  async fork(id: string, options: ForkOptions): Promise<HeldSession> {
+  async fork(id: string, options: ForkOptions & Placement): Promise<HeldSession> {
     const { models } = await loadSettings(this.home);
     const original = await StoredSession.read(this.library.folderOf(id), models);
     const fork = new Fork(id, original, options, this.reachAfter(original, options));
     await this.keys.check(fork.setup);
-    await findEngine(this.home);
-    return this.launch(await fork.write(this.home), {});
+    const { cluster, image } = await this.placeAfter(id, original, options);
+    const journal = await fork.write(this.home, image);
+    await recordEngine(this.home, journal.header.id, cluster);
+    return this.launch(journal, {});
+  }
+
+  /** Where a replay or a fork runs, and in which image. On a cluster, the one in the settings stands in for ours. */
+  private async placeAfter(
+    id: string,
+    { conversation }: StoredSession,
+    asked: Placement,
+  ): Promise<Pick<Backend, 'cluster'> & { image?: string }> {
+    const { cluster } = await findEngine(this.home, await inheritedEngine(this.home, id, asked));
+    const named = asked.image || conversation.run.sandbox?.image;
+    const image = named || (cluster && (await loadSettings(this.home)).image);
+    requireImage({ cluster }, image);
+    return { cluster, image };
   }
 
   /** Adds a host to those that a session may reach, wherever it runs, and gives the host's spelling. */

@@ -29,6 +29,22 @@ const Region = z
   .toLowerCase()
   .regex(/^[a-z0-9-]*$/, 'A region has only letters, digits and hyphens, such as us-east-1.');
 
+/** Where desktops run. `docker` stands for Podman too. */
+export const EngineKind = z.enum(['docker', 'kubernetes']);
+export type EngineKind = z.infer<typeof EngineKind>;
+
+export const ENGINE_NAMES: Record<EngineKind, string> = { docker: 'Docker', kubernetes: 'Kubernetes' };
+
+/** It becomes part of a URL. */
+export const Namespace = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(
+    /^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?)?$/,
+    'A namespace has up to 63 letters, digits and inner hyphens, such as team-a.',
+  );
+
 /** A pin names an image of one session, so it is no setting. */
 const Defaults = Budget.omit({ pins: true }).extend(Rules.shape);
 
@@ -58,6 +74,9 @@ export const Settings = Defaults.extend({
   packages: Packages,
   /** Empty to find the engine as Docker's client does. */
   dockerHost: z.string().trim(),
+  engine: EngineKind,
+  /** Empty for that of the kubeconfig's context. */
+  namespace: Namespace,
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -79,6 +98,8 @@ export const DEFAULT_SETTINGS: Settings = {
   packages: [],
   requires: { programs: [], modules: [], files: [] },
   dockerHost: '',
+  engine: 'docker',
+  namespace: '',
 };
 
 export function parseScreenSize(input: string, origin: string): Size {

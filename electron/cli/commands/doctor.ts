@@ -3,15 +3,17 @@ import { messageOf } from '#shared/errors';
 import type { Provider } from '#shared/models/providers';
 import { findEngine } from '../../service/desktops';
 import { findHome } from '../../store/home';
+import { checkIsolation, checkPod } from '../doctor/cluster';
 import type { Diagnosis, Subject } from '../doctor/diagnosis';
 import { checkContainers, checkEngine, checkImage } from '../doctor/engine';
 import { checkKey } from '../doctor/key';
 import { checkLive } from '../doctor/live';
 import { checkData, checkElectron } from '../doctor/machine';
-import { jsonOption, providerOption } from '../options';
+import { addEngineOptions, type EngineFlags, jsonOption, providerOption } from '../options';
 import { EXIT, print, printJson } from '../output';
 
-interface Options {
+interface Options extends EngineFlags {
+  image?: string;
   provider?: Provider;
   live?: boolean;
   json?: boolean;
@@ -29,15 +31,17 @@ const CHECKS: Record<string, Check> = {
   electron: checkElectron,
 };
 
-async function doctor({ provider, live, json }: Options): Promise<void> {
+const CLUSTER_CHECKS: Record<string, Check> = { image: checkPod, network: checkIsolation };
+
+async function doctor({ live, json, ...chosen }: Options): Promise<void> {
   const home = findHome();
-  const chosen = provider ? { provider } : {};
-  const subject: Subject = await findEngine(home).then(
+  const subject: Subject = await findEngine(home, chosen).then(
     (engine) => ({ home, chosen, engine }),
     (engineProblem: unknown) => ({ home, chosen, engineProblem }),
   );
   const checks: Record<string, Diagnosis> = {};
-  for (const [name, check] of Object.entries(live ? { ...CHECKS, live: checkLive } : CHECKS)) {
+  const due = { ...CHECKS, ...(subject.engine?.cluster && CLUSTER_CHECKS), ...(live && { live: checkLive }) };
+  for (const [name, check] of Object.entries(due)) {
     const diagnosis = await check(subject).catch(
       (error: unknown): Diagnosis => ({ status: 'failed', message: messageOf(error) }),
     );
@@ -51,10 +55,10 @@ async function doctor({ provider, live, json }: Options): Promise<void> {
 }
 
 export function addDoctor(program: Command): void {
-  program
-    .command('doctor')
+  addEngineOptions(program.command('doctor'))
     .description('check the data folder, key, engine, image, containers and Electron')
     .addOption(providerOption("check this provider's credentials (the one in the settings unless given)"))
+    .option('--image <name>', 'check this image (the one in the settings unless given)')
     .option('--live', 'also pay for a few small turns, and compare the cache and reasoning with the forecast')
     .addOption(jsonOption())
     .action(doctor);

@@ -21,12 +21,14 @@ import { addReachOptions, type NetworkFlags, reachFrom } from '../network-option
 import {
   addBudgetOptions,
   addEditOptions,
+  addEngineOptions,
   addFormatOptions,
   addRuleOptions,
   type BudgetFlags,
   budgetFrom,
   conditionFrom,
   type EditFlags,
+  type EngineFlags,
   jsonOption,
   keepOption,
   pinOption,
@@ -48,6 +50,7 @@ interface Options
     FollowOptions,
     EditFlags,
     AttachFlags,
+    EngineFlags,
     NetworkFlags {
   turn: number;
   provider?: Provider;
@@ -122,8 +125,9 @@ async function fork(source: string, message: string | undefined, options: Option
   if (actions > 0 && reachesOut(reach)) await askForNetwork(actions, reach, options, interrupted);
 
   const original = await library.resolve(source);
+  const { engine, namespace } = options;
   const work = async (): Promise<void> =>
-    follow(sessions, await sessions.fork(original, wanted), interrupted, options);
+    follow(sessions, await sessions.fork(original, { ...wanted, engine, namespace }), interrupted, options);
   await (options.monitor ? withMonitor(service, work) : work());
 }
 
@@ -159,6 +163,7 @@ export function addFork(program: Command): void {
   for (const add of [
     addEditOptions,
     addReachOptions,
+    addEngineOptions,
     addBudgetOptions,
     addFormatOptions,
     addRuleOptions,

@@ -15,12 +15,12 @@ import type { HeldSession } from '../../service/held-session';
 import { Service } from '../../service/service';
 import { type FollowOptions, seeThrough } from '../follow';
 import { addReachOptions, type NetworkFlags, reachFrom } from '../network-options';
-import { jsonOption } from '../options';
+import { addEngineOptions, type EngineFlags, jsonOption } from '../options';
 import { EXIT, note, print, printJson } from '../output';
 import { finalInterruption } from '../signals';
 import { needsImport } from '../source';
 
-type Options = FollowOptions & NetworkFlags;
+type Options = FollowOptions & NetworkFlags & EngineFlags & { image?: string };
 
 function departureToJson({ journal: { images } }: HeldSession, departure: Departure): object {
   const { turn, call, regions, recorded, replayed } = departure;
@@ -39,7 +39,8 @@ async function replay(source: string, options: Options): Promise<void> {
   if (await needsImport(source, home))
     throw new InputError(`${source} is not a session yet. \`afterimage import\` gives it an id to replay.`);
   const recording = await library.resolve(source);
-  const session = await sessions.replay(recording, reachFrom(options));
+  const placement = { engine: options.engine, namespace: options.namespace, image: options.image };
+  const session = await sessions.replay(recording, { ...placement, ...reachFrom(options) });
   const { header, conversation } = session.journal;
   const { image = 'the default image', size } = header.sandbox;
   note(
@@ -74,6 +75,7 @@ export function addReplay(program: Command): void {
     )
     .argument('<session>', 'its id ("sample" is bundled) or folder')
     .addOption(new Option('--network <state>', 'as in the recording unless set').choices(['on', 'off']))
+    .option('--image <name>', 'another image, such as ours under the name that a cluster can pull')
     .option('--keep-sandbox', 'leave the container running at the end');
-  addReachOptions(command).addOption(jsonOption()).action(replay);
+  addEngineOptions(addReachOptions(command)).addOption(jsonOption()).action(replay);
 }

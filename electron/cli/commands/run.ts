@@ -12,11 +12,13 @@ import { type AttachFlags, attachedBy, unpinnedOption } from '../attach-options'
 import { type FollowOptions, follow, withMonitor } from '../follow';
 import {
   addBudgetOptions,
+  addEngineOptions,
   addFormatOptions,
   addRuleOptions,
   type BudgetFlags,
   budgetFrom,
   conditionFrom,
+  type EngineFlags,
   jsonOption,
   keepListOption,
   pinOption,
@@ -38,6 +40,7 @@ interface Options
     Omit<BudgetFlags, 'keep'>,
     RuleFlags,
     StartFlags,
+    EngineFlags,
     AttachFlags,
     FollowOptions {
   keep?: Keep[];
@@ -154,6 +157,7 @@ export function addRun(program: Command): void {
     .option('--monitor', 'serve the overview of running sessions, and print its address');
   for (const add of [
     addStartOptions,
+    addEngineOptions,
     addBudgetOptions,
     addFormatOptions,
     addRuleOptions,

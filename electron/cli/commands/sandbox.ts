@@ -5,7 +5,7 @@ import { findEngine } from '../../service/desktops';
 import { buildDefaultImage, checkImage, imageFor } from '../../service/sandbox-image';
 import { findHome } from '../../store/home';
 import { loadSettings } from '../../store/settings';
-import { jsonOption } from '../options';
+import { addEngineOptions, type EngineFlags, jsonOption } from '../options';
 import { EXIT, print, printJson } from '../output';
 import { checklist, noteActivity } from '../progress';
 import { addRequirementOptions, type RequirementFlags, withFlags } from '../requirements';
@@ -20,20 +20,29 @@ interface Flags {
 async function build({ package: named = [], json }: Flags): Promise<void> {
   const home = findHome();
   const packages = packageSet([...(await loadSettings(home)).packages, ...named]);
-  const backend = await findEngine(home);
+  const backend = await findEngine(home, { engine: 'docker' });
   await buildDefaultImage(backend, noteActivity);
   const image = await imageFor(backend, { packages }, { onActivity: noteActivity });
   if (json) printJson({ image });
   else print(image);
 }
 
-async function check(image: string | undefined, flags: RequirementFlags & Flags): Promise<void> {
+async function check(
+  image: string | undefined,
+  flags: RequirementFlags & EngineFlags & Flags,
+): Promise<void> {
   const settings = await loadSettings(findHome(), { image });
   const requires = withFlags(settings.requires, flags);
   // Ctrl+C must not leave the check's container behind.
   const stop = new AbortController();
   void interruption().then(() => stop.abort(new Error('The check was stopped.')));
-  const recipe = { image: settings.image, packages: [...settings.packages, ...(flags.package ?? [])] };
+  const { engine, namespace } = flags;
+  const recipe = {
+    engine,
+    namespace,
+    image: settings.image,
+    packages: [...settings.packages, ...(flags.package ?? [])],
+  };
   const report = await checkImage(findHome(), recipe, requires, noteActivity, stop.signal);
   if (flags.json) printJson(report);
   else print([...checklist(report), describeReport(report)].join('\n'));
@@ -48,7 +57,7 @@ export function addSandbox(program: Command): void {
     .addOption(packageOption())
     .addOption(jsonOption())
     .action(build);
-  addRequirementOptions(sandbox.command('check'))
+  addEngineOptions(addRequirementOptions(sandbox.command('check')))
     .description('check that an image has what a session needs')
     .argument('[image]', 'a Docker image (the one in the settings, or else ours)')
     .addOption(packageOption())

@@ -1,4 +1,5 @@
 import { plural } from '#shared/format';
+import { type Backend, POD_DAYS, POD_LEASE_MINUTES, removalCommand, shortId } from '../../sandbox/backend';
 import { hasImage } from '../../sandbox/image';
 import { ORPHAN_DAYS, ORPHAN_MINUTES, type SurveyedDesktop, surveyDesktops } from '../../service/desktops';
 import { isDefaultImageBuilt } from '../../service/sandbox-image';
@@ -15,9 +16,9 @@ export async function checkEngine({ engine, engineProblem }: Subject): Promise<D
   return { status: 'ok', message, details: engine.info };
 }
 
-export async function checkImage({ home, engine }: Subject): Promise<Diagnosis> {
+export async function checkImage({ home, chosen, engine }: Subject): Promise<Diagnosis> {
   if (!engine) return NO_ENGINE;
-  const { image } = await loadSettings(home);
+  const { image } = await loadSettings(home, chosen);
   if (image) {
     if (await hasImage(engine, image)) {
       return { status: 'ok', message: `${image} is there. \`afterimage sandbox check\` looks inside it.` };
@@ -32,8 +33,8 @@ export async function checkImage({ home, engine }: Subject): Promise<Diagnosis> 
   };
 }
 
-function fateOf(container: SurveyedDesktop): string {
-  const removal = `Remove it with: docker rm -f ${container.id.slice(0, 12)}`;
+function fateOf(engine: Backend, container: SurveyedDesktop): string {
+  const removal = `Remove it with: ${removalCommand(engine, container.id)}`;
   switch (container.standing) {
     case 'in use':
       return 'in use by a running Afterimage';
@@ -44,6 +45,7 @@ function fateOf(container: SurveyedDesktop): string {
     case 'unknown session':
       return `its session is not in the data folder, so it is left alone. ${removal}`;
     case 'orphan': {
+      if (engine.cluster) return `left behind, for the cluster to delete. ${removal}`;
       const minutes = Math.ceil((container.removeAt - Date.now()) / 60_000);
       if (minutes <= 0) return 'left behind, and due for removal';
       const days = Math.round(minutes / MINUTES_A_DAY);
@@ -58,8 +60,10 @@ export async function checkContainers({ home, engine }: Subject): Promise<Diagno
   const isStray = ({ standing }: SurveyedDesktop): boolean =>
     standing === 'orphan' || standing === 'unknown session';
   const lines = [
-    `${plural(containers.length, 'container')}. One that is left behind is stopped after ${ORPHAN_MINUTES} minutes, and removed after ${ORPHAN_DAYS} days.`,
-    ...containers.map((each) => `${each.id.slice(0, 12)} (${each.session}): ${fateOf(each)}`),
+    engine.cluster
+      ? `${plural(containers.length, 'pod')}. The cluster deletes one ${POD_LEASE_MINUTES} minutes after it is left behind, and any after ${POD_DAYS} days.`
+      : `${plural(containers.length, 'container')}. One that is left behind is stopped after ${ORPHAN_MINUTES} minutes, and removed after ${ORPHAN_DAYS} days.`,
+    ...containers.map((each) => `${shortId(engine, each.id)} (${each.session}): ${fateOf(engine, each)}`),
   ];
   const status = containers.some(isStray) ? 'warning' : 'ok';
   return { status, message: lines.join('\n'), details: { containers } };

@@ -1,10 +1,12 @@
 import type { Activity } from '#shared/app/contract';
+import { ENGINE_NAMES } from '#shared/app/settings';
 import { messageOf } from '#shared/errors';
 import { text } from '#shared/log/content';
 import { NEW_DESKTOP_NOTE } from '../../agent/prompts';
 import type { Wait } from '../../patience';
-import type { Backend, ListedDesktop } from '../../sandbox/backend';
+import { type Backend, type ListedDesktop, shortId } from '../../sandbox/backend';
 import { DISK_LIMIT_BYTES } from '../../sandbox/disk';
+import { type SandboxError, troubleBehind } from '../../sandbox/errors';
 import {
   keepDesktop,
   listDesktops,
@@ -19,11 +21,11 @@ import { type Caller, withEngine } from '../../sandbox/waiting';
 import type { Home } from '../../store/home';
 import type { Journal } from '../../store/journal';
 import { callerFor, findEngine } from '../desktops';
+import { recordedEngine } from './engine-record';
 import { SessionNetwork } from './network';
 import { Supplier } from './supplying';
 
 const gigabytes = (bytes: number): string => `${Number((bytes / 1e9).toFixed(1))} GB`;
-const shortId = (id: string): string => id.slice(0, 12);
 const LIMIT = gigabytes(DISK_LIMIT_BYTES);
 
 const SAME_DESKTOP_NOTE =
@@ -35,14 +37,18 @@ const RESTARTED_NOTE =
 const OVER_LIMIT_NOTE = `Its files take more than the limit of ${LIMIT}. First delete what is not needed, or it will be stopped as they grow.`;
 const LOST_NOTICE =
   'The desktop stopped, or Docker is out of reach. The history and the files are kept: send a message or continue to get the desktop back.';
+const POD_LOST_NOTICE =
+  'The pod stopped, or the cluster is out of reach. The history is kept: send a message or continue to get a desktop again.';
 const FULL_NOTICE = `The desktop was stopped at its disk limit of ${LIMIT}. Its files are kept: continue to start it again.`;
 
-function fullReason(id: string, bytes: number): string {
-  return `The desktop's files have grown to ${gigabytes(bytes)}, and the limit is ${LIMIT}. Continue, and Claude is asked to make room first; or discard them with: docker rm ${shortId(id)}`;
+function fullReason({ backend, id }: Sandbox, bytes: number): string {
+  return `The desktop's files have grown to ${gigabytes(bytes)}, and the limit is ${LIMIT}. Continue, and Claude is asked to make room first; or discard them with: docker rm ${shortId(backend, id)}`;
 }
 
-function beyondUseNotice(id: string, error: unknown): string {
-  return `The last desktop would not start again, so it is set aside. Fetch its files with: docker cp ${shortId(id)}:/home/user . (${messageOf(error)})`;
+function beyondUseNotice(backend: Backend, id: string, error: unknown): string {
+  if (backend.cluster)
+    return `The last pod no longer works, so a new desktop takes its place, without its files.`;
+  return `The last desktop would not start again, so it is set aside. Fetch its files with: docker cp ${shortId(backend, id)}:/home/user . (${messageOf(error)})`;
 }
 
 /** A desktop that the session has been given. */
@@ -77,6 +83,8 @@ export class SessionDesktop {
   private borrowed = false;
   /** Settles once the last sandbox that was full has been stopped. */
   private stopping?: Promise<void>;
+  /** The sandbox that was lost since the desktop was last asked for. */
+  private lost?: Sandbox;
 
   constructor(
     private readonly journal: Journal,
@@ -106,9 +114,11 @@ export class SessionDesktop {
     if (this.sandbox) return this.sandbox;
 
     await this.stopping;
+    this.lost = undefined;
     const caller = callerFor({ signal, onActivity: this.listener.onActivity });
-    const find = (wait: Wait): Promise<Backend> => findEngine(this.home, { signal: wait.signal });
-    const backend = await withEngine({ name: 'Docker' }, 'answer', find, caller);
+    const choice = await recordedEngine(this.home, this.journal.header.id);
+    const find = (wait: Wait): Promise<Backend> => findEngine(this.home, choice, { signal: wait.signal });
+    const backend = await withEngine({ name: ENGINE_NAMES[choice.engine] }, 'answer', find, caller);
     return this.adopt((await this.reopen(backend, caller)) ?? (await this.start(backend, caller)));
   }
 
@@ -119,6 +129,12 @@ export class SessionDesktop {
     this.journal.append({ type: 'desktop_opened', container: sandbox.id });
   }
 
+  /** The engine's account of the loss that ended a run, if it has one. */
+  async explainLoss(): Promise<SandboxError | undefined> {
+    const { lost } = this;
+    return lost?.backend.explainLoss?.(lost.id).catch(troubleBehind);
+  }
+
   /** Leaves the container running for its user. */
   async keep(): Promise<void> {
     const sandbox = await this.release();
@@ -126,12 +142,12 @@ export class SessionDesktop {
     else await sandbox?.keep();
   }
 
-  /** Stops the container and leaves its files, for the next run to take up. */
+  /** Stops the container and leaves its files, for the next run to take up. A pod has to run to keep them. */
   async stop(): Promise<void> {
     if (this.kept || this.sandbox?.isDisconnected) return this.remove();
     const sandbox = await this.release();
     if (!sandbox) return;
-    await sandbox.stop();
+    if (!sandbox.backend.cluster) await sandbox.stop();
     sandbox.detach();
     this.journal.append({ type: 'desktop_closed' });
   }
@@ -146,6 +162,8 @@ export class SessionDesktop {
   /** Removes the container with its files, unless it is kept, or was lost before it could be closed. */
   async remove(): Promise<void> {
     if (this.sandbox?.isDisconnected) this.leave();
+    // A sweep's retry needs the room that the lost pod takes. If this fails, the pod's timer frees it.
+    if (this.journal.header.inSweep && this.lost?.backend.cluster) await this.lost.remove().catch(() => {});
     const sandbox = await this.release();
     if (!sandbox) return;
     if (this.kept) sandbox.detach();
@@ -181,6 +199,8 @@ export class SessionDesktop {
       const note = bytes > DISK_LIMIT_BYTES ? `${state} ${OVER_LIMIT_NOTE}` : state;
       return { sandbox, kept, revived: true, bytes, note };
     };
+    if (backend.cluster)
+      return attempt().catch((error: unknown) => this.giveUpPod(backend, id, error, caller));
     const opened = await attempt().catch(() => undefined);
     if (opened) return opened;
 
@@ -190,9 +210,18 @@ export class SessionDesktop {
     } catch (error) {
       await stopDesktop(backend, id, caller);
       if (!kept) await keepDesktop(backend, id, caller);
-      this.warn(beyondUseNotice(id, error));
+      this.warn(beyondUseNotice(backend, id, error));
       return undefined;
     }
+  }
+
+  /** A pod cannot be restarted. One that runs holds the files, so trouble with the cluster must not cost it. */
+  private async giveUpPod(backend: Backend, id: string, error: unknown, caller: Caller): Promise<undefined> {
+    const pods = await listDesktops(backend, this.journal.header.id, caller);
+    if (troubleBehind(error) && pods.some((pod) => pod.id === id && pod.running)) throw error;
+    await removeDesktop(backend, id, caller);
+    this.warn(beyondUseNotice(backend, id, error));
+    return undefined;
   }
 
   private async start(backend: Backend, caller: Caller): Promise<Opened> {
@@ -247,16 +276,17 @@ export class SessionDesktop {
   /** The whole desktop is stopped, because ending the run would leave a background job writing. */
   private stopFull(sandbox: Sandbox, bytes: number): void {
     if (this.sandbox !== sandbox) return;
-    this.listener.onFull(fullReason(sandbox.id, bytes));
+    this.listener.onFull(fullReason(sandbox, bytes));
     this.stopping = sandbox.stop().catch(console.error);
     this.lose(sandbox, FULL_NOTICE);
   }
 
-  private lose(sandbox: Sandbox, notice: string = LOST_NOTICE): void {
+  private lose(sandbox: Sandbox, notice?: string): void {
     if (this.sandbox !== sandbox) return;
     this.sandbox = undefined;
+    this.lost = sandbox;
     sandbox.detach();
-    this.warn(notice);
+    this.warn(notice ?? (sandbox.backend.cluster ? POD_LOST_NOTICE : LOST_NOTICE));
     this.journal.append({ type: 'desktop_closed' });
     this.listener.onLost();
   }

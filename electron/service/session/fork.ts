@@ -146,7 +146,7 @@ export class Fork {
     ];
   }
 
-  async write(home: Home): Promise<Journal> {
+  async write(home: Home, image: string | undefined): Promise<Journal> {
     const { answer, attach = [], edits } = this.options;
     const { newSetup } = this;
     const { images, saveIn } = await loadAttachments(
@@ -156,7 +156,8 @@ export class Fork {
     const opening = [...this.inherited, ...this.changes, ...(newSetup && !answer ? [newSetup] : [])];
     if (images.length > 0)
       opening.push({ type: 'message', from: 'user', parts: [...images, text(edits?.message ?? '')] });
-    const journal = await Journal.create(home.sessions, this.header, opening, async (folder) => {
+    const header = { ...this.header, sandbox: { ...this.header.sandbox, image } };
+    const journal = await Journal.create(home.sessions, header, opening, async (folder) => {
       await this.copyFiles(folder);
       await saveIn(folder);
     });

@@ -8,6 +8,7 @@ import { lockHolder, tryLock } from '../../store/lock';
 import { findEngine } from '../desktops';
 import type { Library } from '../library';
 import type { Sessions } from '../sessions';
+import { recordedEngine } from './engine-record';
 import { stillRecording } from './read-only';
 
 export interface SessionKeeper {
@@ -19,7 +20,7 @@ export interface SessionKeeper {
 
 /** The clean-up would spare these once their session's folder is gone. */
 async function removeLeftovers(home: Home, session: string): Promise<void> {
-  const backend = await findEngine(home);
+  const backend = await findEngine(home, await recordedEngine(home, session));
   for (const { id, ours, kept } of await listDesktops(backend, session, {})) {
     if (ours && !kept) await removeDesktop(backend, id, {});
   }
@@ -41,7 +42,7 @@ export async function deleteSession(service: SessionKeeper, id: string): Promise
   try {
     const children = (await service.listSessions()).filter(({ parent }) => parent === id);
     for (const child of children) await deleteSession(service, child.id);
-    // Deleting must work without Docker. `doctor` lists a container that stays.
+    // Deleting must work without an engine. `doctor` lists a container that stays.
     await removeLeftovers(home, id).catch(() => {});
     await removeFolder(folder);
     await removeFolder(join(home.thumbnails, id));
