@@ -22,6 +22,13 @@ export function pasteInto({ add }: UnsentImages): (event: ClipboardEvent) => voi
   };
 }
 
+function pickInto({ add }: UnsentImages): void {
+  const accept = ImageRef.shape.mediaType.options.join();
+  const picker = Object.assign(document.createElement('input'), { type: 'file', multiple: true, accept });
+  picker.addEventListener('change', () => add(picker.files ?? []));
+  picker.click();
+}
+
 /** Without `children`, only an icon. */
 export function AttachButton({
   unsent,
@@ -30,32 +37,17 @@ export function AttachButton({
   unsent: UnsentImages;
   children?: ReactNode;
 }): ReactNode {
-  const picker = useRef<HTMLInputElement>(null);
   return (
-    <>
-      <button
-        type="button"
-        className={children ? 'link attach-button' : 'button attach-button'}
-        aria-label="Attach images"
-        title={`Attach images: ${LIMITS}. You can also paste or drop them.`}
-        onClick={() => picker.current?.click()}
-      >
-        <Icon name="picture" />
-        {children}
-      </button>
-      <input
-        ref={picker}
-        type="file"
-        hidden
-        multiple
-        accept={ImageRef.shape.mediaType.options.join()}
-        onChange={({ target }) => {
-          unsent.add(target.files ?? []);
-          // Or picking the same file again would do nothing.
-          target.value = '';
-        }}
-      />
-    </>
+    <button
+      type="button"
+      className={children ? 'link attach-button' : 'button attach-button'}
+      aria-label="Attach images"
+      title={`Attach images: ${LIMITS}. You can also paste or drop them.`}
+      onClick={() => pickInto(unsent)}
+    >
+      <Icon name="clip" />
+      {children}
+    </button>
   );
 }
 

@@ -36,7 +36,7 @@ export function Attachments({ parts }: { parts: Part[] }): ReactNode {
         return (
           <figure key={index} title={part.name}>
             {picture}
-            <figcaption className="truncated hint" aria-hidden="true">
+            <figcaption className="hint" aria-hidden="true">
               {labelOf(part)}
             </figcaption>
           </figure>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import type { SessionState } from '#shared/log/overview';
+import { countPins } from '#shared/plan/attachments';
 import { AttachButton, AttachDrop, AttachTray, pasteInto } from '../attach/Attach';
 import { useUnsentImages } from '../attach/unsent-images';
 import { service } from '../state/link';
@@ -10,16 +11,18 @@ import { useUnsent } from '../state/unsent';
 import { Problem, submitOnEnter, useSubmit } from '../ui/form';
 
 const PROMPTS: Record<SessionState, string> = {
-  running: 'Message Claude while it works',
-  idle: 'Follow up on the same desktop',
+  running: 'Message Claude as it works',
+  idle: 'Follow up on this desktop',
   closed: 'Follow up',
 };
 
 export function Composer({ session }: { session: SessionListing }): ReactNode {
   const [text, setText] = useUnsent(`message.${session.id}`);
   const unsent = useUnsentImages(`message.${session.id}`);
-  const { keep, pins = [] } = useLog((log) => log.conversation.budget);
-  const blank = text.trim() === '' && unsent.images.length === 0;
+  const keep = useLog((log) => log.conversation.budget.keep);
+  const pins = useLog((log) => countPins(log.conversation));
+  // A task needs words, and a later message does not.
+  const blank = text.trim() === '' && (unsent.images.length === 0 || session.awaitsTask);
   const { submit, busy, problem } = useSubmit(async () => {
     if (blank) return;
     await unsent.sendWith((attach) =>
@@ -32,7 +35,7 @@ export function Composer({ session }: { session: SessionListing }): ReactNode {
   return (
     <form className="composer" onSubmit={submit}>
       <Problem text={problem} />
-      <AttachTray unsent={unsent} keep={keep} pins={pins.length} />
+      <AttachTray unsent={unsent} keep={keep} pins={pins} />
       <div className="control-row">
         <textarea
           aria-label="Message"

@@ -1,5 +1,6 @@
 import { formatSelection } from '../budget/selection';
-import { textOf } from '../log/content';
+import { formatCount } from '../format';
+import { isAttachment, textOf } from '../log/content';
 import type { Conversation } from '../log/conversation';
 import type { Turn } from '../log/transcript';
 import { screenshotAfter } from '../replay/steps';
@@ -40,7 +41,10 @@ function messageOf({ conversation, turn, before }: Arrival): string {
   const parts = conversation.turns
     .slice(before?.number ?? 0, turn.number)
     .flatMap(({ messages }) => messages.flatMap((message) => message.parts));
-  return withoutIds(squeezed(textOf(parts)), conversation);
+  const attached = parts
+    .filter(isAttachment)
+    .map(({ name = 'an image', ref }) => `[${name}, ${formatCount(ref.bytes)} bytes]`);
+  return withoutIds(squeezed([textOf(parts), ...attached].join(' ')), conversation);
 }
 
 function outputOf({ conversation, before }: Arrival): string {

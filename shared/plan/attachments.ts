@@ -3,16 +3,27 @@ import { type Image, isAttachment } from '../log/content';
 import type { Conversation } from '../log/conversation';
 import type { Keep } from '../log/options';
 
+/** The pinned images since the latest summary, up to the number `last`. */
+function pinnedUpTo(conversation: Conversation, last: number): Image[] {
+  const { history, budget } = conversation;
+  return history.images
+    .slice(history.start.images, last)
+    .filter(
+      ({ number, image }) => budget.pins?.includes(conversation.pinFor(number)) && !history.lossOf(image),
+    )
+    .map(({ image }) => image);
+}
+
 /** The pinned attachments that the last request could choose from, ready to go with another message. */
 export function pinnedAttachments(conversation: Conversation): Image[] {
-  const { history, budget, turns } = conversation;
-  return history.images
-    .slice(history.start.images, turns.at(-1)?.extent.images ?? 0)
-    .filter(
-      ({ number, image }) =>
-        isAttachment(image) && budget.pins?.includes(conversation.pinFor(number)) && !history.lossOf(image),
-    )
-    .map(({ image }) => ({ ...image, pinned: true }));
+  return pinnedUpTo(conversation, conversation.turns.at(-1)?.extent.images ?? 0)
+    .filter(isAttachment)
+    .map((image) => ({ ...image, pinned: true }));
+}
+
+/** How many pins compete for the places in the next request. */
+export function countPins(conversation: Conversation): number {
+  return conversation.budget.pins?.length ? pinnedUpTo(conversation, Infinity).length : 0;
 }
 
 /** Warns where N leaves no room for all that is `attached` to the next request, or for all the `pins`. */
@@ -28,11 +39,6 @@ export function describeCrowding(keep: Keep, attached: number, pins: number): st
 
 /** The same for a conversation's next request. */
 export function crowdingIn(conversation: Conversation): string | undefined {
-  const { next, budget } = conversation;
-  const attached = next.messages.flatMap(({ parts }) => parts.filter(isAttachment));
-  const pins =
-    budget.pins?.filter(
-      (pin) => pin > conversation.pinFor(next.start.images) && pin <= conversation.pinFor(next.extent.images),
-    ) ?? [];
-  return describeCrowding(budget.keep, attached.length, pins.length);
+  const attached = conversation.next.messages.flatMap(({ parts }) => parts.filter(isAttachment));
+  return describeCrowding(conversation.budget.keep, attached.length, countPins(conversation));
 }

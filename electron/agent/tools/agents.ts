@@ -32,7 +32,7 @@ const spawnAgent = agentTool(
     inherit_context: z
       .boolean()
       .default(false)
-      .describe('Give it the text of this conversation. It never gets the images.'),
+      .describe('Give it the text of this conversation. Of the images, it gets only pinned attachments.'),
     desktop: z
       .enum(['own', 'borrow'])
       .default('own')

@@ -6,6 +6,7 @@ import type { ImageEntry } from '#shared/log/history';
 import { imageUrl } from '../../host';
 import { usePreview } from '../../state/preview';
 import { useAtRest } from '../../ui/hooks';
+import { Icon } from '../../ui/Icon';
 import { ABSENCES } from '../../ui/Screenshot';
 import { IMAGE_STATUSES, type ImageStatus } from '../image-status';
 
@@ -70,7 +71,7 @@ export const Tile = memo(function Tile({
       )}
       {kind !== 'screenshot' && (
         <span className="tile-kind">
-          {original ? `↺ ${original}` : kind === 'attachment' ? 'attached' : kind}
+          {original ? `↺ ${original}` : kind === 'attachment' ? <Icon name="clip" /> : kind}
         </span>
       )}
       {canPin && (
