@@ -10,6 +10,7 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   resume: async () => (await import('./commands/steer')).addResume,
   send: async () => (await import('./commands/steer')).addSend,
   allow: async () => (await import('./commands/allow')).addAllow,
+  sweep: async () => (await import('./commands/sweep')).addSweep,
   plan: async () => (await import('./commands/plan')).addPlan,
   request: async () => (await import('./commands/request')).addRequest,
   ask: async () => (await import('./commands/ask')).addAsk,

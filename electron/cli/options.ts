@@ -1,15 +1,8 @@
 import { Argument, type Command, Option } from 'commander';
 import { EngineKind, Namespace, type Settings } from '#shared/app/settings';
+import { parseKeeps } from '#shared/app/sweep-variants';
 import { InputError } from '#shared/errors';
-import { rankOf } from '#shared/forecast/cost-curve';
-import {
-  Budget,
-  DEFAULT_BUDGET,
-  type Keep,
-  type ProxyBudget,
-  parseKeep,
-  parsePins,
-} from '#shared/log/options';
+import { Budget, DEFAULT_BUDGET, type ProxyBudget, parseKeep, parsePins } from '#shared/log/options';
 import { DEFAULT_RULES, Rules } from '#shared/log/rules';
 import { Provider, parseProvider } from '#shared/models/providers';
 import type { Edits } from '#shared/variant/edits';
@@ -78,10 +71,7 @@ export function keepOption(description: string): Option {
 
 /** Takes one N or several, and gives each once, in rising order. */
 export function keepListOption(description: string): Option {
-  return new Option('--keep <N|all>', description).argParser((input): Keep[] => {
-    const keeps = new Set(input.split(',').map((each) => parseKeep(each, '--keep')));
-    return [...keeps].sort((a, b) => rankOf(a) - rankOf(b));
-  });
+  return new Option('--keep <N|all>', description).argParser((input) => parseKeeps(input, '--keep'));
 }
 
 /** The options that a request of any session can be planned under. */
@@ -138,7 +128,7 @@ export function providerOption(description: string): Option {
 
 export type RuleFlags = Partial<Rules>;
 
-function amountOption(flags: string, description: string): Option {
+export function amountOption(flags: string, description: string): Option {
   const option = new Option(flags, description);
   return option.argParser((input) => {
     if (/^\d*\.?\d+$/.test(input) && Number(input) > 0) return Number(input);

@@ -1,41 +1,114 @@
+import { type Command, Option } from 'commander';
 import {
+  describeTrial,
   isComplete,
   plannedRuns,
   resultOf,
+  runsLeft,
   type Sweep,
-  type SweepRun,
-  type Trial,
+  spentBy,
   totalSpending,
 } from '#shared/app/sweep';
 import { conclusionOf } from '#shared/app/sweep-conclusion';
+import { describeEstimate, SWEEP_LIMITS, type SweepEstimate } from '#shared/app/sweep-order';
 import { orDash, SCORE_COLUMNS, scoresOf } from '#shared/app/sweep-scores';
+import { parseLeasts, parsePinSets } from '#shared/app/sweep-variants';
 import { formatDollars, oneLine, plural } from '#shared/format';
-import type { HeldSession } from '../service/held-session';
 import type { Service } from '../service/service';
-import { describeTrial, runSweep, type SweepPlan } from '../service/sweeps/run-sweep';
-import { IDLE_JUDGE_EVERY } from './follow';
+import type { Sitting } from '../service/sweeps/sitting';
+import { amountOption, wholeNumberOption } from './options';
 import { EXIT, note, print, printJson, printTable } from './output';
 import { noteActivity } from './progress';
 
-function onStart(trial: Trial, { journal }: HeldSession): void {
-  note(`Started ${describeTrial(trial)}: session ${journal.header.id}`);
+/** Many runs wait for the same thing, which is said once in this time. */
+const REPEAT_AFTER_MS = 5000;
+
+export interface SweepFlags {
+  repeat?: number;
+  parallel?: number;
+  cap?: number;
+  least?: number[];
+  varyPins?: number[][];
+  varyRecall?: boolean;
+  estimate?: boolean;
 }
 
-function onEnd(run: SweepRun, sweep: Sweep): void {
-  const count = `[${sweep.runs.length}/${plannedRuns(sweep)}]`;
-  note(`${count} ${describeTrial(run)}: ${resultOf(run)} after ${plural(run.turns, 'turn')}`);
-  if (run.reason) note(`  ${oneLine(run.reason, 600)}`);
+export function addPaceOptions(command: Command, unlessSet: string): Command {
+  const { parallel } = SWEEP_LIMITS;
+  return command
+    .addOption(
+      wholeNumberOption(
+        '--parallel <P>',
+        `run P of a sweep's desktops at once, up to ${parallel} (${unlessSet} unless set)`,
+        1,
+        parallel,
+      ),
+    )
+    .addOption(
+      amountOption('--cap <dollars>', 'stop the sweep once all its runs together have spent this much'),
+    );
+}
+
+export function addSweepOptions(command: Command): Command {
+  return addPaceOptions(command, '1')
+    .addOption(wholeNumberOption('--repeat <R>', 'with --tasks, run each combination R times (1 unless set)'))
+    .addOption(
+      new Option('--least <1,3>', 'with --tasks, try sending at least M images and at most N, for each M')
+        .argParser((input) => parseLeasts(input, '--least'))
+        .conflicts('batch'),
+    )
+    .addOption(
+      new Option('--vary-pins <none/first/2,5>', 'with --tasks, try each of these sets of pins')
+        .argParser((input) => parsePinSets(input, '--vary-pins'))
+        .conflicts('pin'),
+    )
+    .addOption(new Option('--vary-recall', 'with --tasks, try recall off and on').conflicts('recall'))
+    .option('--estimate', 'with --tasks, print the likely cost and run nothing');
+}
+
+export function linesOf(estimate: SweepEstimate): string[] {
+  const details = [...estimate.assumptions, ...estimate.leftOut];
+  return [describeEstimate(estimate), ...details.map((line) => `  ${line}`)];
+}
+
+function noteProgress({ sessions }: Service, sitting: Sitting): void {
+  const { sweep } = sitting;
+  sitting.on('start', (trial, session) => note(`Started ${describeTrial(trial)}: session ${session}`));
+  sitting.on('retry', (run) => note(`Trying ${describeTrial(run)} again: ${oneLine(run.reason ?? '', 600)}`));
+  sitting.on('wait', (reason) => note(`Waiting for room: ${oneLine(reason, 600)}`));
+  sitting.on('end', (run) => {
+    const count = `[${sweep.runs.length}/${plannedRuns(sweep)}]`;
+    note(`${count} ${describeTrial(run)}: ${resultOf(run)} after ${plural(run.turns, 'turn')}`);
+    if (run.reason) note(`  ${oneLine(run.reason, 600)}`);
+  });
+  const saidAt = new Map<string, number>();
+  sessions.on('activity', (id) => {
+    const activity = sessions.find(id)?.activity;
+    if (!activity || activity.kind === 'starting') return;
+    if (activity.kind === 'retrying' || activity.kind === 'waiting') {
+      const subject = activity.kind === 'retrying' ? activity.reason : activity.what;
+      if (Date.now() - (saidAt.get(subject) ?? 0) < REPEAT_AFTER_MS) return;
+      saidAt.set(subject, Date.now());
+    }
+    noteActivity(activity);
+  });
 }
 
 async function printScores(sweep: Sweep): Promise<void> {
   await printTable(
-    SCORE_COLUMNS.map((column) => ({ ...column, align: 'right' })),
+    SCORE_COLUMNS.map((column) => ({
+      ...column,
+      align: column.title === 'N' && sweep.variants ? undefined : 'right',
+    })),
     scoresOf(sweep),
   );
-  const spent = orDash(totalSpending(sweep.runs).cost, formatDollars);
-  print(
-    `\nTurns, tokens and cost are means for one run. In all: ${plural(sweep.runs.length, 'run')}, ${spent}.`,
-  );
+  const { runs, retried } = sweep;
+  const spent = orDash(spentBy(sweep), formatDollars);
+  print(`\nTurns, tokens and cost are means for one run. In all: ${plural(runs.length, 'run')}, ${spent}.`);
+  if (retried) {
+    const cost = orDash(totalSpending(retried).cost, formatDollars);
+    print(`Of that, ${cost} went on ${plural(retried.length, 'unfinished attempt')}.`);
+  }
   const { headline, caveats } = conclusionOf(sweep);
   print(headline);
   for (const caveat of caveats) print(`  ${caveat}`);
@@ -44,27 +117,23 @@ async function printScores(sweep: Sweep): Promise<void> {
 /** Reports on a sweep until it ends or is `interrupted`, and prints the result. */
 export async function followSweep(
   service: Service,
-  plan: SweepPlan,
+  sitting: Sitting,
   interrupted: Promise<void>,
   { json }: { json?: boolean },
 ): Promise<void> {
-  const { sessions } = service;
-  const isJudged = plan.settings.judge || plan.tasks.some(({ judge }) => judge);
-  if (plan.settings.judgeEvery && !isJudged) note(IDLE_JUDGE_EVERY);
-  const stopper = new AbortController();
-  void interrupted.then(() => stopper.abort());
-  sessions.on('activity', (id) => {
-    const activity = sessions.find(id)?.activity;
-    if (activity && activity.kind !== 'starting') noteActivity(activity);
-  });
+  const { id } = sitting.sweep;
+  note(`Sweep ${id}: ${plural(runsLeft(sitting.sweep), 'run')} to do.`);
+  void interrupted.then(() => sitting.stop());
+  noteProgress(service, sitting);
 
-  const sweep = await runSweep(service, plan, { onStart, onEnd }, stopper.signal).finally(() =>
-    service.dispose(),
-  );
+  const sweep = await sitting.run().finally(() => service.dispose());
   const complete = isComplete(sweep);
   const conclusion = conclusionOf(sweep);
+  if (sweep.halted) note(oneLine(sweep.halted, 600));
   if (!complete) note('The sweep was stopped. The results so far are kept.');
-  if (json) printJson({ ...sweep, complete, ...conclusion, results: scoresOf(sweep) });
+  const isCapped = (spentBy(sweep) ?? 0) >= (sweep.cap ?? Infinity);
+  if (runsLeft(sweep) > 0) note(`To go on: afterimage sweep resume ${id}${isCapped ? ' --cap DOLLARS' : ''}`);
+  if (json) printJson({ ...sweep, complete, spent: spentBy(sweep), ...conclusion, results: scoresOf(sweep) });
   else await printScores(sweep);
   const sound = complete && sweep.runs.every(({ result }) => result !== 'error');
   process.exitCode = sound && conclusion.smallestKeep !== null ? EXIT.ok : EXIT.failed;

@@ -54,7 +54,8 @@ export class Screen {
   }
 
   #paint(patches: Patch[]): void {
-    const change = this.#framebuffer.paint(patches);
+    // Emptied, or the loops that wait for the next update would hold on to this one's pixels.
+    const change = this.#framebuffer.paint(patches.splice(0));
     if (change.width > CARET.width || change.height > CARET.height) this.#changedAt = performance.now();
     this.#receiving = false;
   }

@@ -17,6 +17,7 @@ import { Keys } from './keys';
 import { Library, type Shelf } from './library';
 import { ProxySwitch } from './proxy-switch';
 import { Sessions } from './sessions';
+import type { Sitting } from './sweeps/sitting';
 import { Tickets } from './tickets';
 import { connectWindow } from './window/connection';
 import { ImageUploads } from './window/image-uploads';
@@ -40,6 +41,7 @@ export class Service implements ServiceApi {
   /** The session that a new window opens on. */
   focus?: string;
   private readonly windows = new Set<(message: Push) => void>();
+  private readonly sittings = new Map<Sitting, Promise<unknown>>();
   private readonly stopCleanUp: () => void;
 
   static async create({ vault, home = findHome(), backend }: ServiceOptions = {}): Promise<Service> {
@@ -86,6 +88,12 @@ export class Service implements ServiceApi {
     };
   }
 
+  runInBackground(sitting: Sitting): void {
+    const ended = sitting.run().catch(console.error);
+    this.sittings.set(sitting, ended);
+    void ended.then(() => this.sittings.delete(sitting));
+  }
+
   /** Tells every window. */
   broadcast(message: Push): void {
     for (const push of this.windows) push(message);
@@ -116,10 +124,16 @@ export class Service implements ServiceApi {
     return this.sessions.supplierOf(session).openViewer();
   }
 
-  /** Stops every session, import and recording of this process, and removes their containers. */
+  /** Stops every sweep, session, import and recording of this process, and removes their containers. */
   async dispose(): Promise<void> {
     this.stopCleanUp();
-    const closings = [this.sessions.closeAll(), this.imports.discardAll(), this.proxy.stop()];
+    for (const sitting of this.sittings.keys()) sitting.stop();
+    const closings = [
+      ...this.sittings.values(),
+      this.sessions.closeAll(),
+      this.imports.discardAll(),
+      this.proxy.stop(),
+    ];
     // One failure is reported only once the others have had their time.
     await Promise.allSettled(closings);
     await Promise.all(closings);

@@ -5,7 +5,7 @@ import type { Settings } from '#shared/app/settings';
 import type { Start } from '#shared/app/start';
 import { InputError } from '#shared/errors';
 import { type Image, text } from '#shared/log/content';
-import { SAMPLE_SESSION } from '#shared/log/events';
+import { SAMPLE_SESSION, type SessionEvent } from '#shared/log/events';
 import { NO_TASK_YET } from '#shared/log/fixed-texts';
 import { Budget } from '#shared/log/options';
 import { Rules } from '#shared/log/rules';
@@ -75,7 +75,11 @@ type Extras = Pick<Holder, 'setUp' | 'borrowed' | 'recorded'>;
 
 /** Starts sessions, and gets commands to them in whichever process they run. */
 export class Sessions
-  extends EventEmitter<{ change: []; activity: [session: string] }>
+  extends EventEmitter<{
+    change: [];
+    activity: [session: string];
+    event: [journal: Journal, event: SessionEvent];
+  }>
   implements Registry<HeldSession>
 {
   private readonly held = new Map<string, HeldSession>();
@@ -395,7 +399,10 @@ export class Sessions
         this.emit('change');
       },
     });
-    journal.onEvent(() => this.emit('change'));
+    journal.onEvent((event) => {
+      this.emit('event', journal, event);
+      this.emit('change');
+    });
     this.held.set(id, session);
     return session;
   }

@@ -1,7 +1,12 @@
 import { create } from 'zustand';
 
 type Place =
-  'task' | 'judge' | 'session-prompt' | 'system-prompt' | `${'message' | 'tool' | 'call'}.${string}`;
+  | 'task'
+  | 'tasks'
+  | 'judge'
+  | 'session-prompt'
+  | 'system-prompt'
+  | `${'message' | 'tool' | 'call'}.${string}`;
 
 const useTexts = create<Record<string, string | undefined>>(() => ({}));
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { resultOf, type SweepRun } from '#shared/app/sweep';
+import { describeTrial, resultOf, type SweepRun } from '#shared/app/sweep';
 import { orDash } from '#shared/app/sweep-scores';
+import { formatVariant } from '#shared/app/sweep-variants';
 import { formatDollars } from '#shared/format';
-import { formatKeep } from '#shared/log/options';
 import { openComparison } from '../compare/open';
 import { useApp } from '../state/app';
 import { openSession } from '../state/link';
@@ -23,9 +23,9 @@ function passingBeside(run: SweepRun, runs: SweepRun[]): SweepRun[] {
     .sort((a, b) => distance(a) - distance(b));
 }
 
-function RunRow({ run, runs }: { run: SweepRun; runs: SweepRun[] }): ReactNode {
-  const sessions = useApp((app) => app.sessions);
-  const stored = (each: SweepRun): string | undefined => sessions.find(({ id }) => id === each.session)?.id;
+function RunRow({ run, runs, listed }: { run: SweepRun; runs: SweepRun[]; listed: Set<string> }): ReactNode {
+  const stored = ({ session }: SweepRun): string | undefined =>
+    session && listed.has(session) ? session : undefined;
   const session = stored(run);
   const passing =
     run.result === 'failure' ? passingBeside(run, runs).flatMap((each) => stored(each) ?? []) : [];
@@ -40,7 +40,7 @@ function RunRow({ run, runs }: { run: SweepRun; runs: SweepRun[] }): ReactNode {
           run.task
         )}
       </td>
-      <td>{formatKeep(run.keep)}</td>
+      <td>{formatVariant(run)}</td>
       <td>{run.repeat}</td>
       <td>{run.turns}</td>
       <td>{orDash(run.cost, formatDollars)}</td>
@@ -58,6 +58,9 @@ function RunRow({ run, runs }: { run: SweepRun; runs: SweepRun[] }): ReactNode {
 }
 
 export function RunTable({ runs }: { runs: SweepRun[] }): ReactNode {
+  // As one string, so that the turns of running sessions do not draw the table again.
+  const ids = useApp((app) => app.sessions.map(({ id }) => id).join());
+  const listed = new Set(ids.split(','));
   return (
     <table aria-label="Runs">
       <thead>
@@ -70,7 +73,7 @@ export function RunTable({ runs }: { runs: SweepRun[] }): ReactNode {
       </thead>
       <tbody>
         {runs.map((run) => (
-          <RunRow key={`${run.task} ${run.keep} ${run.repeat}`} run={run} runs={runs} />
+          <RunRow key={describeTrial(run)} run={run} runs={runs} listed={listed} />
         ))}
       </tbody>
     </table>

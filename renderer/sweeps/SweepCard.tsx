@@ -1,20 +1,36 @@
-import { type ReactNode, useState } from 'react';
-import { isComplete, plannedRuns, type SweepListing, totalSpending } from '#shared/app/sweep';
+import { memo, type ReactNode, useState } from 'react';
+import { isComplete, plannedRuns, type SweepListing, spentBy, totalSpending } from '#shared/app/sweep';
 import { conclusionOf } from '#shared/app/sweep-conclusion';
 import { SCORE_COLUMNS, scoresOf } from '#shared/app/sweep-scores';
+import { formatVariant } from '#shared/app/sweep-variants';
 import { formatDollars, plural } from '#shared/format';
 import { RunTable } from './RunTable';
 import { SweepChart } from './SweepChart';
+import { SweepProgress } from './SweepProgress';
 
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 function factsOf(sweep: SweepListing): string {
-  const { cost } = totalSpending(sweep.runs);
-  const spent = cost === null ? 'no known price' : `${formatDollars(cost)} in all`;
+  const cost = spentBy(sweep);
+  const whole = sweep.cap === undefined ? 'in all' : `of a ${formatDollars(sweep.cap)} cap`;
+  const spent = cost === null ? 'no known price' : `${formatDollars(cost)} ${whole}`;
   return [plural(sweep.tasks.length, 'task'), sweep.model, spent, when.format(sweep.createdAt)].join(' · ');
 }
 
-export function SweepCard({ sweep }: { sweep: SweepListing }): ReactNode {
+function retriesOf({ retried }: SweepListing): string[] {
+  if (!retried) return [];
+  const { cost } = totalSpending(retried);
+  const spent = cost === null ? '' : `, at a cost of ${formatDollars(cost)}`;
+  return [`Not in the results: ${plural(retried.length, 'unfinished attempt')}${spent}.`];
+}
+
+export const SweepCard = memo(function SweepCard({
+  sweep,
+  onChange,
+}: {
+  sweep: SweepListing;
+  onChange(): void;
+}): ReactNode {
   const [showsRuns, setShowsRuns] = useState(false);
   const scores = scoresOf(sweep);
   const { headline, caveats, smallestKeep, smallerFailed } = conclusionOf(sweep);
@@ -27,10 +43,11 @@ export function SweepCard({ sweep }: { sweep: SweepListing }): ReactNode {
         {!sweep.running && !isComplete(sweep) && <span className="badge tone-warning">Stopped</span>}
         <span className="hint">{factsOf(sweep)}</span>
       </header>
+      <SweepProgress sweep={sweep} onChange={onChange} />
       <div className="sweep-conclusion">
         <p>{headline}</p>
         <ul className="hint">
-          {caveats.map((caveat) => (
+          {[...caveats, ...(sweep.leftOut ?? []), ...retriesOf(sweep)].map((caveat) => (
             <li key={caveat}>{caveat}</li>
           ))}
         </ul>
@@ -49,7 +66,10 @@ export function SweepCard({ sweep }: { sweep: SweepListing }): ReactNode {
         </thead>
         <tbody>
           {scores.map((score) => (
-            <tr key={score.keep} className={score.keep === smallest ? 'smallest' : undefined}>
+            <tr
+              key={formatVariant(score)}
+              className={score.keep === smallest && score.works ? 'smallest' : undefined}
+            >
               {SCORE_COLUMNS.map(({ title, cell }) => (
                 <td key={title}>{cell(score)}</td>
               ))}
@@ -63,4 +83,4 @@ export function SweepCard({ sweep }: { sweep: SweepListing }): ReactNode {
       </details>
     </section>
   );
-}
+});

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { formatRate, orDash, type Range, type Score } from '#shared/app/sweep-scores';
+import { formatVariant, optionsOf } from '#shared/app/sweep-variants';
 import { formatDollars } from '#shared/format';
 import { formatKeep } from '#shared/log/options';
 
@@ -22,14 +23,19 @@ function Bars({ title, tone, scores, measure, top, format }: BarsProps): ReactNo
     <figure className={`tone-${tone}`}>
       <figcaption className="hint">{title}</figcaption>
       <ol>
-        {scores.map(({ keep, successRange, [measure]: value }) => (
-          <li key={keep}>
+        {scores.map(({ successRange, [measure]: value, ...variant }) => (
+          <li key={formatVariant(variant)}>
             <div className="sweep-column">
               {orDash(value, format)}
               {measure === 'successRate' && successRange && <Whisker range={successRange} />}
               <div className="sweep-bar" style={{ height: `${value ? (100 * value) / top : 0}%` }} />
             </div>
-            <span className="hint">N = {formatKeep(keep)}</span>
+            <span className="hint">N = {formatKeep(variant.keep)}</span>
+            {optionsOf(variant).map((option) => (
+              <span key={option} className="hint">
+                {option}
+              </span>
+            ))}
           </li>
         ))}
       </ol>
@@ -39,8 +45,9 @@ function Bars({ title, tone, scores, measure, top, format }: BarsProps): ReactNo
 
 export function SweepChart({ scores }: { scores: Score[] }): ReactNode {
   const dearest = Math.max(...scores.map(({ cost }) => cost ?? 0));
+  const isVaried = scores.some((score) => optionsOf(score).length > 0);
   return (
-    <div className="sweep-chart">
+    <div className={isVaried ? 'sweep-chart varied' : 'sweep-chart'}>
       <Bars
         title="Success, with its 95% range"
         tone="good"

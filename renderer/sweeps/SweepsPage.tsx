@@ -1,26 +1,44 @@
 import './sweeps.css';
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useCallback, useEffect, useState } from 'react';
 import type { SweepShelf } from '#shared/app/sweep';
 import { messageOf } from '#shared/errors';
+import { missingFrom, showSetup, useApp } from '../state/app';
 import { service } from '../state/link';
 import { Problem } from '../ui/form';
 import { Loading } from '../ui/PaneState';
+import { NewSweepDialog } from './NewSweepDialog';
 import { SweepCard } from './SweepCard';
 
 export function SweepsPage(): ReactNode {
-  const shelf = useSweeps();
+  const [shelf, refresh] = useSweeps();
+  const [isStarting, setStarting] = useState(false);
+  const isReady = useApp(({ readiness }) => missingFrom(readiness).length === 0);
+  function close(): void {
+    setStarting(false);
+    refresh();
+  }
   return (
     <div className="sweeps">
       <header>
-        <h1>Sweeps</h1>
-        <p className="hint">The same tasks at several N, to find the smallest that still works.</p>
+        <div>
+          <h1>Sweeps</h1>
+          <p className="hint">The same tasks at several N, to find the smallest that still works.</p>
+        </div>
+        <button
+          type="button"
+          className="button primary"
+          onClick={() => (isReady ? setStarting(true) : showSetup())}
+        >
+          New sweep…
+        </button>
       </header>
+      {isStarting && <NewSweepDialog onClose={close} />}
       {!shelf && <Loading>Looking for sweeps…</Loading>}
       {shelf?.problems.map((problem) => (
         <Problem key={problem} text={problem} />
       ))}
       {shelf?.sweeps.map((sweep) => (
-        <SweepCard key={sweep.id} sweep={sweep} />
+        <SweepCard key={sweep.id} sweep={sweep} onChange={refresh} />
       ))}
       {shelf?.sweeps.length === 0 && <NoSweeps />}
     </div>
@@ -39,7 +57,8 @@ function NoSweeps(): ReactNode {
           Describe a task, and how to tell that it is done, in <code>task.yaml</code>.<pre>{EXAMPLE}</pre>
         </li>
         <li>
-          Run it at each N. Every run gets a fresh desktop.
+          Run it at each N, with <strong>New sweep…</strong> or from a terminal. Every run gets a fresh
+          desktop.
           <pre>afterimage run --tasks task.yaml --keep 1,3,all --repeat 3</pre>
         </li>
         <li>Success and cost for each N appear here as the runs end.</li>
@@ -48,23 +67,28 @@ function NoSweeps(): ReactNode {
   );
 }
 
-/** Sweeps run in other processes, which do not tell us of a result. */
-const POLL_MS = 2000;
+/** A sweep may run in another process, which does not tell us of a result. */
+const POLL_MS = 1000;
 
-/** Undefined until the first answer. */
-function useSweeps(): SweepShelf | undefined {
+/** A sweep that reads as before stays the same object, so that its card is not drawn again. */
+function updated(last: SweepShelf | undefined, { sweeps, problems }: SweepShelf): SweepShelf {
+  const known = new Map(last?.sweeps.map((sweep) => [JSON.stringify(sweep), sweep]));
+  return { sweeps: sweeps.map((sweep) => known.get(JSON.stringify(sweep)) ?? sweep), problems };
+}
+
+/** The shelf is undefined until the first answer. */
+function useSweeps(): [shelf: SweepShelf | undefined, refresh: () => void] {
   const [shelf, setShelf] = useState<SweepShelf>();
+  const refresh = useCallback((): void => {
+    service.call('listSweeps', {}).then(
+      (found) => setShelf((last) => updated(last, found)),
+      (error: unknown) => setShelf((last) => last ?? { sweeps: [], problems: [messageOf(error)] }),
+    );
+  }, []);
   useEffect(() => {
-    function refresh(): void {
-      service
-        .call('listSweeps', {})
-        .then(setShelf, (error: unknown) =>
-          setShelf((last) => last ?? { sweeps: [], problems: [messageOf(error)] }),
-        );
-    }
     refresh();
     const timer = setInterval(refresh, POLL_MS);
     return () => clearInterval(timer);
-  }, []);
-  return shelf;
+  }, [refresh]);
+  return [shelf, refresh];
 }

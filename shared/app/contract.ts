@@ -18,6 +18,7 @@ import type { MenuCommand } from './menu';
 import { Settings } from './settings';
 import { Start } from './start';
 import type { SweepShelf } from './sweep';
+import { type ExampleFile, Pace, type SweepEstimate, SweepId, SweepOrder } from './sweep-order';
 import { ClipboardText, FileName, type SandboxFile, SandboxPath } from './transfer';
 
 export const MAX_MESSAGE_LENGTH = 200_000;
@@ -122,6 +123,13 @@ export const PARAMS = {
   /** Why any logs in the data folder are not among the sessions. */
   listUnreadable: nothing,
   listSweeps: nothing,
+  /** The task files that come with the app. */
+  listExamples: nothing,
+  estimateSweep: SweepOrder,
+  startSweep: SweepOrder,
+  /** A cap of null lifts the one that it had. */
+  resumeSweep: Pace.extend({ sweep: SweepId, cap: Pace.shape.cap.nullable() }),
+  stopSweep: z.object({ sweep: SweepId }),
   /** Compares a session with the most alike of the others. */
   compare: aboutSession.extend({ others: z.tuple([SessionId], SessionId) }),
   /** Repeats a session's actions in a new desktop, as a session of its own. */
@@ -272,6 +280,11 @@ export interface Results {
   measureSession: number;
   listUnreadable: string[];
   listSweeps: SweepShelf;
+  listExamples: ExampleFile[];
+  estimateSweep: SweepEstimate;
+  startSweep: { sweep: string };
+  resumeSweep: undefined;
+  stopSweep: undefined;
   compare: ShownComparison;
   replay: { session: string };
   fork: { session: string };

@@ -1,11 +1,13 @@
+import { rankOf } from '../forecast/cost-curve';
 import { plural } from '../format';
 import { formatKeep, type Keep } from '../log/options';
-import { isComplete, type RunResult, resultOf, type Sweep } from './sweep';
+import { isComplete, type RunResult, resultOf, runsOf, type Sweep } from './sweep';
 import { formatRange, type Score, scoresOf } from './sweep-scores';
+import { formatVariant } from './sweep-variants';
 
 /** What a sweep shows, and what it leaves open. */
 export interface Conclusion {
-  /** The first N that works. */
+  /** The first N that works, in any of its variants. */
   smallestKeep: Keep | null;
   /** Whether each of the sweep's N below it has failed, rather than gone untested. */
   smallerFailed: boolean;
@@ -25,14 +27,14 @@ function isOpen({ works, failures }: Score): boolean {
 }
 
 function named(scores: Score[]): string {
-  return `N = ${scores.map(({ keep }) => formatKeep(keep)).join(', ')}`;
+  return `N = ${scores.map(formatVariant).join(', ')}`;
 }
 
 function headlineOf(scores: Score[], best: Score | undefined, open: Score[], soFar: string): string {
   if (best) {
     return open.length > 0
       ? `${named([best])} works${soFar}. Whether ${named(open)} would is not known.`
-      : `Of those tried, the smallest N that still works${soFar} is ${formatKeep(best.keep)}.`;
+      : `Of those tried, the smallest N that still works${soFar} is ${formatVariant(best)}.`;
   }
   if (scores.every(({ successRate }) => successRate === null)) return `No N has been tested${soFar}.`;
   return open.length > 0
@@ -45,6 +47,17 @@ function evidenceFor(best: Score): string[] {
   if (!successRange) return [];
   const runs = `${successes} of ${plural(successes, 'run')}`;
   return [`${named([best])} passed ${runs}, which fits a true success rate of ${formatRange(successRange)}.`];
+}
+
+/** How the other variants of the N that works did. */
+function besideIt(best: Score, scores: Score[]): string[] {
+  const others = scores.filter((score) => score.keep === best.keep && score !== best);
+  const working = others.filter(({ works }) => works);
+  const failing = others.filter(({ failures }) => failures > 0);
+  return [
+    ...(working.length > 0 ? [`${named(working)} passed every run too.`] : []),
+    ...(failing.length > 0 ? [`${named(failing)} failed at least once.`] : []),
+  ];
 }
 
 /** The values between the N that works and the sweep's next below it. */
@@ -60,10 +73,12 @@ function skippedBelow(keep: Keep, keeps: Keep[]): string[] {
 }
 
 function gapIn(sweep: Sweep, score: Score): string[] {
-  const { keep, untested, voided } = score;
+  const { untested, voided } = score;
   if (untested.length === 0)
     return voided > 0 ? [`${named([score])} leaves out ${plural(voided, 'void run')}.`] : [];
-  const results = sweep.runs.filter((run) => run.keep === keep && untested.includes(run.task)).map(resultOf);
+  const results = runsOf(sweep, score)
+    .filter((run) => untested.includes(run.task))
+    .map(resultOf);
   const causes = UNCOUNTED.flatMap(([result, noun]) => {
     const count = results.filter((each) => each === result).length;
     return count > 0 ? plural(count, noun) : [];
@@ -79,16 +94,18 @@ function gapIn(sweep: Sweep, score: Score): string[] {
 export function conclusionOf(sweep: Sweep): Conclusion {
   const scores = scoresOf(sweep);
   const best = scores.find(({ works }) => works);
-  const place = best ? scores.indexOf(best) : scores.length;
-  const open = scores.slice(0, place).filter(isOpen);
-  const failingAbove = scores.slice(place).filter(({ failures }) => failures > 0);
+  const rank = best ? rankOf(best.keep) : Infinity;
+  const open = scores.filter((score) => rankOf(score.keep) < rank && isOpen(score));
+  const failingAbove = scores.filter(({ keep, failures }) => rankOf(keep) > rank && failures > 0);
   return {
     smallestKeep: best?.keep ?? null,
     smallerFailed: open.length === 0,
     headline: headlineOf(scores, best, open, isComplete(sweep) ? '' : ' so far'),
     caveats: [
       ...scores.flatMap((score) => gapIn(sweep, score)),
-      ...(best ? [...skippedBelow(best.keep, sweep.keeps), ...evidenceFor(best)] : []),
+      ...(best
+        ? [...skippedBelow(best.keep, sweep.keeps), ...evidenceFor(best), ...besideIt(best, scores)]
+        : []),
       ...(failingAbove.length > 0
         ? [`${named(failingAbove)} failed at least once, with more images allowed.`]
         : []),

@@ -1,6 +1,6 @@
 import { formatDollars, formatTokens } from '../format';
-import { formatKeep, type Keep } from '../log/options';
-import { type Spending, type Sweep, type SweepRun, totalSpending } from './sweep';
+import { runsOf, type Spending, type Sweep, type SweepRun, totalSpending, variantsOf } from './sweep';
+import { formatVariant, type Variant } from './sweep-variants';
 
 export type Range = [low: number, high: number];
 
@@ -14,9 +14,8 @@ function rangeOf(successes: number, runs: number): Range {
   return [floor(successes), 1 - floor(runs - successes)];
 }
 
-/** How one N did. The rate and the means are over successes and failures, and null with neither. */
-export interface Score extends Record<keyof Spending, number | null> {
-  keep: Keep;
+/** How one variant did. The rate and the means are over successes and failures, and null with neither. */
+export interface Score extends Variant, Record<keyof Spending, number | null> {
   successes: number;
   failures: number;
   /** The void runs are among them. */
@@ -24,15 +23,16 @@ export interface Score extends Record<keyof Spending, number | null> {
   voided: number;
   successRate: number | null;
   successRange: Range | null;
-  /** The tasks that neither succeeded nor failed at this N. */
+  /** The tasks that neither succeeded nor failed in it. */
   untested: string[];
   /** Every task succeeded, and none ever failed. */
   works: boolean;
 }
 
-function scoreOf(sweep: Sweep, keep: Keep): Score {
+function scoreOf(sweep: Sweep, variant: Variant): Score {
+  const runs = runsOf(sweep, variant);
   const runsThatWere = (result: SweepRun['result']): SweepRun[] =>
-    sweep.runs.filter((run) => run.keep === keep && run.result === result);
+    runs.filter((run) => run.result === result);
   const successes = runsThatWere('success');
   const failures = runsThatWere('failure');
   const decided = [...successes, ...failures];
@@ -41,7 +41,7 @@ function scoreOf(sweep: Sweep, keep: Keep): Score {
   const mean = (sum: number | null): number | null =>
     sum === null || decided.length === 0 ? null : sum / decided.length;
   return {
-    keep,
+    ...variant,
     successes: successes.length,
     failures: failures.length,
     errors: runsThatWere('error').length,
@@ -58,7 +58,7 @@ function scoreOf(sweep: Sweep, keep: Keep): Score {
 }
 
 export function scoresOf(sweep: Sweep): Score[] {
-  return sweep.keeps.map((keep) => scoreOf(sweep, keep));
+  return variantsOf(sweep).map((variant) => scoreOf(sweep, variant));
 }
 
 export function formatRate(rate: number): string {
@@ -76,7 +76,7 @@ export function orDash<Value>(value: Value | null, format: (value: Value) => str
 
 /** The terminal and the window show the same table. */
 export const SCORE_COLUMNS: { title: string; cell(score: Score): string }[] = [
-  { title: 'N', cell: ({ keep }) => formatKeep(keep) },
+  { title: 'N', cell: formatVariant },
   { title: 'Success', cell: ({ successRate }) => orDash(successRate, formatRate) },
   { title: '95% range', cell: ({ successRange }) => orDash(successRange, formatRange) },
   { title: 'Passed', cell: ({ successes, failures }) => `${successes} of ${successes + failures}` },

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type SessionEvent, SessionId } from '../log/events';
 import { formatKeep, Keep, sameBudget } from '../log/options';
+import { formatVariant, Variant } from './sweep-variants';
 
 export const SWEEP_FORMAT = 1;
 
@@ -13,7 +14,7 @@ const Spending = z.object({
 });
 export type Spending = z.infer<typeof Spending>;
 
-const Trial = z.object({ task: z.string(), keep: Keep, repeat: z.int() });
+export const Trial = z.object({ task: z.string(), ...Variant.shape, repeat: z.int() });
 export type Trial = z.infer<typeof Trial>;
 
 /** An error is a run that could not be carried out. Like a stopped one, it says nothing about N. */
@@ -21,6 +22,8 @@ const Grade = z.object({
   result: z.enum(['success', 'failure', 'error', 'stopped']),
   /** Set on an error whose budget changed on the way, so that it did not test its N. */
   void: z.boolean().optional(),
+  /** Set on an error that was not the task's fault. Resuming the sweep runs it again. */
+  retriable: z.boolean().optional(),
   reason: z.string().optional(),
 });
 export type Grade = z.infer<typeof Grade>;
@@ -43,7 +46,22 @@ export const Sweep = z.object({
   tasks: z.array(z.string()),
   /** In rising order. */
   keeps: z.array(Keep),
+  /** Absent where only N is varied. */
+  variants: z.array(Variant).optional(),
+  /** Why some combinations are not among them. */
+  leftOut: z.array(z.string()).optional(),
   repeat: z.int().positive(),
+  /** As in its latest sitting. A sweep without `parallel` is from a release that kept no plan to resume. */
+  parallel: z.int().positive().optional(),
+  cap: z.number().positive().optional(),
+  /** Tries that were given up for a new one. They count only towards what was spent. */
+  retried: z.array(SweepRun).optional(),
+  /** The runs that had not ended when it was saved, and what the sweep was waiting for. */
+  underWay: z
+    .object({ runs: z.int(), cost: z.number().nullable(), waiting: z.string().optional() })
+    .optional(),
+  /** Why it stopped by itself. */
+  halted: z.string().optional(),
   /** In the order in which they ended. */
   runs: z.array(SweepRun),
 });
@@ -78,8 +96,41 @@ export function whyVoid(events: SessionEvent[]): string | undefined {
     : `N was changed from ${from} to ${to} during the run.`;
 }
 
-export function plannedRuns({ tasks, keeps, repeat }: Sweep): number {
-  return tasks.length * keeps.length * repeat;
+export function variantsOf({ variants, keeps }: Sweep): Variant[] {
+  return variants ?? keeps.map((keep) => ({ keep }));
+}
+
+export function runsOf({ runs }: Sweep, variant: Variant): SweepRun[] {
+  const name = formatVariant(variant);
+  return runs.filter((run) => run.keep === variant.keep && formatVariant(run) === name);
+}
+
+/** No two of a sweep's trials read alike. */
+export function describeTrial(trial: Trial): string {
+  return `${trial.task}, N = ${formatVariant(trial)}, run ${trial.repeat}`;
+}
+
+export function plannedRuns(sweep: Sweep): number {
+  return sweep.tasks.length * variantsOf(sweep).length * sweep.repeat;
+}
+
+/** Whether a result stands, so that resuming the sweep leaves it alone. */
+export function isFinal({ result, retriable }: Grade): boolean {
+  return result !== 'stopped' && !retriable;
+}
+
+export function runsLeft(sweep: Sweep): number {
+  return plannedRuns(sweep) - sweep.runs.filter(isFinal).length;
+}
+
+export function isResumable(sweep: Sweep): boolean {
+  return sweep.parallel !== undefined && runsLeft(sweep) > 0;
+}
+
+/** In dollars, by every try of every sitting. Null with no known price. */
+export function spentBy({ runs, retried = [], underWay = { runs: 0, cost: 0 } }: Sweep): number | null {
+  const { cost } = totalSpending([...runs, ...retried]);
+  return cost === null || underWay.cost === null ? null : cost + underWay.cost;
 }
 
 export function isComplete(sweep: Sweep): boolean {

@@ -9,7 +9,7 @@ import { checkAttachments, filesAt } from '../../agent/attachments/attachments';
 import { Service } from '../../service/service';
 import { loadSettings } from '../../store/settings';
 import { type AttachFlags, attachedBy, unpinnedOption } from '../attach-options';
-import { type FollowOptions, follow, withMonitor } from '../follow';
+import { type FollowOptions, follow, IDLE_JUDGE_EVERY, withMonitor } from '../follow';
 import {
   addBudgetOptions,
   addEngineOptions,
@@ -25,21 +25,20 @@ import {
   providerOption,
   type RuleFlags,
   systemOption,
-  wholeNumberOption,
 } from '../options';
+import { note, print, printJson } from '../output';
 import { addRequirementOptions, type RequirementFlags, withFlags } from '../requirements';
 import { finalInterruption } from '../signals';
 import { addStartOptions, type StartFlags, takeStart } from '../start-options';
-import { followSweep } from '../sweep';
+import { addSweepOptions, followSweep, linesOf, type SweepFlags } from '../sweep';
 import { checkMessage } from './steer';
-
-const MAX_PARALLEL = 32;
 
 interface Options
   extends RequirementFlags,
     Omit<BudgetFlags, 'keep'>,
     RuleFlags,
     StartFlags,
+    SweepFlags,
     EngineFlags,
     AttachFlags,
     FollowOptions {
@@ -51,8 +50,6 @@ interface Options
   image?: string;
   network?: 'on' | 'off';
   tasks?: string;
-  repeat?: number;
-  parallel?: number;
   monitor?: boolean;
 }
 
@@ -73,6 +70,11 @@ function settingsFrom(options: Options, saved: Settings): Partial<Settings> {
 async function runTask(task: string, options: Options): Promise<void> {
   if (options.repeat || options.parallel || (options.keep?.length ?? 0) > 1) {
     throw new InputError('--repeat, --parallel and a list for --keep need a task file. Add --tasks FILE.');
+  }
+  if (options.cap || options.least || options.varyPins || options.varyRecall || options.estimate) {
+    throw new InputError(
+      '--cap, --least, --vary-pins, --vary-recall and --estimate are for a sweep. Add --tasks FILE.',
+    );
   }
   const interrupted = finalInterruption();
   const service = await Service.create();
@@ -99,12 +101,23 @@ async function runTaskFile(file: string, options: Options): Promise<void> {
     file,
     tasks,
     keeps,
+    leasts: options.least,
+    pinSets: options.varyPins,
+    variesRecall: options.varyRecall,
     repeat,
     parallel,
+    cap: options.cap,
     pins: options.pin,
     settings: settingsFrom(options, saved),
   };
-  const work = (): Promise<void> => followSweep(service, plan, interrupted, options);
+  const { estimateSweep } = await import('../../service/sweeps/estimate');
+  const estimate = await estimateSweep(service.home, plan);
+  if (options.estimate) return options.json ? printJson(estimate) : print(linesOf(estimate).join('\n'));
+  for (const line of linesOf(estimate)) note(line);
+  if (options.judgeEvery && !options.judge && !tasks.some(({ judge }) => judge)) note(IDLE_JUDGE_EVERY);
+  const { startSweep } = await import('../../service/sweeps/open');
+  const work = async (): Promise<void> =>
+    followSweep(service, await startSweep(service, plan), interrupted, options);
   await (options.monitor ? withMonitor(service, work) : work());
 }
 
@@ -145,17 +158,9 @@ export function addRun(program: Command): void {
     .addOption(
       new Option('--tasks <file>', 'run the tasks of a YAML or JSON file at each N').conflicts('keepSandbox'),
     )
-    .addOption(wholeNumberOption('--repeat <R>', 'with --tasks, run each combination R times (1 unless set)'))
-    .addOption(
-      wholeNumberOption(
-        '--parallel <P>',
-        'with --tasks, run P desktops at once (1 unless set)',
-        1,
-        MAX_PARALLEL,
-      ),
-    )
     .option('--monitor', 'serve the overview of running sessions, and print its address');
   for (const add of [
+    addSweepOptions,
     addStartOptions,
     addEngineOptions,
     addBudgetOptions,

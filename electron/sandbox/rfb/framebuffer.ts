@@ -4,7 +4,9 @@ import type { Patch } from './client';
 
 export class Framebuffer {
   readonly size: Size;
-  readonly #pixels: Uint32Array;
+  #pixels: Uint32Array<ArrayBuffer>;
+  /** Whether a snapshot has these very pixels, so that the next change must go to a copy. */
+  #isShared = false;
 
   constructor(size: Size) {
     this.size = size;
@@ -26,13 +28,17 @@ export class Framebuffer {
         right = Math.max(right, rect.x + line.findLastIndex(differs) + 1);
         top = Math.min(top, y);
         bottom = Math.max(bottom, y + 1);
+        if (this.#isShared) this.#pixels = this.#pixels.slice();
+        this.#isShared = false;
         this.#pixels.set(line, start);
       }
     }
     return { width: Math.max(0, right - left), height: Math.max(0, bottom - top) };
   }
 
+  /** Its pixels are only to be read. */
   snapshot(): Frame {
-    return { ...this.size, pixels: Buffer.from(this.#pixels.slice().buffer) };
+    this.#isShared = true;
+    return { ...this.size, pixels: Buffer.from(this.#pixels.buffer) };
   }
 }

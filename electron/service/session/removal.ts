@@ -19,7 +19,7 @@ export interface SessionKeeper {
 }
 
 /** The clean-up would spare these once their session's folder is gone. */
-async function removeLeftovers(home: Home, session: string): Promise<void> {
+export async function removeLeftovers(home: Home, session: string): Promise<void> {
   const backend = await findEngine(home, await recordedEngine(home, session));
   for (const { id, ours, kept } of await listDesktops(backend, session, {})) {
     if (ours && !kept) await removeDesktop(backend, id, {});

@@ -8,24 +8,27 @@ import {
   whyVoid,
 } from '#shared/app/sweep';
 import { startOf, type Task } from '#shared/app/tasks';
-import { messageOf } from '#shared/errors';
+import { InputError, messageOf } from '#shared/errors';
 import type { Draft, EventOf, SessionEvent } from '#shared/log/events';
 import { advanceOverview, startOverview } from '#shared/log/overview';
 import { totalInput } from '#shared/models/cost';
 import type { ModelOverrides } from '#shared/models/models';
 import type { Ending } from '../../agent/run';
+import { SandboxError } from '../../sandbox/errors';
 import { runCheck } from '../../sandbox/task-commands';
 import { LogReader } from '../../store/log-reader';
-import { loadSettings } from '../../store/settings';
 import type { HeldSession } from '../held-session';
 import type { Library } from '../library';
-import type { Service } from '../service';
+import type { SessionKeeper } from '../session/removal';
 
 export interface Attempt {
   task: Task;
-  /** They win over the task's own limits, judge and system prompt. */
   settings: Partial<Settings>;
   pins?: number[];
+  models: ModelOverrides;
+  /** Ends the model's work. A check, which costs nothing, still runs if that work was done. */
+  halt: AbortSignal;
+  /** Ends the check too. */
   signal: AbortSignal;
   onStart(session: HeldSession): void;
 }
@@ -61,13 +64,24 @@ interface Log {
   events: SessionEvent[];
 }
 
-/** A session's and its children's. From disk, since a child may have been closed long before its parent. */
+/** A session's and its children's, if they have not been deleted. From disk, since a child may have closed long ago. */
 async function logsOf(session: string, library: Library): Promise<Log[]> {
-  const reader = new LogReader(library.folderOf(session));
+  let reader: LogReader;
+  try {
+    reader = new LogReader(library.folderOf(session));
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
   const { events } = await reader.read();
   const children = events.flatMap((event) => (event.type === 'agent_spawned' ? [event.agent] : []));
   const theirs = await Promise.all(children.map((id) => logsOf(id, library)));
   return [{ header: reader.header, events }, ...theirs.flat()];
+}
+
+function voidGrade(logs: Log[]): Grade | undefined {
+  const reason = logs.map(({ events }) => whyVoid(events)).find(Boolean);
+  return reason ? { result: 'error', void: true, reason } : undefined;
 }
 
 function spendingOf({ header, events }: Log, models: ModelOverrides): Spending {
@@ -84,55 +98,57 @@ function spendingOf({ header, events }: Log, models: ModelOverrides): Spending {
   };
 }
 
-async function seeThrough(session: HeldSession, { task, signal }: Attempt, library: Library): Promise<Grade> {
+async function seeThrough(
+  session: HeldSession,
+  { task, halt, signal }: Attempt,
+  library: Library,
+): Promise<Grade & Pick<Attempted, 'cause'>> {
   const { journal } = session;
   const stop = (): void => session.handle({ type: 'stop' });
+  let lostDesktop: SandboxError | undefined;
   async function check(command: string): Promise<Draft<'checked'>> {
     if (!session.closing) journal.append({ type: 'check_started' });
     const checked = await runCheck(command, session.sandbox, signal);
     if (!session.closing) journal.append(checked);
     signal.throwIfAborted();
+    if (checked.verdict.result === 'error') lostDesktop = new SandboxError(checked.verdict.reason);
     return checked;
   }
 
-  if (signal.aborted) stop();
-  signal.addEventListener('abort', stop);
+  if (halt.aborted) stop();
+  halt.addEventListener('abort', stop);
   try {
-    const graded = await grade(await session.ending, {
+    const ending = await session.ending;
+    const graded = await grade(ending, {
       check: task.check === undefined ? undefined : check.bind(null, task.check),
       judged: journal.conversation.run.rules.judge !== '',
     });
-    const logs = await logsOf(journal.header.id, library);
-    const reason = logs.map(({ events }) => whyVoid(events)).find(Boolean);
-    if (!reason) return graded;
-    if (!session.closing)
-      journal.append({ type: 'notice', level: 'warning', text: `This run is void in its sweep. ${reason}` });
-    return { result: 'error', void: true, reason };
+    const voided = voidGrade(await logsOf(journal.header.id, library));
+    if (!voided) return { ...graded, cause: ending.cause ?? lostDesktop };
+    if (!session.closing) {
+      const text = `This run is void in its sweep. ${voided.reason}`;
+      journal.append({ type: 'notice', level: 'warning', text });
+    }
+    return voided;
   } finally {
-    signal.removeEventListener('abort', stop);
-    await session.close();
+    halt.removeEventListener('abort', stop);
+    // A desktop that will not go changes nothing about the result, and the clean-up finds it.
+    await session.close().catch(() => {});
   }
 }
 
 /** Runs a task once, in a desktop of its own. Whatever goes wrong with it is its result. */
 export async function attemptTask(
-  { home, library, sessions }: Service,
+  { library, sessions }: SessionKeeper,
   attempt: Attempt,
 ): Promise<Attempted> {
-  const { task, settings, pins, signal, onStart } = attempt;
-  const { models, systemPrompt } = await loadSettings(home);
+  const { task, settings, pins, models, signal, onStart } = attempt;
   let session: HeldSession | undefined;
-  let graded: Grade;
+  let graded: Grade & Pick<Attempted, 'cause'>;
   try {
     session = await sessions.start({
       task: task.instructions,
-      settings: {
-        ...task.limits,
-        judge: task.judge ?? '',
-        recall: task.recall,
-        systemPrompt: task.system ?? systemPrompt,
-        ...settings,
-      },
+      settings,
       pins,
       inSweep: true,
       from: startOf(task),
@@ -140,11 +156,42 @@ export async function attemptTask(
     onStart(session);
     graded = await seeThrough(session, attempt, library);
   } catch (error) {
-    graded = signal.aborted ? { result: 'stopped' } : { result: 'error', reason: messageOf(error) };
+    await session?.close().catch(() => {});
+    graded = signal.aborted
+      ? { result: 'stopped' }
+      : { result: 'error', reason: messageOf(error), cause: error };
   }
-  if (!session) return { ...graded, ...totalSpending([]) };
-  const { id } = session.journal.header;
-  const { cause } = await session.ending;
-  const spent = totalSpending((await logsOf(id, library)).map((log) => spendingOf(log, models)));
-  return { session: id, ...graded, ...spent, cause };
+  const id = session?.journal.header.id;
+  const logs = id ? await logsOf(id, library) : [];
+  return { session: id, ...graded, ...totalSpending(logs.map((log) => spendingOf(log, models))) };
+}
+
+const INTERRUPTED: Grade = { result: 'stopped', reason: 'The sweep ended abruptly during this run.' };
+
+/** An error counts as unfinished, since the log does not say whose fault it was. */
+async function gradeFromLog(events: SessionEvent[], task: Task): Promise<Grade> {
+  const ended = events.find((event) => event.type === 'run_ended');
+  const checked = events.find((event) => event.type === 'checked');
+  if (!ended || (task.check !== undefined && !checked)) return INTERRUPTED;
+  const verdict = events.findLast((event) => event.type === 'verdict')?.verdict;
+  const judged = events.some((event) => event.type === 'rules' && event.rules.judge);
+  const graded = await grade({ ...ended, verdict }, { check: checked && (async () => checked), judged });
+  return graded.result === 'error' ? { ...graded, retriable: true } : graded;
+}
+
+/** What came of an attempt whose process died before it saved the result. Undefined if its session is gone. */
+export async function recoverAttempt(
+  library: Library,
+  session: string,
+  { task, models }: Pick<Attempt, 'task' | 'models'>,
+): Promise<Attempted | undefined> {
+  const [whole, ...children] = await logsOf(session, library);
+  if (!whole) return undefined;
+  // What a person has done with the session since is no part of the sweep.
+  const [, next] = whole.events.filter(({ type }) => type === 'run_started');
+  const own = { ...whole, events: whole.events.slice(0, next && whole.events.indexOf(next)) };
+  const logs = [own, ...children];
+  const graded = await gradeFromLog(own.events, task);
+  const voided = graded === INTERRUPTED ? undefined : voidGrade(logs);
+  return { session, ...(voided ?? graded), ...totalSpending(logs.map((log) => spendingOf(log, models))) };
 }

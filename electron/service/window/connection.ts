@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connection, Handlers, Params, Push, Readiness } from '#shared/app/contract';
 import { messageOf } from '#shared/errors';
 import { appPaths } from '../../paths';
@@ -22,12 +23,15 @@ import { findHandlers } from './find-handlers';
 import type { ImageUploads } from './image-uploads';
 import { importHandlers } from './import-handlers';
 import { type RequestParts, requestHandlers } from './request-handlers';
+import { type SweepParts, sweepHandlers } from './sweep-handlers';
 
 /** Sessions of other processes change without telling us. */
 const LIST_POLL_MS = 1000;
+/** The pause after a listing, for each running session. Hundreds of them change faster than they can be listed. */
+const LIST_REST_MS = 4;
 
 /** What of the service a window's calls reach. */
-interface ServiceParts extends SessionKeeper, ExportParts, RequestParts {
+interface ServiceParts extends SessionKeeper, ExportParts, RequestParts, SweepParts {
   imports: Imports;
   uploads: ImageUploads;
   proxy: ProxySwitch;
@@ -62,16 +66,22 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
   let watching = new AbortController();
   let listTimer: NodeJS.Timeout | undefined;
   let lastList = '';
+  let running = 0;
 
   const pushList = coalesce(async () => {
     const listing = await service.listSessions();
     const json = JSON.stringify(listing);
     if (listTimer && json !== lastList) push({ type: 'sessions', sessions: listing });
     lastList = json;
+    running = listing.filter(({ state }) => state === 'running').length;
+  });
+  const pushAndRest = coalesce(async () => {
+    await pushList();
+    await sleep(running * LIST_REST_MS, undefined, { signal: closing.signal });
   });
   const refreshList = (): void => {
     // What makes a listing fail, such as a broken settings file, is reported by the next call.
-    pushList().catch(() => {});
+    pushAndRest().catch(() => {});
   };
   sessions.on('change', refreshList);
 
@@ -159,10 +169,6 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
       const { compareWithClosest } = await import('../comparing');
       return compareWithClosest(library, (await loadSettings(home)).models, params);
     },
-    async listSweeps() {
-      const { listSweeps } = await import('../../store/sweeps');
-      return listSweeps(home);
-    },
     async replay({ session, ...reach }) {
       const { journal } = await sessions.replay(session, reach);
       await pushList();
@@ -184,6 +190,7 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
       await pushList();
     },
     ...importHandlers(imports, push, closing.signal, pushList),
+    ...sweepHandlers(service),
     ...exportHandlers(service, closing.signal),
     ...attachmentHandlers(uploads),
     ...fileHandlers(sessions),

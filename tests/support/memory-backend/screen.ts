@@ -15,6 +15,8 @@ const uint32 = (value) => uint16s(value >>> 16, value);
 
 /** A screen of plain tiles, and as much of an RFB server as it takes to watch it. */
 export class MemoryScreen extends EventEmitter {
+  /** What every screen starts with in place of plain tiles: a whole screen's ZRLE data, deflated. */
+  static picture?: Buffer;
   readonly #tiles = [];
   #marks = 0;
 
@@ -48,9 +50,12 @@ export class MemoryScreen extends EventEmitter {
     stdout.write(Buffer.concat([uint16s(width, height), Buffer.alloc(16), uint32(0)]));
 
     let header = ZLIB_HEADER;
-    const send = (rect, tiles) => {
+    const send = (rect, tiles, picture?) => {
       const plain = Buffer.concat(tiles.flatMap(({ colour }) => [Buffer.of(SOLID), colour]));
-      const data = Buffer.concat([header, deflateRawSync(plain, { finishFlush: constants.Z_SYNC_FLUSH })]);
+      const data = Buffer.concat([
+        header,
+        picture ?? deflateRawSync(plain, { finishFlush: constants.Z_SYNC_FLUSH }),
+      ]);
       header = Buffer.alloc(0);
       stdout.write(Buffer.concat([uint16s(0, 1), rect, uint32(ZRLE), uint32(data.length), data]));
     };
@@ -69,7 +74,7 @@ export class MemoryScreen extends EventEmitter {
         else if (type !== Client.requestUpdate)
           throw new Error(`The screen takes no message of type ${type}.`);
         else if ((await input.read(9))[0] === 0) {
-          send(uint16s(0, 0, width, height), this.#tiles);
+          send(uint16s(0, 0, width, height), this.#tiles, MemoryScreen.picture);
           this.off('change', sendTile).on('change', sendTile);
         }
       }

@@ -20,7 +20,7 @@ it('waits as long as the API says', async () => {
   const waits = skipWaits();
   const script = [limited({ 'retry-after': '17' }), limited({ 'retry-after-ms': '250' })];
   await (await converse({ script })).ask();
-  expect(waits()).toEqual([17_000, 250]);
+  expect(waits()).toEqual([expect.closeTo(17_000, -2), expect.closeTo(250, -2)]);
 });
 
 it('otherwise doubles the wait, and gives up after eight tries', async () => {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { Keys } from '../../../electron/service/keys';
-import { runSweep } from '../../../electron/service/sweeps/run-sweep';
+import { startSweep } from '../../../electron/service/sweeps/open';
 import { findHome } from '../../../electron/store/home';
 import { saveSettings } from '../../../electron/store/settings';
 import { converseOn } from '../../support/clouds';
@@ -28,7 +28,7 @@ it.each([
   const service = await createService(findHome(tempFolder()), new MemoryBackend());
   const tasks = [{ name: 'Look', instructions: 'Look' }];
   const plan = { file: 'a.yaml', tasks, keeps: [1, 3], repeat: 2, parallel: 1, settings: { network: false } };
-  const { runs } = await runSweep(service, plan, { onStart() {}, onEnd() {} }, new AbortController().signal);
+  const { runs } = await (await startSweep(service, plan)).run();
   expect(runs).toMatchObject([{ result: 'error', reason: expect.stringContaining(step) }]);
   expect(api.received).toHaveLength(1);
 });

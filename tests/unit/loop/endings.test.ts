@@ -13,7 +13,7 @@ import { cast, heldReply, requestsOf, spawn } from './cast';
 
 const pass = { text: JSON.stringify({ verdict: 'pass', reason: 'I saw it.' }) };
 const busyApi = {
-  error: { status: 429, type: 'rate_limit_error', message: 'Later', headers: { 'retry-after': '50' } },
+  error: { status: 529, type: 'overloaded_error', message: 'Later', headers: { 'retry-after': '50' } },
 };
 const runOut = { type: 'rules', rules: { maxMinutes: 1e-6 } };
 

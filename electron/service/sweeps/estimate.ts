@@ -1,0 +1,132 @@
+import type { Settings } from '#shared/app/settings';
+import type { SweepRun } from '#shared/app/sweep';
+import type { SweepEstimate } from '#shared/app/sweep-order';
+import { formatVariant, type Variant } from '#shared/app/sweep-variants';
+import type { NamedTask } from '#shared/app/tasks';
+import { Preview } from '#shared/forecast/preview';
+import { formatDollars, plural } from '#shared/format';
+import { text } from '#shared/log/content';
+import { Conversation } from '#shared/log/conversation';
+import { type Draft, FORMAT_VERSION } from '#shared/log/events';
+import { Budget } from '#shared/log/options';
+import { NO_USAGE } from '#shared/models/cost';
+import { modelOf } from '#shared/models/models';
+import { planAsSent } from '#shared/plan/plan';
+import { createSetup } from '../../agent/setup';
+import type { Home } from '../../store/home';
+import { listSweeps, loadRecipe } from '../../store/sweeps';
+import { commonSettings, type SweepPlan, setUpRun, workOut } from './plan';
+
+/** What is assumed of a run that nothing is known about. */
+const TYPICAL = { turns: 20, outputTokens: 200, screenshotBytes: 100_000, msPerEvent: 2000 } as const;
+/** Tasks whose words differ by less than this share a forecast. */
+const LENGTH_STEP = 1000;
+
+interface ImaginedRun {
+  settings: Settings;
+  pins?: number[];
+  instructions: string;
+  turns: number;
+}
+
+/** The planner's forecast for a run in which every turn clicks and gets a screenshot. */
+function forecastCost({ settings, pins, instructions, turns }: ImaginedRun): number {
+  const conversation = new Conversation();
+  const log = (draft: Draft): void =>
+    conversation.apply({ ...draft, at: conversation.events.length * TYPICAL.msPerEvent });
+  const model = modelOf(settings, settings.models);
+  const setup = createSetup(settings);
+  const sandbox = { size: settings.size, network: false };
+  log({ type: 'session', format: FORMAT_VERSION, id: 'imagined', task: instructions, sandbox });
+  log(setup);
+  log({ type: 'budget', budget: Budget.parse({ ...settings, pins }) });
+  log({ type: 'message', from: 'user', parts: [text(instructions)] });
+  for (let turn = 1; turn <= turns; turn++) {
+    const { budget, sent, marks, bytes } = planAsSent(conversation, conversation.next, model);
+    const id = String(turn).padStart(64, '0');
+    const call = `toolu_${id.slice(-24)}`;
+    const input = { action: 'left_click', coordinate: [100, 100] };
+    const ref = { id, bytes: TYPICAL.screenshotBytes, ...setup.view, mediaType: 'image/png' } as const;
+    log({ type: 'request', budget, sent, marks, bytes, hash: id });
+    log({
+      type: 'reply',
+      stopReason: 'tool_use',
+      usage: { ...NO_USAGE, output: TYPICAL.outputTokens },
+      content: [{ type: 'tool_use', id: call, name: 'computer', input }],
+    });
+    log({ type: 'result', call, isError: false, parts: [{ type: 'image', kind: 'screenshot', ref }] });
+  }
+  return new Preview(conversation, model).total() ?? 0;
+}
+
+/** By a task's name: the runs that were carried out with the same instructions and model. */
+async function earlierRuns(home: Home, tasks: NamedTask[], model: string): Promise<Map<string, SweepRun[]>> {
+  const found = new Map(tasks.map(({ name }): [string, SweepRun[]] => [name, []]));
+  for (const sweep of (await listSweeps(home)).sweeps.filter((each) => each.model === model)) {
+    const recipe = await loadRecipe(home, sweep.id).catch(() => undefined);
+    const decided = sweep.runs.filter(({ result }) => result === 'success' || result === 'failure');
+    for (const { name, instructions } of tasks) {
+      const twin = recipe?.tasks.find((task) => task.instructions === instructions);
+      found.get(name)?.push(...decided.filter(({ task }) => task === twin?.name));
+    }
+  }
+  return found;
+}
+
+function mean(values: number[]): number | undefined {
+  return values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : undefined;
+}
+
+/** What the estimate of some runs rests on, from the best evidence to none. */
+const BASES = {
+  measured: 'what earlier runs of the same task and variant cost',
+  turns: 'a forecast, for as many turns as earlier runs of the task took',
+  assumed: `a forecast, for an assumed ${TYPICAL.turns} turns, or the limit if that is lower`,
+} as const;
+
+/** A sweep's likely cost, and what that assumes. It needs neither a key nor an engine. */
+export async function estimateSweep(home: Home, plan: SweepPlan): Promise<SweepEstimate> {
+  const { recipe, variants, leftOut } = await workOut(home, plan);
+  const { tasks, repeat, cap } = plan;
+  const common = commonSettings(recipe);
+  const size = { variants, leftOut, tasks: tasks.length, runs: tasks.length * variants.length * repeat };
+  if (!modelOf(common, common.models).price)
+    return {
+      ...size,
+      cost: null,
+      assumptions: [`${common.model} has no known price. Settings can give it one.`],
+    };
+
+  const earlier = await earlierRuns(home, tasks, common.model);
+  const forecasts = new Map<string, number>();
+  function estimateRun(task: NamedTask, variant: Variant): { basis: keyof typeof BASES; cost: number } {
+    const name = formatVariant(variant);
+    const { settings, pins } = setUpRun(recipe, task, variant);
+    const runs = earlier.get(task.name) ?? [];
+    const measured = mean(runs.flatMap((run) => (formatVariant(run) === name ? (run.cost ?? []) : [])));
+    if (measured !== undefined) return { basis: 'measured', cost: Math.min(measured, settings.maxCost) };
+    const taken = mean(runs.map((run) => run.turns));
+    const turns = Math.min(Math.ceil(taken ?? TYPICAL.turns), settings.maxTurns);
+    const { instructions } = task;
+    const length = Math.round((instructions.length + settings.systemPrompt.length) / LENGTH_STEP);
+    const key = [name, turns, length, settings.recall].join();
+    const cost = forecasts.get(key) ?? forecastCost({ settings, pins, instructions, turns });
+    forecasts.set(key, cost);
+    return { basis: taken === undefined ? 'assumed' : 'turns', cost: Math.min(cost, settings.maxCost) };
+  }
+
+  const parts = tasks.flatMap((task) => variants.map((variant) => estimateRun(task, variant)));
+  const cost = repeat * parts.reduce((sum, part) => sum + part.cost, 0);
+  const assumptions = Object.entries(BASES).flatMap(([basis, words]) => {
+    const runs = repeat * parts.filter((part) => part.basis === basis).length;
+    return runs > 0 ? `${plural(runs, 'run')}: ${words}.` : [];
+  });
+  if (forecasts.size > 0) {
+    assumptions.push(
+      `A forecast takes one screenshot and ${TYPICAL.outputTokens} tokens of output a turn. It leaves out attachments, judges, child agents and retries.`,
+    );
+  }
+  if (cap !== undefined && cap < cost)
+    assumptions.push(`The cap of ${formatDollars(cap)} is likely to stop the sweep early.`);
+  return { ...size, cost, assumptions };
+}

@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { DEFAULT_SETTINGS, type Settings } from '#shared/app/settings';
+import { type Pace, SWEEP_LIMITS } from '#shared/app/sweep-order';
+import { type Axes, budgetOf, type Combinations, combine, type Variant } from '#shared/app/sweep-variants';
+import { type NamedTask, startOf } from '#shared/app/tasks';
+import { InputError } from '#shared/errors';
+import { formatCount } from '#shared/format';
+import { Budget } from '#shared/log/options';
+import type { Home } from '../../store/home';
+import { loadSettings } from '../../store/settings';
+import type { Recipe } from '../../store/sweeps';
+
+/** A new sweep, as flags or a window describe it. */
+export interface SweepPlan extends Axes, Pace {
+  file: string;
+  tasks: NamedTask[];
+  repeat: number;
+  /** They win over a task's own limits, judge and system prompt. */
+  settings: Partial<Settings>;
+  pins?: number[];
+}
+
+/** What a sweep's runs have in common. */
+export function commonSettings({ saved, chosen }: Recipe): Settings {
+  return { ...DEFAULT_SETTINGS, ...saved, ...chosen };
+}
+
+export function setUpRun(
+  recipe: Recipe,
+  task: NamedTask,
+  variant: Variant,
+): { settings: Settings; pins?: number[] } {
+  const { saved, chosen } = recipe;
+  const common = commonSettings(recipe);
+  const { keep, batch, pins } = budgetOf(variant, Budget.parse({ ...common, pins: recipe.pins }));
+  const settings = {
+    ...common,
+    ...task.limits,
+    judge: task.judge ?? '',
+    systemPrompt: task.system ?? common.systemPrompt,
+    ...chosen,
+    keep,
+    batch,
+    recall: variant.recall ?? chosen.recall ?? task.recall ?? saved.recall ?? false,
+  };
+  return { settings, pins };
+}
+
+/** Each run reads them afresh, so one that is missing would fail them all. */
+export function checkFiles({ tasks }: Recipe): void {
+  for (const task of tasks) {
+    const { attach = [], copy = [] } = startOf(task);
+    const missing = [...attach, ...copy].find((path) => !existsSync(path));
+    if (missing)
+      throw new InputError(`“${task.name}” needs ${missing}, which is not there. Put it in place.`);
+  }
+}
+
+/** Settles what a plan will run, and refuses one that cannot be run. */
+export async function workOut(home: Home, plan: SweepPlan): Promise<Combinations & { recipe: Recipe }> {
+  const { tasks, repeat, pins } = plan;
+  const chosen = Object.fromEntries(Object.entries(plan.settings).filter(([, value]) => value !== undefined));
+  const settings = await loadSettings(home, chosen);
+  const { variants, leftOut } = combine(plan, Budget.parse({ ...settings, pins }));
+  if (variants.length === 0) throw new InputError(`No combination is left to run. ${leftOut.join(' ')}`);
+  const runs = tasks.length * variants.length * repeat;
+  if (runs > SWEEP_LIMITS.runs) {
+    throw new InputError(
+      `That makes ${formatCount(runs)} runs, and a sweep has at most ${formatCount(SWEEP_LIMITS.runs)}. Use fewer tasks, values or repeats.`,
+    );
+  }
+  const recipe = { tasks, saved: await loadSettings(home), chosen, pins };
+  checkFiles(recipe);
+  return { variants, leftOut, recipe };
+}

@@ -1,0 +1,102 @@
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ExampleFile, SWEEP_LIMITS } from '#shared/app/sweep-order';
+import { messageOf } from '#shared/errors';
+import { formatBytes } from '#shared/format';
+import { service } from '../state/link';
+import { Field, Problem } from '../ui/form';
+
+/** What tasks are called that came from no file. */
+export const PASTED = 'tasks.yaml';
+
+const PLACEHOLDER = `instructions: Write "hello" into hello.txt in Documents.
+check: grep -q hello ~/Documents/hello.txt`;
+
+async function textOf(file: File): Promise<string> {
+  if (file.size > SWEEP_LIMITS.fileBytes)
+    throw new Error(
+      `${file.name} is over ${formatBytes(SWEEP_LIMITS.fileBytes)}. Split it into smaller files.`,
+    );
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const encoding = { '255,254': 'utf-16le', '254,255': 'utf-16be' }[bytes.subarray(0, 2).join()] ?? 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(`${file.name} is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+interface TaskFileFieldProps {
+  source: string;
+  onSource(source: string): void;
+  onName(file: string): void;
+}
+
+export function TaskFileField({ source, onSource, onName }: TaskFileFieldProps): ReactNode {
+  const chooser = useRef<HTMLInputElement>(null);
+  const [examples, setExamples] = useState<ExampleFile[]>([]);
+  const [problem, setProblem] = useState<string>();
+  useEffect(() => {
+    service.call('listExamples', {}).then(setExamples, (error: unknown) => setProblem(messageOf(error)));
+  }, []);
+
+  function take(chosen: ExampleFile | undefined): void {
+    if (!chosen) return;
+    setProblem(undefined);
+    onName(chosen.file);
+    onSource(chosen.source);
+  }
+
+  function read(input: HTMLInputElement): void {
+    const file = input.files?.[0];
+    if (!file) return;
+    textOf(file).then(
+      (text) => take({ file: file.name, source: text }),
+      (error: unknown) => setProblem(messageOf(error)),
+    );
+    // Or choosing the same file again, once it is corrected, would do nothing.
+    input.value = '';
+  }
+
+  return (
+    <div className="task-file">
+      <Field label="Tasks, in YAML or JSON">
+        {(control) => (
+          <textarea
+            {...control}
+            required
+            spellCheck={false}
+            placeholder={PLACEHOLDER}
+            value={source}
+            onChange={({ target }) => {
+              if (!source || !target.value) onName(PASTED);
+              onSource(target.value);
+            }}
+          />
+        )}
+      </Field>
+      <div className="task-file-sources">
+        <button type="button" className="button" onClick={() => chooser.current?.click()}>
+          Choose a file…
+        </button>
+        <input
+          ref={chooser}
+          type="file"
+          hidden
+          accept=".yaml,.yml,.json"
+          onChange={({ target }) => read(target)}
+        />
+        <select
+          aria-label="Example"
+          value=""
+          onChange={({ target }) => take(examples.find(({ file }) => file === target.value))}
+        >
+          <option value="">Use an example…</option>
+          {examples.map(({ file }) => (
+            <option key={file}>{file}</option>
+          ))}
+        </select>
+      </div>
+      <Problem text={problem} />
+    </div>
+  );
+}
