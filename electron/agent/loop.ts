@@ -1,5 +1,7 @@
 import { plural } from '#shared/format';
 import { text } from '#shared/log/content';
+import type { Usage } from '#shared/log/events';
+import { totalInput } from '#shared/models/cost';
 import { crowdingIn } from '#shared/plan/attachments';
 import type { Answer } from '../claude/claude';
 import { arrangedNote } from './by-hand';
@@ -120,6 +122,7 @@ async function step(run: Run): Promise<Ending | undefined> {
   const next = afterStop({ ...reply, explanation }, setup.maxTokens, model.maxOutputTokens);
   journal.append({ type: 'reply', ...reply, discarded: next.action.startsWith('discard') || undefined });
   allowance.spend(reply.usage, model);
+  warnOfUncountedSpend(run, reply.usage);
 
   switch (next.action) {
     case 'discard_and_end':
@@ -134,6 +137,17 @@ async function step(run: Run): Promise<Ending | undefined> {
     case 'accept':
       return act(run);
   }
+}
+
+/** Says once in a run that the spend limit cannot hold. */
+function warnOfUncountedSpend({ journal, model }: Run, usage: Usage): void {
+  if (model.price && totalInput(usage) > 0) return;
+  const cause = model.price ? 'the server reported no usage' : `the price of ${model.id} is not known`;
+  const warning = `The spend limit does not hold, because ${cause}. The turn and time limits do.`;
+  const last = journal.conversation.events.findLast(
+    (event) => event.type === 'run_started' || (event.type === 'notice' && event.text === warning),
+  );
+  if (last?.type !== 'notice') journal.append({ type: 'notice', level: 'warning', text: warning });
 }
 
 /** Runs the last reply's calls. One that has none is the model's last word. */

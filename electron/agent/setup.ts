@@ -4,7 +4,7 @@ import { InputError } from '#shared/errors';
 import type { Draft } from '#shared/log/events';
 import { NO_IMAGES_NOTE, NUMBER_AT, PLACEHOLDER } from '#shared/log/fixed-texts';
 import { thinkingFor } from '#shared/models/declarations';
-import { type Effort, type Model, modelOf } from '#shared/models/models';
+import { chosenModel, type Effort, type Model } from '#shared/models/models';
 import { fitToTier } from '#shared/models/vision';
 import type { Reach } from '#shared/network/reach';
 import { systemPrompt } from './prompts';
@@ -21,16 +21,19 @@ function outputConfigFor(model: Model, effort: Effort | null): Record<string, un
 }
 
 export function createSetup(settings: Settings & Reach): Draft<'setup'> {
-  const model = modelOf(settings, settings.models);
+  const model = chosenModel(settings, settings.models);
   const view = fitToTier(settings.size, model.imageTier);
   const tools = toolsFor(settings).map((tool) => tool.declare(model, view));
   return {
     type: 'setup',
     model: model.id,
     ...(model.provider !== 'anthropic' && { provider: model.provider }),
+    ...(model.plainTools && { plainTools: true }),
     maxTokens: Math.min(MAX_TOKENS, model.maxOutputTokens),
     betas: [...tools.flatMap(({ beta }) => beta ?? []), ...(model.bindsThinking ? [BINDING_BETA] : [])],
-    options: { thinking: thinkingFor(model), ...outputConfigFor(model, settings.effort) },
+    options: model.plainTools
+      ? {}
+      : { thinking: thinkingFor(model), ...outputConfigFor(model, settings.effort) },
     tools: tools.map(({ definition }) => definition),
     system: systemPrompt(settings, view),
     noImagesNote: NO_IMAGES_NOTE,

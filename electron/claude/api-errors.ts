@@ -17,6 +17,8 @@ export interface ErrorResponse {
   headers?: Headers;
   /** The base URL, when it gave a web page, as a firewall or a network's login does. The page is not kept. */
   pageFrom?: string;
+  /** The next step, where the caller knows more than the status tells. */
+  advice?: string;
 }
 
 export type Failure =
@@ -53,11 +55,11 @@ export const BASE_URL_VARIABLES: Record<Provider, string> = {
 
 const NEXT_STEP: Record<Provider, { connection: string; 401: string; [status: number]: string }> = {
   anthropic: {
-    connection: 'Check the network, and ANTHROPIC_BASE_URL if you set it.',
+    connection: 'Check the network, and the base URL in Settings or ANTHROPIC_BASE_URL if you set one.',
     401: 'Check the API key in Settings or in ANTHROPIC_API_KEY.',
     402: "Check the account's billing in the Claude Console.",
     403: 'Check that this key may use this model.',
-    404: 'Check the model name, and ANTHROPIC_BASE_URL if you set it.',
+    404: 'Check the model name, and the base URL in Settings or ANTHROPIC_BASE_URL if you set one.',
     413: 'Check the size limit of any proxy on the way.',
     429: "Check the account's rate and spend limits in the Claude Console, then continue.",
   },
@@ -137,10 +139,10 @@ function explain(failure: Failure, provider: Provider): string {
       return `The reply from ${name} lacks ${failure.lacks}. If ${variable} names a gateway, check that it passes replies on whole.`;
     case 'response': {
       const { status, type, apiMessage, message, pageFrom } = failure;
-      if (pageFrom)
+      if (pageFrom && !failure.advice)
         return `${pageFrom} answered ${status} with a web page. Check ${variable} if you set it, and whether a firewall or the network's login is in the way.`;
-      const cause = `${cloud ?? 'The API'} answered ${status ?? type ?? 'with an error'}: ${apiMessage ?? message}`;
-      return `${sentence(cause)} ${stepAfter(failure, provider)}`.trim();
+      const cause = `${cloud ?? 'The API'} answered ${status ?? type ?? 'with an error'}: ${pageFrom ? 'a web page' : (apiMessage ?? message)}`;
+      return `${sentence(cause)} ${failure.advice ?? stepAfter(failure, provider)}`.trim();
     }
   }
 }
@@ -153,6 +155,31 @@ export class ApiError<Kind extends Failure = Failure> extends Error {
   ) {
     super(explain(failure, provider));
   }
+}
+
+/** What only Anthropic's API is sure to take, as a refusal would name it. */
+const ANTHROPIC_ONLY =
+  /\bbetas?\b|cache_control|context_management|output_config|input_schema|\btool type|\btools\W+\d|(?:computer|bash|text_editor)_(?:toolset_)?20\d{6}|\bthinking\b(?!.*\b(?:block|signature))/i;
+
+const TRY_PLAIN_TOOLS =
+  'If this server lacks Anthropic’s built-in tools, betas or cache marks, turn on Plain tools for the model in Settings ("plainTools": true under "models" in settings.json), and start a new session.';
+
+/** For the failure of a server that is not Anthropic's. */
+export function withPlainToolsAdvice(error: ApiError): ApiError {
+  const { failure, provider } = error;
+  if (failure.kind !== 'response' || isAccountTrouble(error)) return error;
+  const isAboutThem = ANTHROPIC_ONLY.test(failure.apiMessage ?? failure.message);
+  return isAboutThem ? new ApiError({ ...failure, advice: TRY_PLAIN_TOOLS }, provider) : error;
+}
+
+/** Many servers have no route for counting. */
+export function withCountingAdvice(error: unknown): unknown {
+  if (!(error instanceof ApiError)) return error;
+  const { failure, provider }: ApiError = error;
+  if (failure.kind !== 'response' || ![404, 405, 501].includes(failure.status ?? 0)) return error;
+  const advice =
+    'This server does not count tokens. Go by the estimate, or by the usage that a reply reports.';
+  return new ApiError({ ...failure, advice }, provider);
 }
 
 /** For whatever a request has thrown. */

@@ -5,6 +5,10 @@ import type {
   MessageCountTokensParams,
   MessageCreateParamsBase,
 } from '@anthropic-ai/sdk/resources/beta/messages/messages';
+import type {
+  MessageCreateParamsStreaming,
+  MessageCountTokensParams as PlainCountParams,
+} from '@anthropic-ai/sdk/resources/messages/messages';
 import type { Answer } from '#shared/app/contract';
 import { ReplyBlock } from '#shared/log/content';
 import { Usage } from '#shared/log/events';
@@ -12,7 +16,15 @@ import type { ApiRequest } from '#shared/log/wire';
 import { predatesApiVersion } from '#shared/models/models';
 import type { Provider } from '#shared/models/providers';
 import { patiently, type Wait } from '../patience';
-import { ApiError, excerpt, type Failure, UNCOUNTED } from './api-errors';
+import {
+  ApiError,
+  excerpt,
+  type Failure,
+  UNCOUNTED,
+  withCountingAdvice,
+  withPlainToolsAdvice,
+} from './api-errors';
+import { PlainReply } from './plain-reply';
 import { Transport, type TransportOptions } from './transport';
 
 export type { Answer };
@@ -31,14 +43,17 @@ export interface AskOptions {
 /** What we use of the three SDKs' clients. */
 export interface Client {
   baseURL: string;
+  /** Bedrock's counts only under `beta`. */
+  messages: Pick<Anthropic['messages'], 'create'> & Partial<Pick<Anthropic['messages'], 'countTokens'>>;
   beta: { messages: Pick<Anthropic['beta']['messages'], 'stream' | 'countTokens'> };
 }
 
 type Connect = (options: TransportOptions) => Promise<Client>;
-type Send<Result> = (messages: Client['beta']['messages'], wait: Wait) => Promise<Result>;
+type Send<Result> = (client: Client, wait: Wait) => Promise<Result>;
 
 /** The longest time with no progress. A model may think for minutes and send nothing but pings. */
 const DEADLINE_MINUTES = { reply: 10, count: 2 } as const;
+const ANTHROPIC_URL = 'https://api.anthropic.com';
 const OLDER_BEDROCK_VERSION = 'bedrock-2023-05-31';
 
 /** Bedrock counts tokens for a model, and not for the profile that routes to it. */
@@ -47,11 +62,11 @@ const BEDROCK_PROFILE = /^[a-z-]+\.(?=anthropic\.)/;
 /** Without a key, the SDK takes its credentials from the environment. */
 export async function anthropicClient(
   options: TransportOptions,
-  { apiKey, workspaceId }: { apiKey?: string; workspaceId?: string } = {},
+  { apiKey, workspaceId, baseUrl }: { apiKey?: string; workspaceId?: string; baseUrl?: string } = {},
 ): Promise<Client> {
   const { Anthropic } = await import('@anthropic-ai/sdk');
   const defaultHeaders = workspaceId ? { 'anthropic-workspace-id': workspaceId } : undefined;
-  return new Anthropic({ apiKey, defaultHeaders, ...options });
+  return new Anthropic({ apiKey, baseURL: baseUrl, defaultHeaders, ...options });
 }
 
 function toBlock(block: BetaContentBlock): ReplyBlock {
@@ -106,13 +121,16 @@ export class Claude {
   constructor(
     private readonly connect: Connect = anthropicClient,
     private readonly provider: Provider = 'anthropic',
+    /** Keeps off the SDK's `beta` routes, and expects less of a reply. */
+    private readonly plainTools: boolean = false,
   ) {}
 
   async ask(request: ApiRequest, { signal, onProgress }: AskOptions = {}): Promise<Answer> {
+    if (this.plainTools) return this.askPlainly(request, { signal, onProgress });
     const params = this.paramsOf<MessageCreateParamsBase>(request);
     const partial: PartialAnswer = { thinking: '', text: '' };
-    const message = await this.call(DEADLINE_MINUTES.reply, signal, (messages, wait) =>
-      messages
+    const message = await this.call(DEADLINE_MINUTES.reply, signal, ({ beta }, wait) =>
+      beta.messages
         .stream(params, { signal: wait.signal })
         .on('streamEvent', (event) => {
           const delta = event.type === 'content_block_delta' ? event.delta : undefined;
@@ -134,11 +152,31 @@ export class Claude {
     const { max_tokens: _maxTokens, stream: _stream, ...prompt } = body;
     const params = this.paramsOf<MessageCountTokensParams>({ body: prompt, betas });
     if (this.provider === 'bedrock') params.model = params.model.replace(BEDROCK_PROFILE, '');
-    const counted = await this.call(DEADLINE_MINUTES.count, signal, (messages, wait) =>
-      messages.countTokens(params, { signal: wait.signal }),
-    );
+    const counted = await this.call(DEADLINE_MINUTES.count, signal, ({ messages, beta }, wait) =>
+      this.plainTools && messages.countTokens
+        ? messages.countTokens(params as PlainCountParams, { signal: wait.signal })
+        : beta.messages.countTokens(params, { signal: wait.signal }),
+    ).catch((error: unknown) => {
+      throw this.plainTools ? withCountingAdvice(error) : error;
+    });
     if (!Number.isInteger(counted?.input_tokens)) throw new ApiError(UNCOUNTED, this.provider);
     return counted.input_tokens;
+  }
+
+  private askPlainly({ body }: ApiRequest, { signal, onProgress }: AskOptions): Promise<Answer> {
+    const params = this.paramsOf<MessageCreateParamsStreaming>({
+      body: { ...body, stream: true },
+      betas: [],
+    });
+    return this.call(DEADLINE_MINUTES.reply, signal, async ({ messages }, wait) => {
+      const reply = new PlainReply(body);
+      for await (const event of await messages.create(params, { signal: wait.signal })) {
+        reply.add(event);
+        wait.onProgress();
+        onProgress?.(reply.partial);
+      }
+      return reply.finish();
+    });
   }
 
   /** The body comes from the log, where the SDK's types do not reach. */
@@ -161,12 +199,14 @@ export class Claude {
       this.line ??= await this.open();
       const { client, transport } = this.line;
       try {
-        return await send(client.beta.messages, wait);
+        return await send(client, wait);
       } catch (error) {
         // The next try reads the credentials afresh, in case the user has signed in since.
         this.line = undefined;
         const { fromSdk } = await import('./sdk-errors');
-        throw fromSdk(error, this.provider, (text) => transport.hide(text));
+        const failure = fromSdk(error, this.provider, (text) => transport.hide(text));
+        const isOtherServer = this.provider === 'anthropic' && !client.baseURL.startsWith(ANTHROPIC_URL);
+        throw isOtherServer && !this.plainTools ? withPlainToolsAdvice(failure) : failure;
       }
     });
   }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ApiError, type ErrorResponse, isAccountTrouble } from './api-errors';
 
 const REJECTING_STATUSES = [400, 404, 413, 422];
-const TOO_LONG = /(?:prompt|input) is too long|context (?:window|limit|length)/i;
+const TOO_LONG = /(?:prompt|input) is too long|context (?:window|limit|length|size)/i;
 const ABOUT_IMAGES = /image|media|\bvision|multimodal|too large|payload|\b(?:size|bytes)\b/i;
 const ANOTHER_CAUSE =
   /\b(?:model|credit|billing|spend|usage limits?|tools|tool_use|thinking|max_tokens|beta|system|cache_control)\b/i;
@@ -34,6 +34,8 @@ export function isTooLong(error: unknown): boolean {
 export function mayBeOverImages(error: unknown): error is Rejection {
   if (!isRejection(error)) return false;
   const words = wordsOf(error);
+  // Such a server may quote the request, whose words about images and sizes are not the cause.
+  if (error.failure.advice && !isTooLong(error) && placesNamed(error).length === 0) return false;
   return (
     error.failure.status === 413 || isTooLong(error) || ABOUT_IMAGES.test(words) || !ANOTHER_CAUSE.test(words)
   );

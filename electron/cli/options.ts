@@ -4,6 +4,7 @@ import { parseKeeps } from '#shared/app/sweep-variants';
 import { InputError } from '#shared/errors';
 import { Budget, DEFAULT_BUDGET, type ProxyBudget, parseKeep, parsePins } from '#shared/log/options';
 import { DEFAULT_RULES, Rules } from '#shared/log/rules';
+import { parseBaseUrl } from '#shared/models/base-url';
 import { Provider, parseProvider } from '#shared/models/providers';
 import type { Edits } from '#shared/variant/edits';
 
@@ -124,6 +125,20 @@ export function providerOption(description: string): Option {
   return new Option('--provider <name>', description)
     .choices(Provider.options)
     .argParser((input) => parseProvider(input, '--provider'));
+}
+
+/** The flag takes the place of the variable in this process, so it reaches every request, and is never stored. */
+export function addBaseUrlOption(command: Command): Command {
+  return command
+    .option(
+      '--base-url <URL>',
+      'send the requests, and the API key, to this gateway or local server',
+      parseBaseUrl,
+    )
+    .hook('preAction', () => {
+      const { baseUrl } = command.opts<{ baseUrl?: string }>();
+      if (baseUrl) process.env.ANTHROPIC_BASE_URL = baseUrl;
+    });
 }
 
 export type RuleFlags = Partial<Rules>;

@@ -7,6 +7,7 @@ import { DESKTOP_SCHEME } from '#shared/app/routes';
 import { messageOf } from '#shared/errors';
 import { Service } from '../service/service';
 import { findHome, OWNER_ONLY } from '../store/home';
+import { loadSettings } from '../store/settings';
 import { serveFile } from '../web/files';
 import { handleDownloads } from './downloads';
 import { introduceApp } from './identity';
@@ -38,7 +39,9 @@ async function start(): Promise<void> {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, quitWithoutAsking);
 
   // Not awaited: finding a proxy can take seconds, and no request is made before a person asks for one.
-  adoptSystemProxy(session.defaultSession).catch(console.error);
+  loadSettings(findHome())
+    .then(({ baseUrl }) => adoptSystemProxy(session.defaultSession, baseUrl))
+    .catch(console.error);
   const service = await Service.create({ vault: openVault() });
   disposeBeforeQuitting(service);
   denyPermissions(session.defaultSession);

@@ -15,9 +15,9 @@ async function proxyOf(session: Session, url: string): Promise<string | undefine
 }
 
 /** Node's clients know a proxy only from the environment, so the system's is put there, unless the user has set one. */
-export async function adoptSystemProxy(session: Session): Promise<void> {
+export async function adoptSystemProxy(session: Session, savedBaseUrl = ''): Promise<void> {
   if (isSet('HTTPS_PROXY')) return;
-  const baseUrl = process.env.ANTHROPIC_BASE_URL ?? '';
+  const baseUrl = process.env.ANTHROPIC_BASE_URL || savedBaseUrl;
   const base = new URL(URL.canParse(baseUrl) ? baseUrl : API_URL);
   const forBase = await proxyOf(session, base.href);
   // A gateway inside the network is reached directly, while the providers outside it are not.

@@ -221,6 +221,7 @@ class Redactor {
       model,
       provider,
       listing: event.listing,
+      plainTools: event.plainTools,
       maxTokens,
       betas: betas.map((beta) => filler(beta)),
       options: fieldsWithoutText(options),

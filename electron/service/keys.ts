@@ -1,8 +1,12 @@
 import { readFile, rm } from 'node:fs/promises';
+import { DEFAULT_SETTINGS, type Settings } from '#shared/app/settings';
 import { InputError } from '#shared/errors';
+import { withoutRoute } from '#shared/models/base-url';
+import { chosenModel } from '#shared/models/models';
 import { type KeyStatus, NO_KEY, type Provider } from '#shared/models/providers';
-import { anthropicClient, Claude } from '../claude/claude';
+import { anthropicClient, Claude, type Client } from '../claude/claude';
 import { CLOUDS } from '../claude/clouds';
+import type { TransportOptions } from '../claude/transport';
 import { patiently } from '../patience';
 import { writeAtomically } from '../store/files';
 import type { Home } from '../store/home';
@@ -14,6 +18,30 @@ const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
 /** Long enough to type the password that unlocks it. */
 const KEYRING_MS = 60_000;
 
+/** Given to the SDK in place of a key, or it would look for one of its own to send. */
+const STAND_IN_KEY = 'afterimage-sends-no-key';
+
+/** What a setup or a model says of where its requests go. A session never holds an address. */
+interface Route {
+  provider?: Provider;
+  plainTools?: boolean;
+}
+
+/** Where the requests of the provider `anthropic` go. */
+interface Server {
+  /** Absent for Anthropic's own API. */
+  baseUrl?: string;
+  getsKey: boolean;
+  needsKey: boolean;
+}
+
+export function serverOf({ baseUrl, sendKey }: Settings, { plainTools }: Route): Server {
+  const variable = process.env.ANTHROPIC_BASE_URL?.trim();
+  // The variable often names only a proxy in front of Anthropic, where a missing key is worth saying early.
+  if (variable) return { baseUrl: withoutRoute(variable), getsKey: true, needsKey: !plainTools };
+  return baseUrl ? { baseUrl, getsKey: sendKey, needsKey: false } : { getsKey: true, needsKey: true };
+}
+
 function askKeyring<Result>(question: () => Promise<Result>): Promise<Result> {
   return patiently(
     { deadlineMs: KEYRING_MS, timedOut: () => new Error('The keyring did not answer.') },
@@ -21,11 +49,13 @@ function askKeyring<Result>(question: () => Promise<Result>): Promise<Result> {
   );
 }
 
-/** The way to each provider. The API key goes to Anthropic's own client and nowhere else. */
+/** The way to each provider. The API key goes to Anthropic or to the base URL, and nowhere else. */
 export class Keys {
   /** The key that was typed in. One from an earlier launch is only `sealed`, until it is needed. */
   private typed: { key?: string; sealed?: Buffer } = {};
   private hasKeyringFailed = false;
+  /** As last read, for `claude`, which refuses without waiting. */
+  private settings = DEFAULT_SETTINGS;
 
   private constructor(
     private readonly home: Home,
@@ -35,6 +65,8 @@ export class Keys {
   static async load(home: Home, vault?: KeyVault): Promise<Keys> {
     const keys = new Keys(home, vault);
     if (vault) keys.typed.sealed = await readFile(home.key).catch(() => undefined);
+    // Settings that cannot be read are reported by whatever needs them.
+    await keys.readSettings().catch(() => {});
     return keys;
   }
 
@@ -47,10 +79,18 @@ export class Keys {
 
   /** What a new session would sign in with, and what the other providers would. */
   async readiness(): Promise<KeyStatus> {
-    const { provider } = await loadSettings(this.home);
+    const settings = await this.readSettings();
     const { source, ...rest } = this.status;
     const clouds = { bedrock: CLOUDS.bedrock.access(), vertex: CLOUDS.vertex.access() };
-    return { ...rest, source: provider === 'anthropic' ? source : 'provider', anthropic: source, clouds };
+    const { needsKey } = serverOf(settings, chosenModel(settings, settings.models));
+    const own = source ?? (needsKey ? null : 'server');
+    return {
+      ...rest,
+      source: settings.provider === 'anthropic' ? own : 'provider',
+      anthropic: source,
+      serverFromEnvironment: URL.parse(process.env.ANTHROPIC_BASE_URL ?? '')?.origin,
+      clouds,
+    };
   }
 
   /** A key that cannot be encrypted is held in memory. It still replaces the one that was stored. */
@@ -62,19 +102,32 @@ export class Keys {
   }
 
   /** Throws if a request is sure to fail for want of a key or a setting. It sends nothing. */
-  async check({ provider = 'anthropic' }: { provider?: Provider }): Promise<void> {
-    if (provider === 'anthropic') await this.apiKey();
-    else CLOUDS[provider].locate(await loadSettings(this.home));
+  async check({ provider = 'anthropic', plainTools }: Route): Promise<void> {
+    const settings = await this.readSettings();
+    if (provider === 'anthropic') await this.keyFor(serverOf(settings, { plainTools }));
+    else CLOUDS[provider].locate(settings);
   }
 
-  claude({ provider = 'anthropic' }: { provider?: Provider }): Claude {
-    if (provider === 'anthropic') this.requireKey();
-    return new Claude(async (options) => {
-      const settings = await loadSettings(this.home);
-      return provider === 'anthropic'
-        ? anthropicClient(options, { apiKey: await this.apiKey(), workspaceId: settings.workspaceId })
-        : CLOUDS[provider].connect(CLOUDS[provider].locate(settings), options);
-    }, provider);
+  claude({ provider = 'anthropic', plainTools }: Route): Claude {
+    if (provider === 'anthropic' && serverOf(this.settings, { plainTools }).needsKey) this.requireKey();
+    const connect = async (options: TransportOptions): Promise<Client> => {
+      const settings = await this.readSettings();
+      if (provider !== 'anthropic')
+        return CLOUDS[provider].connect(CLOUDS[provider].locate(settings), options);
+      const server = serverOf(settings, { plainTools });
+      const workspaceId = server.getsKey ? settings.workspaceId : undefined;
+      return anthropicClient(options, {
+        apiKey: await this.keyFor(server),
+        workspaceId,
+        baseUrl: server.baseUrl,
+      });
+    };
+    return new Claude(connect, provider, plainTools);
+  }
+
+  private async readSettings(): Promise<Settings> {
+    this.settings = await loadSettings(this.home);
+    return this.settings;
   }
 
   private requireKey(): void {
@@ -85,7 +138,8 @@ export class Keys {
   }
 
   /** Undefined when the SDK will find it in the environment. */
-  private async apiKey(): Promise<string | undefined> {
+  private async keyFor({ getsKey, needsKey }: Server): Promise<string | undefined> {
+    if (!getsKey || (!needsKey && !this.status.source)) return STAND_IN_KEY;
     this.requireKey();
     if (this.status.variable) return undefined;
     const { typed } = this;

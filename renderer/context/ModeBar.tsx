@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo } from 'react';
 import type { SessionListing } from '#shared/app/contract';
+import { unknownsOf } from '#shared/findings/unknowns';
 import { plural } from '#shared/format';
 import type { Conversation } from '#shared/log/conversation';
 import { formatKeep } from '#shared/log/options';
@@ -38,6 +39,7 @@ export function ModeBar({
 }: ModeBarProps): ReactNode {
   // The turns grow in place. `asSent` is new when they do, and not when the slider moves.
   const [name, meaning] = useMemo(() => describeRecord(conversation), [conversation, asSent]);
+  const unknowns = useMemo(() => unknownsOf({ model, conversation }), [model, conversation, asSent]);
   const modes = [
     ['as-sent', name],
     ['what-if', 'What if'],
@@ -52,6 +54,11 @@ export function ModeBar({
       {model.bindsThinking && !whatIf?.serverClearing && (
         <p className="hint truncated" title={REASONING}>
           Eliding drops later reasoning.
+        </p>
+      )}
+      {unknowns.length > 0 && (
+        <p className="hint truncated" title={unknowns.map(({ sentence }) => sentence).join('\n')}>
+          Not known: {unknowns.map((unknown) => unknown.name).join(', ')}.
         </p>
       )}
       <PinList session={session} />

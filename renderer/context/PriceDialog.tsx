@@ -1,18 +1,12 @@
 import '../settings/settings.css';
 import { type ReactNode, useState } from 'react';
 import { formatCount } from '#shared/format';
-import {
-  familyOf,
-  type Listing,
-  type ModelOverrides,
-  modelIds,
-  modelOf,
-  type Price,
-} from '#shared/models/models';
+import { familyOf, type Listing, type ModelOverrides, modelIds, type Price } from '#shared/models/models';
 import {
   DOLLARS,
   inheritedPrice,
   isSamePrice,
+  modelToPrice,
   RATES,
   type TypedPrice,
   typedFrom,
@@ -47,7 +41,7 @@ export function PriceDialog({ model, onClose }: PriceDialogProps): ReactNode {
   const [chosen, setChosen] = useState(model);
   const [edits, setEdits] = useState<ReadonlyMap<string, TypedPrice>>(new Map());
   const listingOf = useListings();
-  const { price, takesMarks } = modelOf({ model: chosen, listing: listingOf(chosen) }, models);
+  const { price, takesMarks } = modelToPrice(models, chosen, listingOf(chosen));
   const { submit, busy, problem } = useSubmit(async () => {
     await saveSettings({
       models: [...edits].reduce((all, [id, typed]) => withPrice(all, id, typed, listingOf(id)), models),
@@ -101,7 +95,7 @@ function ModelChoice({ first, chosen, onChange }: ModelChoiceProps): ReactNode {
   const others = [...new Set([first, ...modelIds(models)])].filter((id) => !used.has(id));
 
   function optionFor(id: string): ReactNode {
-    const { price } = modelOf({ model: id, listing: listingOf(id) }, models);
+    const { price } = modelToPrice(models, id, listingOf(id));
     const note = models[id]?.price ? ' (your price)' : price ? '' : ' (no price)';
     return (
       <option key={id} value={id}>

@@ -40,6 +40,7 @@ export const Totals = memo(function Totals({
   if (!plan || !record) return null;
 
   const { inputTokens, imageTokens, bytes } = plan;
+  const hasUnknownImages = plan.model.plainTools && plan.model.maker !== 'anthropic';
   const hasMargin = !resultsKept(plan.budget) && !unseenInput(plan);
   return (
     <dl className="totals">
@@ -54,7 +55,9 @@ export const Totals = memo(function Totals({
       >
         {whatIf
           ? difference(inputTokens, record.inputTokens, formatTokens)
-          : `${formatTokens(imageTokens)} in images`}
+          : hasUnknownImages
+            ? 'by Claude’s rules'
+            : `${formatTokens(imageTokens)} in images`}
       </Total>
       <Total name="Request" value={bytesSign(plan) + formatBytes(bytes)}>
         {whatIf
@@ -147,6 +150,7 @@ function SessionCost({
     return (
       <Total name="Session cost" value={`≈ ${formatDollars(cost)}`}>
         {standsIn ? 'as if sent to Claude' : 'estimated'}
+        {model.plainTools && ', input only'}
         {isBareHistory && ', if uncached'}
       </Total>
     );

@@ -25,15 +25,6 @@ function describeCredentials(cloud: Cloud, access: CloudAccess | undefined): str
 
 export function CloudFields({ cloud, route, access, onChange }: CloudFieldsProps): ReactNode {
   const region = `${cloud}Region` as const;
-  // What is being typed may pass through one of our names on its way to a longer id.
-  const [typedId, setTypedId] = useState<string>();
-  const ownId = modelIds({}).includes(route.model) ? '' : route.model;
-
-  function typeId(id: string): void {
-    setTypedId(id);
-    onChange({ model: id.trim() || DEFAULT_MODEL });
-  }
-
   return (
     <div className={`cloud-fields ${cloud}`}>
       <TextField
@@ -50,17 +41,33 @@ export function CloudFields({ cloud, route, access, onChange }: CloudFieldsProps
           onChange={(vertexProject) => onChange({ vertexProject })}
         />
       )}
-      <TextField
+      <ModelIdField
         label={cloud === 'bedrock' ? 'Model id or ARN' : 'Model id'}
-        value={typedId?.trim() === route.model ? typedId : ownId}
+        model={route.model}
         placeholder={modelOf(route).id}
-        onChange={typeId}
+        onChange={(model) => onChange({ model })}
       />
       <p className="hint" role="status">
         {describeCredentials(cloud, access)}
       </p>
     </div>
   );
+}
+
+type ModelIdFieldProps = Omit<TextFieldProps, 'value'> & { model: string };
+
+/** For a model that our table does not name. */
+export function ModelIdField({ model, onChange, ...field }: ModelIdFieldProps): ReactNode {
+  // What is being typed may pass through one of our names on its way to a longer id.
+  const [typedId, setTypedId] = useState<string>();
+  const ownId = modelIds({}).includes(model) ? '' : model;
+
+  function typeId(id: string): void {
+    setTypedId(id);
+    onChange(id.trim() || DEFAULT_MODEL);
+  }
+
+  return <TextField {...field} value={typedId?.trim() === model ? typedId : ownId} onChange={typeId} />;
 }
 
 interface TextFieldProps {
@@ -88,8 +95,10 @@ export function TextField({ label, hint, onChange, ...input }: TextFieldProps): 
   );
 }
 
-const Route = Settings.pick({
+export const Route = Settings.pick({
   provider: true,
+  baseUrl: true,
+  sendKey: true,
   workspaceId: true,
   bedrockRegion: true,
   vertexRegion: true,

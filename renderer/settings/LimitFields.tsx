@@ -12,10 +12,12 @@ const LIMITS = [
 
 interface LimitFieldsProps {
   limits: Limits;
+  /** Whether the model has a price, without which no spend can be counted. */
+  isPriced?: boolean;
   onChange(changes: Partial<Limits>): void;
 }
 
-export function LimitFields({ limits, onChange }: LimitFieldsProps): ReactNode {
+export function LimitFields({ limits, isPriced = true, onChange }: LimitFieldsProps): ReactNode {
   return (
     <div className="limit-fields">
       {LIMITS.map(({ name, label, ...range }) => (
@@ -30,7 +32,11 @@ export function LimitFields({ limits, onChange }: LimitFieldsProps): ReactNode {
           )}
         </Field>
       ))}
-      <p className="hint">A run stops at the first that it reaches. Continue counts afresh.</p>
+      <p className="hint">
+        {isPriced
+          ? 'A run stops at the first that it reaches. Continue counts afresh.'
+          : 'The spend limit does not hold for a model with no price.'}
+      </p>
     </div>
   );
 }

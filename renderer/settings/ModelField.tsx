@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { modelIds, modelOf } from '#shared/models/models';
+import { chosenModel, type ModelOverrides, modelIds, modelOf } from '#shared/models/models';
 import type { Provider } from '#shared/models/providers';
 import { useApp } from '../state/app';
 import { Field } from '../ui/form';
@@ -8,18 +8,20 @@ interface ModelFieldProps {
   model: string;
   /** The saved one unless given. */
   provider?: Provider;
+  models?: ModelOverrides;
   onChange(model: string): void;
 }
 
-export function ModelField({ model, provider, onChange }: ModelFieldProps): ReactNode {
-  const { models, model: saved, provider: savedProvider } = useApp((app) => app.settings);
+export function ModelField({ model, provider, models: given, onChange }: ModelFieldProps): ReactNode {
+  const { models: savedModels, model: saved, provider: savedProvider } = useApp((app) => app.settings);
+  const models = given ?? savedModels;
   const route = { model, provider: provider ?? savedProvider };
-  const { price } = modelOf(route, models);
+  const { price } = chosenModel(route, models);
   const listed = route.provider === 'anthropic' ? '' : ', at Anthropic’s list price';
   const whose = price === modelOf(route).price ? listed : ', at your price';
   const hint = price
     ? `$${price.input} in, $${price.output} out per million tokens${whose}.`
-    : 'Its price is not known.';
+    : 'Its price is not known, so no spend limit holds.';
   return (
     <Field label="Model" hint={hint}>
       {(control) => (

@@ -11,7 +11,10 @@ export function ProviderLine(): ReactNode {
   if (!setup) return null;
   const model = modelOf(setup, overrides);
   const tool = setup.tools.map(({ type }) => String(type)).find((type) => type.startsWith('computer_'));
-  const line = [`${hostOf(model).name}: ${describeLimits(model)}`, !setup.listing && tool]
+  const line = [
+    `${hostOf(model).name}: ${describeLimits(model)}`,
+    setup.plainTools ? 'plain tools' : !setup.listing && tool,
+  ]
     .filter(Boolean)
     .join(' · ');
   return (

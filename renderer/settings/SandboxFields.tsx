@@ -1,4 +1,5 @@
 import { type ChangeEvent, type ReactNode, useState } from 'react';
+import { parsePackages } from '#shared/app/packages';
 import type { Settings } from '#shared/app/settings';
 import type { ImageReport, Requirements } from '#shared/log/image-check';
 import { useApp } from '../state/app';
@@ -35,7 +36,10 @@ export function SandboxFields({ draft, onChange }: SandboxFieldsProps): ReactNod
   const [checked, setChecked] = useState<{ draft: SandboxDraft; report: ImageReport }>();
   const check = useSubmit(async () => {
     setChecked(undefined);
-    setChecked({ draft, report: await service.call('checkImage', { image, requires }) });
+    setChecked({
+      draft,
+      report: await service.call('checkImage', { image, requires, packages: parsePackages(draft.packages) }),
+    });
   });
   const bind = (name: keyof SandboxDraft): Binding => ({
     value: draft[name],
@@ -70,6 +74,9 @@ export function SandboxFields({ draft, onChange }: SandboxFieldsProps): ReactNod
           </div>
         )}
       </Field>
+      <Field label="Extra Debian packages" hint="Added to that image, which is built once and reused.">
+        {(control) => <input {...control} {...bind('packages')} placeholder="jq libreoffice-calc" />}
+      </Field>
       <div className="required-names">
         {LISTS.map(({ name, label }) => (
           <Field key={name} label={label}>
@@ -87,17 +94,23 @@ export function SandboxFields({ draft, onChange }: SandboxFieldsProps): ReactNod
 type SandboxSettings = Pick<Settings, 'dockerHost' | 'image' | 'requires'>;
 
 /** The sandbox's settings as they are typed: each list is one name to a line. */
-export type SandboxDraft = Record<'dockerHost' | 'image' | keyof Requirements, string>;
+export type SandboxDraft = Record<'dockerHost' | 'image' | 'packages' | keyof Requirements, string>;
 
 function namesIn(lines: string): string[] {
   return lines.split('\n').flatMap((line) => line.trim() || []);
 }
 
-export function draftOf({ dockerHost, image, requires }: SandboxSettings): SandboxDraft {
+export function draftOf({
+  packages,
+  dockerHost,
+  image,
+  requires,
+}: SandboxSettings & Pick<Settings, 'packages'>): SandboxDraft {
   const { programs, modules, files } = requires;
   return {
     dockerHost,
     image,
+    packages: packages.join(' '),
     programs: programs.join('\n'),
     modules: modules.join('\n'),
     files: files.join('\n'),

@@ -1,11 +1,22 @@
+import { parsePackages } from '#shared/app/packages';
 import { useUnsent } from '../state/unsent';
+import { ServerFields } from './ServerFields';
 import './settings.css';
 import { type ReactNode, useState } from 'react';
 import { parseScreenSize } from '#shared/app/settings';
 import { InputError } from '#shared/errors';
 import { formatSize } from '#shared/geometry';
 import { describeLimits } from '#shared/models/limits';
-import { DEFAULT_MODEL, Effort, familyOf, type Model, modelOf } from '#shared/models/models';
+import {
+  chosenModel,
+  DEFAULT_MODEL,
+  Effort,
+  familyOf,
+  type Model,
+  type ModelOverrides,
+  modelOf,
+  withPlainTools,
+} from '#shared/models/models';
 import { type KeyStatus, PROVIDERS, Provider } from '#shared/models/providers';
 import { PriceDialog } from '../context/PriceDialog';
 import { closeDialog, useApp } from '../state/app';
@@ -13,7 +24,7 @@ import { saveSettings, setKey } from '../state/commands';
 import { checkReadiness } from '../state/link';
 import { Dialog, DialogActions } from '../ui/Dialog';
 import { Field, Problem, useSubmit } from '../ui/form';
-import { CloudFields, checkRoute, type Route, SETTINGS_FORM, TextField } from './CloudFields';
+import { CloudFields, checkRoute, Route, SETTINGS_FORM, TextField } from './CloudFields';
 import { KeyForm } from './KeyForm';
 import { LimitFields, type Limits } from './LimitFields';
 import { ModelField } from './ModelField';
@@ -21,17 +32,15 @@ import { draftOf, SandboxFields, settingsOf } from './SandboxFields';
 
 export function SettingsDialog(): ReactNode {
   const key = useApp((app) => app.readiness?.key);
-  const { provider, workspaceId, bedrockRegion, vertexRegion, vertexProject, model, models } = useApp(
-    (app) => app.settings,
-  );
-  const [route, setRoute] = useState<Route>({
-    provider,
-    workspaceId,
-    bedrockRegion,
-    vertexRegion,
-    vertexProject,
-    model,
-  });
+  const saved = useApp((app) => app.settings);
+  const [route, setRoute] = useState(() => Route.parse(saved));
+  const [wantsPlainTools, setWantsPlainTools] = useState<boolean>();
+  const isSavedAsPlain = Boolean(chosenModel(route, saved.models).plainTools);
+  const plainTools = wantsPlainTools ?? isSavedAsPlain;
+  const models =
+    plainTools === isSavedAsPlain
+      ? saved.models
+      : withPlainTools(saved.models, modelOf(route).id, plainTools);
   const [typedKey, setTypedKey] = useState('');
   const [isPricing, setPricing] = useState(false);
   const change = (changes: Partial<Route>): void => setRoute({ ...route, ...changes });
@@ -40,8 +49,11 @@ export function SettingsDialog(): ReactNode {
       <Dialog title="Settings" onClose={closeDialog}>
         <div className="settings-provider">
           <ProviderField
-            model={modelOf(route, models)}
-            onChange={(chosen) => change(movedTo(chosen, route))}
+            model={chosenModel(route, models)}
+            onChange={(chosen) => {
+              setWantsPlainTools(undefined);
+              change(movedTo(chosen, route));
+            }}
           />
           {route.provider === 'anthropic' ? (
             <div className="key-fields">
@@ -49,7 +61,11 @@ export function SettingsDialog(): ReactNode {
                 <KeyForm
                   status={{ ...key, source: key.anthropic ?? null }}
                   typed={typedKey}
-                  onType={setTypedKey}
+                  onType={(typed) => {
+                    setTypedKey(typed);
+                    // A key that is entered beside an address is meant for it.
+                    change({ sendKey: true });
+                  }}
                 />
               )}
               <TextField
@@ -68,12 +84,26 @@ export function SettingsDialog(): ReactNode {
               onChange={change}
             />
           )}
+          {route.provider === 'anthropic' && (
+            <ServerFields
+              route={route}
+              status={key}
+              hasTypedKey={typedKey.trim() !== ''}
+              plainTools={plainTools}
+              onChange={change}
+              onPlainTools={setWantsPlainTools}
+            />
+          )}
         </div>
         <SessionDefaults
           route={route}
+          models={models}
           typedKey={route.provider === 'anthropic' ? typedKey : ''}
           onKeyTaken={() => setTypedKey('')}
-          onChange={change}
+          onModel={(model) => {
+            setWantsPlainTools(undefined);
+            change({ model });
+          }}
           onPrices={() => setPricing(true)}
         />
       </Dialog>
@@ -101,17 +131,20 @@ function checkKeyTaken(key: KeyStatus | undefined, couldStore: boolean): void {
 
 interface SessionDefaultsProps {
   route: Route;
+  /** As they would be saved. */
+  models: ModelOverrides;
   typedKey: string;
   onKeyTaken(): void;
-  onChange(changes: Partial<Route>): void;
+  onModel(model: string): void;
   onPrices(): void;
 }
 
 function SessionDefaults({
   route,
+  models,
   typedKey,
   onKeyTaken,
-  onChange,
+  onModel,
   onPrices,
 }: SessionDefaultsProps): ReactNode {
   const saved = useApp((app) => app.settings);
@@ -123,17 +156,27 @@ function SessionDefaults({
   const [systemPrompt, setSystemPrompt] = useUnsent('system-prompt', saved.systemPrompt);
   const [sandbox, setSandbox] = useState(draftOf(saved));
 
-  const { efforts } = modelOf(route, saved.models);
+  const { efforts, price } = chosenModel(route, models);
   const effort = efforts.find((offered) => offered === wantedEffort) ?? null;
   const { submit, busy, problem } = useSubmit(async () => {
-    const parsed = { size: parseScreenSize(size, 'The screen size'), ...limits };
+    const parsed = {
+      size: parseScreenSize(size, 'The screen size'),
+      packages: parsePackages(sandbox.packages),
+      ...limits,
+    };
     checkRoute(route, offeredProject);
     // Whoever pastes a key and presses Save means the key too.
     const hasKey = typedKey.trim() !== '';
     if (hasKey) await setKey(typedKey).then(onKeyTaken);
-    await saveSettings({ ...route, effort, systemPrompt, ...parsed, ...settingsOf(sandbox) });
+    await saveSettings({ ...route, models, effort, systemPrompt, ...parsed, ...settingsOf(sandbox) });
     setSystemPrompt(undefined);
-    if (sandbox.dockerHost !== saved.dockerHost || route.provider !== saved.provider) await checkReadiness();
+    if (
+      sandbox.dockerHost !== saved.dockerHost ||
+      route.provider !== saved.provider ||
+      route.baseUrl !== saved.baseUrl ||
+      models !== saved.models
+    )
+      await checkReadiness();
     if (useApp.getState().settings.provider !== route.provider)
       throw new InputError(
         'Saved, but AFTERIMAGE_PROVIDER names another provider. Start Afterimage without it.',
@@ -147,11 +190,7 @@ function SessionDefaults({
       <div className="settings-columns">
         <div className="form">
           <div className="field-pair">
-            <ModelField
-              model={route.model}
-              provider={route.provider}
-              onChange={(model) => onChange({ model })}
-            />
+            <ModelField model={route.model} provider={route.provider} models={models} onChange={onModel} />
             <Field label="Effort" hint="How hard the model thinks.">
               {(control) => (
                 <select
@@ -185,7 +224,11 @@ function SessionDefaults({
               )}
             </Field>
           </div>
-          <LimitFields limits={saved} onChange={(changes) => setLimits({ ...limits, ...changes })} />
+          <LimitFields
+            isPriced={price !== null}
+            limits={saved}
+            onChange={(changes) => setLimits({ ...limits, ...changes })}
+          />
           <Field
             label="Extra system prompt"
             hint="Added to Afterimage’s own, in sessions that start from now on."
@@ -214,7 +257,10 @@ interface ProviderFieldProps {
 
 function ProviderField({ model, onChange }: ProviderFieldProps): ReactNode {
   return (
-    <Field label="Provider" hint={`${describeLimits(model)}, ${model.computerTool}.`}>
+    <Field
+      label="Provider"
+      hint={`${describeLimits(model).replace(/^no/, 'No')}, ${model.plainTools ? 'plain tools' : model.computerTool}.`}
+    >
       {(control) => (
         <select
           {...control}

@@ -1,5 +1,12 @@
 import { InputError } from '#shared/errors';
-import { type Listing, type ModelOverrides, modelOf, type Price } from '#shared/models/models';
+import {
+  chosenModel,
+  type Listing,
+  type Model,
+  type ModelOverrides,
+  modelOf,
+  type Price,
+} from '#shared/models/models';
 import { decimals } from '../ui/number-kinds';
 
 export const RATES = [
@@ -32,6 +39,11 @@ export function isSamePrice(a: TypedPrice, b: TypedPrice): boolean {
   );
 }
 
+/** A model with plain tools has no price but the one that is entered. */
+export function modelToPrice(models: ModelOverrides, id: string, listing?: Listing): Model {
+  return listing ? modelOf({ model: id, listing }, models) : chosenModel({ model: id }, models);
+}
+
 /** The model's other corrections stay. */
 function withoutPrice(models: ModelOverrides, id: string): ModelOverrides {
   const { [id]: { price: _price, ...traits } = {}, ...others } = models;
@@ -40,7 +52,7 @@ function withoutPrice(models: ModelOverrides, id: string): ModelOverrides {
 
 /** What the model costs with no price of its own: the table's, or the one entered for its family. */
 export function inheritedPrice(models: ModelOverrides, id: string, listing?: Listing): Price | null {
-  return modelOf({ model: id, listing }, withoutPrice(models, id)).price;
+  return modelToPrice(withoutPrice(models, id), id, listing).price;
 }
 
 /** Empty fields, or the price that it would have anyway, leave no entry, so that the model follows the table again. */
@@ -64,7 +76,7 @@ export function withPrice(
     throw new InputError(`A cache read costs less than plain input. Check the two for ${id}.`);
   // Spread, so that a surcharge on long prompts outlasts the correction.
   const price = {
-    ...modelOf({ model: id, listing }, models).price,
+    ...modelToPrice(models, id, listing).price,
     input,
     output,
     cacheRead,

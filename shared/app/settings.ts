@@ -4,6 +4,7 @@ import type { Size } from '../geometry';
 import { Requirements } from '../log/image-check';
 import { Budget, DEFAULT_BUDGET } from '../log/options';
 import { DEFAULT_RULES, Rules } from '../log/rules';
+import { BaseUrl } from '../models/base-url';
 import { DEFAULT_MODEL, Effort, ModelOverrides } from '../models/models';
 import { Provider } from '../models/providers';
 import { Packages } from './packages';
@@ -50,6 +51,10 @@ const Defaults = Budget.omit({ pins: true }).extend(Rules.shape);
 
 export const Settings = Defaults.extend({
   provider: Provider,
+  /** For the provider `anthropic`: a gateway or a local server to use in its place. */
+  baseUrl: BaseUrl,
+  /** Whether that server gets the API key. */
+  sendKey: z.boolean(),
   /** For a key of Anthropic's that belongs to no one workspace. It becomes a header. */
   workspaceId: z
     .string()
@@ -82,6 +87,8 @@ export type Settings = z.infer<typeof Settings>;
 
 export const DEFAULT_SETTINGS: Settings = {
   provider: 'anthropic',
+  baseUrl: '',
+  sendKey: true,
   workspaceId: '',
   bedrockRegion: '',
   vertexRegion: '',

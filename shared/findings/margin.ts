@@ -3,7 +3,8 @@ import { MEASURED_ERROR } from '../models/tokens';
 
 /** How far to trust a session's token estimates. */
 export interface Margin {
-  share: number;
+  /** Absent where nothing tells. */
+  share?: number;
   percent: string;
   sentence: string;
 }
@@ -16,6 +17,12 @@ function percentOf(share: number): string {
 /** A script's usage is simulated, so agreeing with it proves nothing. The error on real requests stands in. */
 export function marginOf(preview: Preview, isScripted: boolean): Margin {
   const own = isScripted ? undefined : preview.estimateError;
+  const { plainTools, maker } = preview.model;
+  if (own === undefined && plainTools && maker !== 'anthropic')
+    return {
+      percent: '?',
+      sentence: 'These estimates follow Claude’s rules. How far off they are for this model is not known.',
+    };
   const share = own ?? MEASURED_ERROR.median;
   const percent = percentOf(share);
   const sentence =

@@ -16,6 +16,12 @@ export function shownUsage({ basis, turn, usage }: Forecast): { usage: Usage; is
   return { usage: reported ?? usage, isReported: reported !== undefined };
 }
 
+/** A server that takes only plain tools may cache without a word, so only a read that it reports is known. */
+export function isCacheKnown(row: Forecast): boolean {
+  const { usage, isReported } = shownUsage(row);
+  return !row.model.plainTools || (isReported && usage.cacheRead > 0);
+}
+
 /** Undefined where there is no thinking to keep or drop. */
 export function describeReasoning(row: Forecast): string | undefined {
   const reported = shownUsage(row).isReported ? row.turn.reply?.droppedThinking : undefined;

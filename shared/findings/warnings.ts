@@ -151,6 +151,8 @@ export function mispredictions(row: Forecast): string[] {
   const { basis, turn, usage, reasoning } = row;
   const { reply } = turn;
   if (basis !== 'recorded' || !reply || totalInput(reply.usage) === 0 || unseenInput(row)) return [];
+  // Nothing is predicted of such a server's cache.
+  if (row.model.plainTools) return [];
   const { cacheRead } = reply.usage;
   const found: string[] = [];
   // Another session may have left the tools and system prompt in the cache for the first turn.
@@ -174,8 +176,16 @@ const surprise: Check = (row) => {
   return found.length > 0 ? { label: 'Not as predicted', detail: found.join(' ') } : undefined;
 };
 
+const uncounted: Check = ({ basis, turn: { reply } }, { plainTools }) => {
+  if (!plainTools || basis !== 'recorded' || !reply || totalInput(reply.usage) > 0) return undefined;
+  return {
+    label: 'No usage',
+    detail: 'The server reported no usage. The input is an estimate, and the output is not counted.',
+  };
+};
+
 export function warningsFor(row: Forecast): Warning[] {
-  return [damage, pins, partial, unseen, pasted, blindness, oversized, limit, surprise].flatMap(
+  return [damage, pins, partial, unseen, pasted, blindness, oversized, limit, surprise, uncounted].flatMap(
     (check) => check(row, row.model) ?? [],
   );
 }

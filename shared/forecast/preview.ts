@@ -1,5 +1,6 @@
 import type { Conversation } from '../log/conversation';
 import type { Envelope } from '../log/envelope';
+import type { Setup } from '../log/events';
 import type { Budget } from '../log/options';
 import type { Turn } from '../log/transcript';
 import { billOf, costOf, NO_USAGE, reportedInput } from '../models/cost';
@@ -16,6 +17,10 @@ interface PreviewOptions {
   overrides?: ModelOverrides;
 }
 
+function isSameModel(a: Setup, b: Setup | undefined): boolean {
+  return a.model === b?.model && a.plainTools === b.plainTools;
+}
+
 /** Each turn's own model. The session's latest is given. */
 function modelsOf(
   { turns, events }: Conversation,
@@ -25,7 +30,7 @@ function modelsOf(
   const last = events.findLast((event) => event.type === 'setup');
   const earlier = new Map<Envelope, Model>();
   for (const { envelope } of turns) {
-    if (envelope.setup.model !== last?.model && !earlier.has(envelope))
+    if (!isSameModel(envelope.setup, last) && !earlier.has(envelope))
       earlier.set(envelope, modelOf(envelope.setup, overrides));
   }
   return earlier.size === 0 ? () => latest : ({ envelope }: Turn) => earlier.get(envelope) ?? latest;
@@ -36,8 +41,7 @@ function errandCost({ events }: Conversation, latest: Model, overrides: ModelOve
   const last = events.findLast((event) => event.type === 'setup');
   let [{ price }, dollars] = [latest, 0];
   for (const event of events) {
-    if (event.type === 'setup')
-      ({ price } = event.model === last?.model ? latest : modelOf(event, overrides));
+    if (event.type === 'setup') ({ price } = isSameModel(event, last) ? latest : modelOf(event, overrides));
     if (event.type === 'forked') dollars = 0;
     if (event.type === 'reply' || !('usage' in event) || !event.usage) continue;
     dollars += price ? costOf(event.usage, price) : Number.NaN;

@@ -41,44 +41,76 @@ export function traitsOf(call: ToolCall): ToolTraits | undefined {
 const MAX_SECONDS = 300;
 const MAX_LABEL_LENGTH = 60;
 
-const Coordinate = z.tuple([z.number(), z.number()]).transform(([x, y]): Point => ({ x, y }));
+// The descriptions are for a model with plain tools, whose schema is made from these.
+
+const Coordinate = z
+  .tuple([z.number(), z.number()])
+  .transform(([x, y]): Point => ({ x, y }))
+  .describe('[x, y], in pixels from the top left of the screen.');
 const Region = z
   .tuple([z.number(), z.number(), z.number(), z.number()])
   .refine(([x0, y0, x1, y1]) => x0 < x1 && y0 < y1, 'expected [x0, y0, x1, y1] with x0 < x1 and y0 < y1')
-  .transform(([x0, y0, x1, y1]): Rect => ({ x: x0, y: y0, width: x1 - x0, height: y1 - y0 }));
-const Seconds = z.number().min(0).max(MAX_SECONDS);
+  .transform(([x0, y0, x1, y1]): Rect => ({ x: x0, y: y0, width: x1 - x0, height: y1 - y0 }))
+  .describe('[left, top, right, bottom], in pixels.');
+const Seconds = z.number().min(0).max(MAX_SECONDS).describe('In seconds.');
 const Chord = z.string().min(1);
 /** Keys held during a pointer action. Models name them in `text` or in `key`. */
-const modifiers = { text: z.string().nullish(), key: z.string().nullish() };
+const modifiers = {
+  text: z.string().nullish(),
+  key: z.string().nullish().describe('Keys to hold during a click, drag or scroll, such as "shift".'),
+};
 
 export const Action = z.discriminatedUnion('action', [
-  z.object({ action: z.literal('screenshot') }),
-  z.object({ action: z.literal('cursor_position') }),
-  z.object({ action: z.enum(['left_mouse_down', 'left_mouse_up']), coordinate: Coordinate.nullish() }),
-  z.object({
-    action: z.enum(['left_click', 'right_click', 'middle_click', 'double_click', 'triple_click']),
-    coordinate: Coordinate.nullish(),
-    ...modifiers,
-  }),
-  z.object({
-    action: z.literal('left_click_drag'),
-    start_coordinate: Coordinate,
-    coordinate: Coordinate,
-    ...modifiers,
-  }),
-  z.object({ action: z.literal('mouse_move'), coordinate: Coordinate }),
-  z.object({
-    action: z.literal('scroll'),
-    scroll_direction: z.enum(['up', 'down', 'left', 'right']),
-    scroll_amount: z.int().min(0).max(1000),
-    coordinate: Coordinate.nullish(),
-    ...modifiers,
-  }),
-  z.object({ action: z.literal('type'), text: z.string() }),
-  z.object({ action: z.literal('key'), text: Chord, repeat: z.int().min(1).max(100).nullish() }),
-  z.object({ action: z.literal('hold_key'), text: Chord, duration: Seconds }),
-  z.object({ action: z.literal('wait'), duration: Seconds }),
-  z.object({ action: z.literal('zoom'), region: Region }),
+  z.object({ action: z.literal('screenshot') }).describe('Shows the whole screen.'),
+  z.object({ action: z.literal('cursor_position') }).describe('Says where the pointer is.'),
+  z
+    .object({ action: z.enum(['left_mouse_down', 'left_mouse_up']), coordinate: Coordinate.nullish() })
+    .describe('Presses or releases the left button.'),
+  z
+    .object({
+      action: z.enum(['left_click', 'right_click', 'middle_click', 'double_click', 'triple_click']),
+      coordinate: Coordinate.nullish(),
+      ...modifiers,
+    })
+    .describe('Clicks at the coordinate, or else where the pointer is.'),
+  z
+    .object({
+      action: z.literal('left_click_drag'),
+      start_coordinate: Coordinate,
+      coordinate: Coordinate,
+      ...modifiers,
+    })
+    .describe('Drags from start_coordinate to coordinate.'),
+  z.object({ action: z.literal('mouse_move'), coordinate: Coordinate }).describe('Moves the pointer.'),
+  z
+    .object({
+      action: z.literal('scroll'),
+      scroll_direction: z.enum(['up', 'down', 'left', 'right']),
+      scroll_amount: z.int().min(0).max(1000).describe('In clicks of the wheel, such as 5.'),
+      coordinate: Coordinate.nullish(),
+      ...modifiers,
+    })
+    .describe('Turns the wheel over the coordinate, or else where the pointer is.'),
+  z
+    .object({
+      action: z.literal('type'),
+      text: z.string().describe('What to type, or the keys to press or hold.'),
+    })
+    .describe('Types the text into whatever has the focus.'),
+  z
+    .object({
+      action: z.literal('key'),
+      text: Chord,
+      repeat: z.int().min(1).max(100).nullish().describe('How many times to press.'),
+    })
+    .describe('Presses the key or combination in text, such as "Return", "Page_Down" or "ctrl+s".'),
+  z
+    .object({ action: z.literal('hold_key'), text: Chord, duration: Seconds })
+    .describe('Holds down the keys in text.'),
+  z.object({ action: z.literal('wait'), duration: Seconds }).describe('Does nothing for a while.'),
+  z
+    .object({ action: z.literal('zoom'), region: Region })
+    .describe('Shows a region enlarged, for reading. Coordinates stay those of the whole screen.'),
 ]);
 export type Action = z.infer<typeof Action>;
 

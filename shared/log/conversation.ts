@@ -7,7 +7,7 @@ import { type Extent, History } from './history';
 import type { Budget } from './options';
 import { RunState } from './run-state';
 import { echoOf, imagesLeftBehind, type Step, Transcript, type Turn } from './transcript';
-import { imagesIn, isSendable, type ToolResult, toolResult } from './wire';
+import { imagesIn, isSendable, isThinking, type ToolResult, toolResult } from './wire';
 
 /**
  * A log, folded three ways: the `history` that the model is sent, the `transcript` that a person
@@ -133,7 +133,7 @@ export class Conversation {
       case 'reply':
         if (this.turns.length > 0 && event.turn === undefined)
           history.addReply(
-            echoOf(event),
+            echoOf(event).filter((block) => !(this.envelope?.setup.plainTools && isThinking(block))),
             event.usage.thinking,
             tokenRules(this.next.envelope.setup.model).tokenizer,
           );

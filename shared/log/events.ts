@@ -84,6 +84,8 @@ const Setup = event('setup', {
   model: z.string(),
   /** Absent for Anthropic's own API. */
   provider: Provider.optional(),
+  /** The tools are JSON-schema ones. No request then has a beta, a cache mark, thinking or the API's clearing. */
+  plainTools: z.boolean().optional(),
   maxTokens: Count,
   betas: z.array(z.string()),
   /** Further top-level fields of the body, such as `thinking`. */

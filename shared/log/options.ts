@@ -83,6 +83,11 @@ export function resultsKept({ keep, serverClearing }: Budget): number | undefine
   return serverClearing && keep !== 'all' && keep > 0 ? keep : undefined;
 }
 
+/** A server that takes only plain tools clears nothing, so we elide for it. */
+export function budgetFor({ plainTools }: { plainTools?: boolean }, budget: Budget): Budget {
+  return plainTools && budget.serverClearing ? { ...budget, serverClearing: false } : budget;
+}
+
 /** The options as they bear on which images a body holds. */
 export function imageBudgetOf(budget: Budget): ImageBudget {
   const keep = budget.keep === 'all' || resultsKept(budget) ? Infinity : budget.keep;

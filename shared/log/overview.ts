@@ -45,6 +45,7 @@ export interface SessionOverview extends CheckState {
   model: string;
   /** Set for a model that is not Claude. */
   listing?: Listing;
+  plainTools?: boolean;
   sandbox: SandboxOptions;
   scripted: boolean;
   createdAt: number;
@@ -69,7 +70,7 @@ export interface SessionOverview extends CheckState {
   /** The id of the latest screenshot. */
   screenshot?: string;
   turns: number;
-  /** In dollars, from reported usage. Null when the model has no known price, or an import no usage. */
+  /** In dollars, from reported usage. Null when the model has no known price, or a reply no usage. */
   cost: number | null;
   /** Whether some reply had no price or no usage, so that no later one can complete the cost. */
   hasUnpriced?: boolean;
@@ -77,10 +78,11 @@ export interface SessionOverview extends CheckState {
   estimatedCost?: number;
 }
 
-/** The session's total, marked if it is an estimate. Undefined where there is none. */
-export function describeCost({ cost, estimatedCost }: SessionOverview): string | undefined {
+/** The session's total, marked if it is an estimate. Undefined where there is nothing to say. */
+export function describeCost({ cost, estimatedCost, plainTools }: SessionOverview): string | undefined {
   if (estimatedCost !== undefined) return `≈ ${formatDollars(estimatedCost)}`;
-  return cost === null ? undefined : formatDollars(cost);
+  if (cost !== null) return formatDollars(cost);
+  return plainTools ? 'cost unknown' : undefined;
 }
 
 export function startOverview({
@@ -127,8 +129,8 @@ function billed(
 ): SessionOverview {
   if (!usage || overview.replay || overview.awaitsTask) return overview;
   const { price } = modelOf(overview, models);
-  if (!price || overview.hasUnpriced || (overview.origin && totalInput(usage) === 0))
-    return { ...overview, cost: null, hasUnpriced: true };
+  const isUncounted = (overview.origin || overview.plainTools) && totalInput(usage) === 0;
+  if (!price || overview.hasUnpriced || isUncounted) return { ...overview, cost: null, hasUnpriced: true };
   return { ...overview, cost: (overview.cost ?? 0) + billOf(usage, price, models) };
 }
 
@@ -162,7 +164,7 @@ export function advanceOverview(
 function withEvent(overview: SessionOverview, event: SessionEvent, models: ModelOverrides): SessionOverview {
   switch (event.type) {
     case 'setup':
-      return { ...overview, model: event.model, listing: event.listing };
+      return { ...overview, model: event.model, listing: event.listing, plainTools: event.plainTools };
     case 'sandbox':
       return { ...overview, sandbox: event.sandbox };
     case 'request':

@@ -1,5 +1,5 @@
 import type { EventOf, SandboxOptions, SessionEvent } from './events';
-import { type Budget, DEFAULT_BUDGET, sameBudget } from './options';
+import { type Budget, budgetFor, DEFAULT_BUDGET, sameBudget } from './options';
 import { DEFAULT_RULES, type Rules } from './rules';
 
 /** What the log says about how the session is to go on. */
@@ -32,8 +32,14 @@ export class RunState {
   /** False while another agent's requests pass unchanged. */
   isBudgetChosen = false;
 
+  private setup: Pick<EventOf<'setup'>, 'plainTools'> = {};
+
   apply(event: SessionEvent): void {
     switch (event.type) {
+      case 'setup':
+        this.setup = event;
+        this.budget = budgetFor(event, this.budget);
+        break;
       case 'session':
       case 'sandbox':
         // A header is repeated when the format changes.
@@ -43,7 +49,7 @@ export class RunState {
         this.savedImage = event.savedImage ?? false;
         break;
       case 'budget':
-        this.takeBudget(event);
+        this.takeBudget({ ...event, budget: budgetFor(this.setup, event.budget) });
         break;
       case 'rules':
         this.rules = { ...this.rules, ...event.rules };

@@ -125,13 +125,14 @@ export function wireBody(setup: Setup, budget: Budget, messages: WireMessage[]):
   // The note follows the mark, so that moving N to or from 0 keeps the tools and prompt cached.
   const note = budget.keep === 0 ? [wireText(setup.noImagesNote)] : [];
   const kept = resultsKept(budget);
+  const mark = setup.plainTools ? {} : CACHE_MARK;
   return {
     model: setup.model,
     max_tokens: setup.maxTokens,
     ...setup.options,
     ...(kept && clearingField(kept)),
     tools: setup.tools,
-    system: [...(setup.system ? [{ ...wireText(setup.system), ...CACHE_MARK }] : []), ...note],
+    system: [...(setup.system ? [{ ...wireText(setup.system), ...mark }] : []), ...note],
     messages,
     stream: true,
   };

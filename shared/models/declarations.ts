@@ -1,4 +1,6 @@
 import type { Size } from '../geometry';
+import { EDITOR_NAME } from '../tools/inputs';
+import { plainBash, plainComputer, plainEditor } from '../tools/plain';
 import type { Model } from './models';
 import { PROVIDERS } from './providers';
 
@@ -22,7 +24,9 @@ export function thinkingFor(model: Model): Record<string, unknown> {
   };
 }
 
-export function declareComputer({ computerTool: type, provider }: Model, view: Size): ToolDeclaration {
+export function declareComputer(model: Model, view: Size): ToolDeclaration {
+  if (model.plainTools) return { definition: plainComputer(view) };
+  const { computerTool: type, provider } = model;
   const beta = PROVIDERS[provider].computerTools[type];
   const single = { type, name: 'computer', display_width_px: view.width, display_height_px: view.height };
   switch (type) {
@@ -33,4 +37,12 @@ export function declareComputer({ computerTool: type, provider }: Model, view: S
     case 'computer_20250124':
       return { definition: single, beta };
   }
+}
+
+export function declareBash({ plainTools }: Model): ToolDeclaration {
+  return { definition: plainTools ? plainBash() : { type: 'bash_20250124', name: 'bash' } };
+}
+
+export function declareEditor({ plainTools }: Model): ToolDeclaration {
+  return { definition: plainTools ? plainEditor() : { type: 'text_editor_20250728', name: EDITOR_NAME } };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type AutomaticCache, Maker, otherTraits } from './makers';
+import { type AutomaticCache, Maker, makerOf, otherTraits } from './makers';
 import { PROVIDERS, type Provider } from './providers';
 import type { ImageTier } from './vision';
 
@@ -52,6 +52,8 @@ export interface Model extends Omit<ModelTraits, 'imageTier'> {
   /** Whether its cache goes by marks, as only Claude's does. For any other, none is advised, shown or simulated. */
   takesMarks: boolean;
   automaticCache?: AutomaticCache;
+  /** Whether it is sent JSON-schema tools, and nothing that only Anthropic's API takes. */
+  plainTools?: boolean;
   imageTier: ImageTier;
 }
 
@@ -64,7 +66,10 @@ interface Row extends ModelTraits {
 }
 
 /** The user's corrections and additions to the table, by model id. */
-export const ModelOverrides = z.record(z.string(), ModelTraits.partial().strict());
+export const ModelOverrides = z.record(
+  z.string(),
+  ModelTraits.extend({ plainTools: z.boolean() }).partial().strict(),
+);
 export type ModelOverrides = z.infer<typeof ModelOverrides>;
 
 export const DEFAULT_MODEL = 'claude-sonnet-5-5';
@@ -182,18 +187,59 @@ function idOn(provider: Provider, id: string): string {
   return PROVIDERS[provider].modelId({ name, ...MODELS[name]?.release, ...(date && { date }) });
 }
 
-/** The model that a session's requests go to, from its setup or from the settings. */
+/** What a session's setup says of its model. */
+interface Named {
+  model: string;
+  provider?: Provider;
+  listing?: Listing;
+  plainTools?: boolean;
+}
+
+function overridesOf(id: string, overrides: ModelOverrides): ModelOverrides[string] {
+  return { ...overrides[familyOf(id)], ...overrides[id] };
+}
+
+/** Whoever serves it sets its price. Of a model that is not Claude, no limit is known either. */
+function plainModel(id: string, overrides: ModelOverrides, provider: Provider): Model {
+  return {
+    ...findModel(id, {}, provider),
+    ...(makerOf(id) !== 'anthropic' && { maker: 'other', contextTokens: Infinity }),
+    price: null,
+    ...overridesOf(id, overrides),
+    plainTools: true,
+    takesMarks: false,
+    bindsThinking: false,
+    efforts: [],
+  };
+}
+
+/** The model that a new session would use. The settings say whether its tools are plain. */
+export function chosenModel(
+  { model, provider = 'anthropic' }: Pick<Named, 'model' | 'provider'>,
+  overrides: ModelOverrides,
+): Model {
+  const { plainTools } = overridesOf(idOn(provider, model), overrides);
+  return modelOf({ model, provider, plainTools }, overrides);
+}
+
+/** The model's other corrections stay. */
+export function withPlainTools(overrides: ModelOverrides, id: string, plainTools: boolean): ModelOverrides {
+  return { ...overrides, [id]: { ...overrides[id], plainTools } };
+}
+
+/** The model that a session's requests go to. Its tools stay as they began, whatever the settings say later. */
 export function modelOf(
-  { model, provider = 'anthropic', listing }: { model: string; provider?: Provider; listing?: Listing },
+  { model, provider = 'anthropic', listing, plainTools }: Named,
   overrides: ModelOverrides = {},
 ): Model {
+  if (plainTools) return plainModel(idOn(provider, model), overrides, provider);
   if (!listing) return findModel(idOn(provider, model), overrides, provider);
   const { maker, price } = listing;
   // OpenAI's first computer model truncates a long prompt by itself, so its small window refuses nothing.
   const contextTokens =
     (!model.includes('computer-use-preview') && listing.contextTokens) || NEWEST.contextTokens;
   const traits = { ...UNBOUND, price, contextTokens, ...otherTraits(model, maker, provider) };
-  return { id: model, provider, maker, takesMarks: false, ...traits, ...overrides[model] };
+  return { id: model, provider, maker, takesMarks: false, ...traits, ...overrides[model], plainTools };
 }
 
 /** A model that is not in the table is taken to be like the newest ones, at an unknown price. */
@@ -211,10 +257,16 @@ export function findModel(
   const hasChoice = traits.computerTool === NEWEST.computerTool && !needsToolset;
   const computerTool = (hasChoice && PROVIDERS[provider].insteadOfToolset) || traits.computerTool;
   const identity = { id, provider, maker: 'anthropic', takesMarks: true } as const;
-  return { ...identity, ...traits, computerTool, ...overrides[family], ...overrides[id] };
+  return { ...identity, ...traits, computerTool, ...overridesOf(id, overrides), plainTools: undefined };
 }
 
-export function describeComputerTool({ provider, computerTool }: Model): string {
+/** Whether our own client can send it a request. */
+export function isReachable({ maker, plainTools }: Model): boolean {
+  return maker === 'anthropic' || plainTools === true;
+}
+
+export function describeComputerTool({ provider, computerTool, plainTools }: Model): string {
+  if (plainTools) return 'plain tools';
   const beta = PROVIDERS[provider].computerTools[computerTool];
   return beta ? `${computerTool} with the beta ${beta}` : computerTool;
 }

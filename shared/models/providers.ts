@@ -73,8 +73,8 @@ export interface CloudAccess {
 }
 
 export interface KeyStatus {
-  /** Where the key in use came from, or `provider` for a cloud, which needs none. The key itself never leaves the main process. */
-  source: 'environment' | 'keyring' | 'memory' | 'provider' | null;
+  /** Where the key in use came from, or `provider` for a cloud, which needs none, or `server` for one that is tried without. The key itself never leaves the main process. */
+  source: 'environment' | 'keyring' | 'memory' | 'provider' | 'server' | null;
   /** Whether a key that is typed in may outlive this launch. A keyring is not tried until it is needed. */
   canStore: boolean;
   /** Anthropic's `source`, whichever provider is chosen. */
@@ -83,6 +83,8 @@ export interface KeyStatus {
   variable?: string;
   /** Where a key that was typed in is held, even if the variable wins over it. */
   typed?: 'keyring' | 'memory';
+  /** The origin in ANTHROPIC_BASE_URL, which wins over the settings. */
+  serverFromEnvironment?: string;
   clouds?: Record<Cloud, CloudAccess>;
 }
 

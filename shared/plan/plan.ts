@@ -4,7 +4,14 @@ import { firstFailing } from '../budget/search';
 import { firstDifference, type Selection } from '../budget/selection';
 import type { Conversation } from '../log/conversation';
 import type { ImageEntry } from '../log/history';
-import { type Budget, DEFAULT_BUDGET, imageBudgetOf, resultsKept, sameBudget } from '../log/options';
+import {
+  type Budget,
+  budgetFor,
+  DEFAULT_BUDGET,
+  imageBudgetOf,
+  resultsKept,
+  sameBudget,
+} from '../log/options';
 import { imagesLeftBehind, startsAfresh, type Turn } from '../log/transcript';
 import { type LimitName, limitPast } from '../models/limits';
 import type { Model } from '../models/models';
@@ -81,9 +88,10 @@ class Planner {
     if (patched)
       return { ...patched, imageTokens: imageTokensWithin(patched, turn.extent, model), basis: 'planned' };
     const candidate = this.candidateOf(turn, choice.sent);
-    const marks = model.takesMarks
-      ? (recordedMarks(candidate) ?? agentsMarks(candidate) ?? marksHeld(candidate, choice.marks))
-      : [];
+    const marks =
+      model.takesMarks && !turn.envelope.setup.plainTools
+        ? (recordedMarks(candidate) ?? agentsMarks(candidate) ?? marksHeld(candidate, choice.marks))
+        : [];
     return weigh(candidate, { marks, limitedBy: cut?.limitedBy }, 'planned', model);
   }
 
@@ -102,7 +110,7 @@ class Planner {
       turn,
       budget,
       sent,
-      style: this.model.takesMarks ? style : { ...style, marksPreamble: false },
+      style: this.model.takesMarks || this.model.plainTools ? style : { ...style, marksPreamble: false },
     };
   }
 
@@ -170,7 +178,7 @@ function weigh(
  * `planEach`, which does the same for every turn, and nothing else drops an image.
  */
 export function planTurn(conversation: Conversation, turn: Turn, budget: Budget, model: Model): TurnPlan {
-  const planner = new Planner(conversation, budget, model);
+  const planner = new Planner(conversation, budgetFor(turn.envelope.setup, budget), model);
   const previous = conversation.turns[turn.number - 2];
   if (previous) planner.plan(previous);
   return planner.plan(turn);
@@ -216,7 +224,7 @@ export function planAgain(conversation: Conversation, model: Model): TurnPlan[] 
 /** Every turn as it would have been under `budget`, each planned when it is asked for. */
 export function* planEach(conversation: Conversation, model: Model, budget: Budget): Generator<TurnPlan> {
   const imagined = conversationUnder(conversation, budget);
-  const planner = new Planner(imagined, budget, model);
+  const planner = new Planner(imagined, budgetFor(model, budget), model);
   for (const turn of imagined.turns) yield planner.plan(turn);
 }
 

@@ -54,8 +54,14 @@ function restateCalls(body: Json, asToolset: boolean): void {
   }
 }
 
+function unmark(holder: Json): void {
+  delete holder.cache_control;
+  for (const field of ['tools', 'system', 'messages', 'content']) objectsIn(holder[field]).forEach(unmark);
+}
+
 function requestFor(model: Model, { body, betas }: ApiRequest, setup: Setup): ApiRequest {
   strip(body, thoughtsIn(body));
+  if (model.plainTools) unmark(body);
   const { model: _model, max_tokens: limit, tools: declared, ...options } = body;
   const tools = objectsIn(declared);
   if (tools.some(isComputerTool)) restateCalls(body, takesToolset(model));

@@ -5,7 +5,7 @@ import type { Conversation } from '../log/conversation';
 import type { EventOf, SessionEvent, Setup } from '../log/events';
 import type { Turn } from '../log/transcript';
 import { isThinking } from '../log/wire';
-import { type Model, type ModelOverrides, modelOf } from '../models/models';
+import { chosenModel, type Model, type ModelOverrides, modelOf } from '../models/models';
 import { frameFor, restateCall, takesToolset } from './other-model';
 
 const MAX_LENGTH = 200_000;
@@ -38,7 +38,7 @@ export function hasEdits(edits: Edits = {}): boolean {
 
 /** The model that `edits` move a turn to, at the same provider. Undefined if it stays. */
 export function otherModel(setup: Setup, { model }: Edits, overrides: ModelOverrides): Model | undefined {
-  const other = model === undefined ? undefined : modelOf({ model, provider: setup.provider }, overrides);
+  const other = model === undefined ? undefined : chosenModel({ model, provider: setup.provider }, overrides);
   return other?.id === modelOf(setup, overrides).id ? undefined : other;
 }
 

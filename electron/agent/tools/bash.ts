@@ -1,5 +1,6 @@
-import { z } from 'zod';
 import type { ToolCall } from '#shared/log/content';
+import { declareBash } from '#shared/models/declarations';
+import { BASH_TIMEOUT_SECONDS, BashInput } from '#shared/tools/inputs';
 import type { Result } from '../../sandbox/helper';
 import {
   reportingRefusals,
@@ -10,14 +11,8 @@ import {
   validInput,
 } from './tool';
 
-const TIMEOUT_SECONDS = 120;
 const NEW_SHELL =
   'The next command gets a new shell, with the folder and exported variables from before this one.';
-
-const Input = z
-  .object({ command: z.string().nullish(), restart: z.boolean().nullish() })
-  .refine(({ command, restart }) => command || restart, 'expected a command, or restart: true')
-  .refine(({ command }) => !command?.includes('\0'), 'a command cannot hold a NUL character');
 
 function lines(...parts: string[]): string {
   return parts.filter(Boolean).join('\n');
@@ -34,23 +29,25 @@ function report({ output, ending, status }: Result<'run'>): string {
       throw new ToolError(
         lines(
           printed,
-          `[Ended after ${TIMEOUT_SECONDS} s. Run long jobs in the background, with their output in a file. ${NEW_SHELL}]`,
+          `[Ended after ${BASH_TIMEOUT_SECONDS} s. Run long jobs in the background, with their output in a file. ${NEW_SHELL}]`,
         ),
       );
   }
 }
 
 async function run(call: ToolCall, { sandbox, signal }: ToolContext): Promise<ToolOutput> {
-  const { command, restart } = validInput(Input.safeParse(call.input));
+  const { command, restart } = validInput(BashInput.safeParse(call.input));
   if (restart) await sandbox.helper.call('restart', {}, signal);
   if (!command) return { text: 'The shell was restarted.' };
   await sandbox.untilStarted(signal);
   sandbox.stir();
-  return { text: report(await sandbox.helper.call('run', { command, seconds: TIMEOUT_SECONDS }, signal)) };
+  return {
+    text: report(await sandbox.helper.call('run', { command, seconds: BASH_TIMEOUT_SECONDS }, signal)),
+  };
 }
 
 export const bash: Tool = {
   name: 'bash',
-  declare: () => ({ definition: { type: 'bash_20250124', name: 'bash' } }),
+  declare: declareBash,
   run: reportingRefusals(run),
 };

@@ -1,5 +1,7 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { ToolCall } from '#shared/log/content';
+import { declareEditor } from '#shared/models/declarations';
+import { EDITOR_NAME, EditorInput } from '#shared/tools/inputs';
 import { RefusedError } from '../../sandbox/errors';
 import { insertAfter, replaceOnce, truncate, viewEdit, viewLines } from './text-edits';
 import {
@@ -12,28 +14,8 @@ import {
 } from './tool';
 import { viewImage } from './view-image';
 
-const NAME = 'str_replace_based_edit_tool';
-
-const Path = z.string().startsWith('/', 'expected an absolute path, such as /home/user/notes.txt');
-const Input = z.discriminatedUnion('command', [
-  z.object({ command: z.literal('view'), path: Path, view_range: z.tuple([z.int(), z.int()]).nullish() }),
-  z.object({ command: z.literal('create'), path: Path, file_text: z.string() }),
-  z.object({
-    command: z.literal('str_replace'),
-    path: Path,
-    old_str: z.string().min(1),
-    new_str: z.string().nullish(),
-  }),
-  z.object({
-    command: z.literal('insert'),
-    path: Path,
-    insert_line: z.int().min(0),
-    insert_text: z.string(),
-  }),
-]);
-
 async function useOnText(
-  input: z.infer<typeof Input>,
+  input: z.infer<typeof EditorInput>,
   { sandbox: { helper }, signal }: ToolContext,
 ): Promise<ToolOutput> {
   const { path } = input;
@@ -60,7 +42,7 @@ async function useOnText(
 
 /** A file that the helper will not read as text may be an image, whatever its name. */
 async function run(call: ToolCall, context: ToolContext): Promise<ToolOutput> {
-  const input = validInput(Input.safeParse(call.input));
+  const input = validInput(EditorInput.safeParse(call.input));
   try {
     return await useOnText(input, context);
   } catch (error) {
@@ -72,7 +54,7 @@ async function run(call: ToolCall, context: ToolContext): Promise<ToolOutput> {
 }
 
 export const editor: Tool = {
-  name: NAME,
-  declare: () => ({ definition: { type: 'text_editor_20250728', name: NAME } }),
+  name: EDITOR_NAME,
+  declare: declareEditor,
   run: reportingRefusals(run),
 };

@@ -27,6 +27,7 @@ import { Keys } from '../../service/keys';
 import { askOnce, claudeOf, requestToAsk } from '../../service/resending';
 import { findHome } from '../../store/home';
 import {
+  addBaseUrlOption,
   addEditOptions,
   type EditFlags,
   jsonOption,
@@ -190,8 +191,7 @@ async function ask(source: string, options: Options): Promise<void> {
 }
 
 export function addAsk(program: Command): void {
-  const command = program
-    .command('ask')
+  const command = addBaseUrlOption(program.command('ask'))
     .description('send a turn again, changed or not, and compare the answers; nothing is executed or logged')
     .addArgument(sourceArgument())
     .addOption(wholeNumberOption('--turn <T>', 'which turn, counting from 1 (the last unless given)'))

@@ -9,7 +9,7 @@ import { checkContainers, checkEngine, checkImage } from '../doctor/engine';
 import { checkKey } from '../doctor/key';
 import { checkLive } from '../doctor/live';
 import { checkData, checkElectron } from '../doctor/machine';
-import { addEngineOptions, type EngineFlags, jsonOption, providerOption } from '../options';
+import { addBaseUrlOption, addEngineOptions, type EngineFlags, jsonOption, providerOption } from '../options';
 import { EXIT, print, printJson } from '../output';
 
 interface Options extends EngineFlags {
@@ -55,7 +55,7 @@ async function doctor({ live, json, ...chosen }: Options): Promise<void> {
 }
 
 export function addDoctor(program: Command): void {
-  addEngineOptions(program.command('doctor'))
+  addEngineOptions(addBaseUrlOption(program.command('doctor')))
     .description('check the data folder, key, engine, image, containers and Electron')
     .addOption(providerOption("check this provider's credentials (the one in the settings unless given)"))
     .option('--image <name>', 'check this image (the one in the settings unless given)')

@@ -19,6 +19,7 @@ import { type AttachFlags, attachedBy, attachOption, unpinnedOption } from '../a
 import { type FollowOptions, follow, withMonitor } from '../follow';
 import { addReachOptions, type NetworkFlags, reachFrom } from '../network-options';
 import {
+  addBaseUrlOption,
   addBudgetOptions,
   addEditOptions,
   addEngineOptions,
@@ -167,6 +168,7 @@ export function addFork(program: Command): void {
     addBudgetOptions,
     addFormatOptions,
     addRuleOptions,
+    addBaseUrlOption,
     addRequirementOptions,
   ])
     add(command);

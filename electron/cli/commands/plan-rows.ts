@@ -1,5 +1,5 @@
 import { complement, formatSelection, type Selection } from '#shared/budget/selection';
-import { describeReasoning, notableMisses, shownUsage } from '#shared/findings/row-figures';
+import { describeReasoning, isCacheKnown, notableMisses, shownUsage } from '#shared/findings/row-figures';
 import { symptomsOf } from '#shared/findings/symptoms';
 import { splitTokens, TOKEN_KINDS } from '#shared/findings/token-split';
 import { warningsFor } from '#shared/findings/warnings';
@@ -102,6 +102,7 @@ export function columnsFor(rows: Forecast[], asSent: boolean, savings?: Savings)
     return `${shownUsage(row).isReported ? '' : '≈ '}${formatDollars(row.cost)}`;
   });
   const cached = figure('Cached', (row) => {
+    if (!isCacheKnown(row)) return 'unknown';
     const { usage, isReported } = shownUsage(row);
     return `${isReported ? '' : '≈ '}${formatPercent(usage.cacheRead / (totalInput(usage) || 1))}`;
   });

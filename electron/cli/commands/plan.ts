@@ -2,17 +2,20 @@ import type { Command } from 'commander';
 import { selectionOf } from '#shared/budget/selection';
 import { type Finding, findingOf } from '#shared/findings/finding';
 import { marginOf } from '#shared/findings/margin';
+import { unknownsOf } from '#shared/findings/unknowns';
 import { rankFixes } from '#shared/fixes/ranking';
 import { finish } from '#shared/fixes/trials';
 import type { Forecast } from '#shared/forecast/forecast';
 import { Preview } from '#shared/forecast/preview';
 import { describeSavings, savingsOf } from '#shared/forecast/savings';
 import { formatDollars, plural } from '#shared/format';
-import { type Budget, formatKeep } from '#shared/log/options';
+import { type Budget, budgetFor, formatKeep } from '#shared/log/options';
 import { describeLimits, hostOf, maxImages } from '#shared/models/limits';
 import {
+  chosenModel,
   describeComputerTool,
   familyOf,
+  isReachable,
   type Model,
   type ModelOverrides,
   modelOf,
@@ -48,7 +51,9 @@ async function chooseModel(recorded: Model, options: Options, overrides: ModelOv
   const { provider = recorded.provider } = options;
   if (provider === recorded.provider && (options.model ?? recorded.id) === recorded.id) return recorded;
   const model = options.model ?? (provider === recorded.provider ? recorded.id : familyOf(recorded.id));
-  const listing = await listingOf(model, Date.now(), recorded.takesMarks ? 'anthropic' : 'other');
+  const chosen = chosenModel({ model, provider }, overrides);
+  if (chosen.plainTools) return chosen;
+  const listing = await listingOf(model, Date.now(), isReachable(recorded) ? 'anthropic' : 'other');
   return modelOf({ model, provider, listing }, overrides);
 }
 
@@ -89,7 +94,9 @@ async function plan(source: string, options: Options): Promise<void> {
   const { conversation, model: recorded, models, scripted, origin } = await readSource(source);
   const model = await chooseModel(recorded, options, models);
   const isMoved = model.provider !== recorded.provider;
-  const budget = budgetFrom(options, conversation.budget);
+  const asked = budgetFrom(options, conversation.budget);
+  const budget = asked && budgetFor(model, asked);
+  const unknowns = unknownsOf({ model, conversation });
   const preview = new Preview(conversation, recorded, { overrides: models });
   const isSameModel =
     !isMoved && (!options.model || preview.asSent.every((row) => row.model.id === model.id));
@@ -117,14 +124,15 @@ async function plan(source: string, options: Options): Promise<void> {
       model: model.id,
       provider: model.provider,
       limits: { bodyBytes: maxBodyBytes, imageBytes: maxImageBytes, images: maxImages(model) },
-      computerTool: model.computerTool,
+      computerTool: model.plainTools ? 'plain' : model.computerTool,
+      unknown: model.plainTools && unknowns.map(({ name }) => name),
       scripted,
       cost,
       estimateError: margin?.share,
       origin,
       maker: model.maker,
       // Earlier releases named another maker's model only here.
-      standsInFor: recorded.takesMarks ? standsInFor : recorded.id,
+      standsInFor: isReachable(recorded) ? standsInFor : recorded.id,
       finding: finding && { ...finding, ...ranking },
       savings,
       assumed: assumed && options.ranges ? selectionOf(assumed) : assumed,
@@ -158,6 +166,7 @@ async function plan(source: string, options: Options): Promise<void> {
   if (rows.length > 0) print(describeSplit(rows, calibration, asSent));
   if (savings) print(describeSavings(savings));
   if (margin) print(margin.sentence);
+  for (const { sentence } of unknowns) print(sentence);
   const { fork } = conversation.header ?? {};
   if (fork && fork.turn > 1)
     print(`The turns before turn ${fork.turn} are inherited from ${fork.session}, and are not in the total.`);

@@ -11,6 +11,7 @@ import { loadSettings } from '../../store/settings';
 import { type AttachFlags, attachedBy, unpinnedOption } from '../attach-options';
 import { type FollowOptions, follow, IDLE_JUDGE_EVERY, withMonitor } from '../follow';
 import {
+  addBaseUrlOption,
   addBudgetOptions,
   addEngineOptions,
   addFormatOptions,
@@ -166,6 +167,7 @@ export function addRun(program: Command): void {
     addBudgetOptions,
     addFormatOptions,
     addRuleOptions,
+    addBaseUrlOption,
     addRequirementOptions,
   ])
     add(command);

@@ -6,6 +6,7 @@ import { Service } from '../../service/service';
 import { type AttachFlags, attachedBy, attachOption, unpinnedOption } from '../attach-options';
 import { type FollowOptions, follow } from '../follow';
 import {
+  addBaseUrlOption,
   addBudgetOptions,
   addFormatOptions,
   addRuleOptions,
@@ -74,8 +75,7 @@ async function send(
 }
 
 export function addResume(program: Command): void {
-  const resuming = program
-    .command('resume')
+  const resuming = addBaseUrlOption(program.command('resume'))
     .description('continue a session that has stopped, finished or crashed')
     .argument('<session>', 'its id or folder')
     .argument('[message]', 'what to tell the model', checkMessage)

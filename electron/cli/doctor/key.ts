@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { DEFAULT_SETTINGS, type Settings } from '#shared/app/settings';
+import { describeKeyRoute } from '#shared/models/base-url';
+import { chosenModel } from '#shared/models/models';
 import { type Cloud, NO_KEY, PROVIDERS, SIGN_IN } from '#shared/models/providers';
 import { CLOUDS } from '../../claude/clouds';
-import { Keys } from '../../service/keys';
+import { Keys, serverOf } from '../../service/keys';
 import { loadSettings } from '../../store/settings';
 import type { Diagnosis, Subject } from './diagnosis';
 
@@ -26,7 +28,11 @@ export async function checkKey({ home, chosen }: Subject): Promise<Diagnosis> {
   const settings = await loadSettings(home, chosen).catch(() => ({ ...DEFAULT_SETTINGS, ...chosen }));
   if (settings.provider !== 'anthropic') return checkCloud(settings.provider, settings);
   const { source } = (await Keys.load(home)).status;
-  if (source) return { status: 'ok', message: `From the ${source}. It has not been tried.` };
+  const { baseUrl, getsKey, needsKey } = serverOf(settings, chosenModel(settings, settings.models));
+  const route = baseUrl ? ` ${describeKeyRoute(baseUrl, getsKey && source !== null)}` : '';
+  if (source) return { status: 'ok', message: `From the ${source}. It has not been tried.${route}` };
+  if (!needsKey)
+    return { status: 'ok', message: `There is none, which a local server may not mind.${route}` };
   if (!existsSync(home.key)) {
     throw new Error(NO_KEY);
   }

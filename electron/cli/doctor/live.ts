@@ -2,7 +2,8 @@ import { createInterface } from 'node:readline/promises';
 import { mispredictions } from '#shared/findings/warnings';
 import type { Forecast } from '#shared/forecast/forecast';
 import { formatCount, formatDollars } from '#shared/format';
-import { modelOf } from '#shared/models/models';
+import { reportedInput } from '#shared/models/cost';
+import { chosenModel } from '#shared/models/models';
 import { LIVE_TURNS, liveCheckCeiling, runLiveCheck } from '../../agent/live-check';
 import { Keys } from '../../service/keys';
 import { loadSettings } from '../../store/settings';
@@ -55,9 +56,21 @@ function verdictOn(rows: Forecast[], bindsThinking: boolean): Diagnosis {
   return { status: 'ok', message: 'Cache reads and dropped thinking are as predicted.' };
 }
 
+/** Nothing is predicted of such a server's cache, so this says only whether a session could run on it. */
+function verdictOnPlain(rows: Forecast[]): Diagnosis {
+  const callsTools = rows.some(({ turn }) => turn.steps.length > 0);
+  const hasUsage = rows.every(({ turn }) => reportedInput(turn) > 0);
+  const lines = [
+    'The server took every request, with plain tools and images. Its cache is not checked.',
+    callsTools ? 'The model called a tool.' : 'The model never called a tool, so it may not work a desktop.',
+    hasUsage ? 'Usage was reported.' : 'Usage was left out, so costs are not known and no spend limit holds.',
+  ];
+  return { status: callsTools && hasUsage ? 'ok' : 'warning', message: lines.join('\n') };
+}
+
 export async function checkLive({ home, chosen }: Subject): Promise<Diagnosis> {
   const settings = await loadSettings(home, chosen);
-  const model = modelOf(settings, settings.models);
+  const model = chosenModel(settings, settings.models);
   const claude = (await Keys.load(home)).claude(model);
   const ceiling = liveCheckCeiling(model);
   const price = ceiling === null ? 'whose price is not known' : `for at most about ${formatDollars(ceiling)}`;
@@ -65,6 +78,7 @@ export async function checkLive({ home, chosen }: Subject): Promise<Diagnosis> {
   if (!(await userAgrees())) return { status: 'skipped', message: 'Nothing was sent.' };
 
   const rows = await runLiveCheck(claude, settings, model, noteActivity);
+  if (model.plainTools) return { ...verdictOnPlain(rows), details: { model: model.id } };
   const turns = rows.map(compare);
   const lines = turns.map(
     ({ turn, predicted, reported }) =>

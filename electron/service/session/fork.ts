@@ -6,7 +6,7 @@ import { text } from '#shared/log/content';
 import { Conversation } from '#shared/log/conversation';
 import type { Draft, SandboxOptions, SessionEvent, Setup } from '#shared/log/events';
 import { Rules } from '#shared/log/rules';
-import { familyOf, type ModelOverrides, modelOf } from '#shared/models/models';
+import { familyOf, type ModelOverrides, modelOf, withPlainTools } from '#shared/models/models';
 import type { Provider } from '#shared/models/providers';
 import { reachesOut } from '#shared/network/reach';
 import { planTurn } from '#shared/plan/plan';
@@ -52,7 +52,12 @@ function reequipped(
   models: ModelOverrides,
 ): Draft<'setup'> | undefined {
   const setupFor = ({ image: _image, requires: _requires, ...equipment }: Equipment): Draft<'setup'> =>
-    createSetup({ ...DEFAULT_SETTINGS, ...equipment, models });
+    createSetup({
+      ...DEFAULT_SETTINGS,
+      ...equipment,
+      // The kind of tools is the recording's, whatever the settings have come to say.
+      models: withPlainTools(models, modelOf(equipment).id, setup.plainTools ?? false),
+    });
   const [before, after] = [setupFor(was), setupFor(now)];
   if (isDeepStrictEqual(before, after)) return undefined;
   const lines = after.system.split('\n');

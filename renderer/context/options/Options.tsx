@@ -76,7 +76,12 @@ function LiveFields({ session, budget }: OptionsProps): ReactNode {
   const choose = (chosen: Budget): void => chooseBudget(session, chosen);
   if (hasLiveSlider(session)) return <ProxyOptionFields budget={budget} onChange={choose} />;
   return (
-    <OptionFields budget={budget} onChange={choose} isClaude={!session.listing} hasSlider>
+    <OptionFields
+      budget={budget}
+      onChange={choose}
+      isClaude={!session.listing && !session.plainTools}
+      hasSlider
+    >
       {latest && !isExport && <FormatWeight session={session.id} image={latest.image.ref} budget={budget} />}
     </OptionFields>
   );

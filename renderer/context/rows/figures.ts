@@ -1,5 +1,5 @@
 import { recallsIn } from '#shared/findings/recalls';
-import { describeReasoning, notableMisses, shownUsage } from '#shared/findings/row-figures';
+import { describeReasoning, isCacheKnown, notableMisses, shownUsage } from '#shared/findings/row-figures';
 import { symptomsOf } from '#shared/findings/symptoms';
 import { type Warning, warningsFor } from '#shared/findings/warnings';
 import type { Forecast } from '#shared/forecast/forecast';
@@ -32,12 +32,13 @@ export function figuresOf(row: Forecast): Figures {
 
   const { usage, isReported } = shownUsage(row);
   const input = totalInput(usage);
+  const cached = input > 0 ? `${formatPercent(usage.cacheRead / input)} cached` : undefined;
   const misses = notableMisses(row).map((miss): Flag => ({ ...miss, tone: 'warning' }));
   const symptoms = symptomsOf(row).map((symptom): Flag => ({ ...symptom, tone: 'warning' }));
   const clearing = isReported ? reportedClearing(row) : expectedClearing(row);
   return {
     cost: row.cost === null ? undefined : `${isReported ? '' : '≈ '}${formatDollars(row.cost)}`,
-    cached: input > 0 ? `${formatPercent(usage.cacheRead / input)} cached` : undefined,
+    cached: isCacheKnown(row) ? cached : 'cache unknown',
     miss: missOf(row)?.detail,
     reasoning: describeReasoning(row),
     flags: [

@@ -75,7 +75,7 @@ export function AnswerView({ name, answer, scene, onFork }: AnswerViewProps): Re
           {droppedThinking ? <p>{plural(droppedThinking, 'thinking block')} dropped</p> : null}
         </div>
       ) : (
-        <p className="ask-usage">No usage was reported for Claude</p>
+        <p className="ask-usage">No usage was reported</p>
       )}
       {!USUAL_STOPS.includes(stopReason) && (
         <p className="note tone-warning">

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import { formatKeep } from '#shared/log/options';
 import { onlyClaude } from '#shared/models/makers';
+import { isReachable } from '#shared/models/models';
 import { screenshotSeen } from '#shared/plan/plan';
 import { SAMENESS } from '#shared/variant/likeness';
 import type { Plans } from '../../context/usePlans';
@@ -29,7 +30,7 @@ export function AskTab({ session, plans }: { session: SessionListing; plans: Pla
   const record = asSent[turn - 1];
   if (!record?.turn.request || record.turn.request.byHand)
     return <Empty title="Nothing to ask again">Select a turn that has been sent.</Empty>;
-  if (record.model.maker !== 'anthropic')
+  if (!isReachable(record.model))
     return (
       <Empty title="Only Claude can be asked again">
         {onlyClaude(record.model.id)} Request saves the body at any N, for you to send.

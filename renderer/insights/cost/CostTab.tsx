@@ -42,9 +42,11 @@ function PricedCosts({ session, plans }: CostTabProps): ReactNode {
         current={current}
         isOnRange={isRange(budget)}
         note={
-          plans.model.provider === 'anthropic' || !plans.model.takesMarks
-            ? `${session.fork ? 'With inherited turns' : 'Whole session'}, simulated`
-            : 'Simulated at Anthropic’s list prices'
+          plans.model.plainTools
+            ? `Simulated with no cache${plans.preview.isReported ? '' : ', input only'}`
+            : plans.model.provider === 'anthropic' || !plans.model.takesMarks
+              ? `${session.fork ? 'With inherited turns' : 'Whole session'}, simulated`
+              : 'Simulated at Anthropic’s list prices'
         }
         ceiling={ceilingFor(conversation.history.images.length)}
         onChoose={(keep, least = Infinity) => choose(withLeast({ ...budget, keep }, least))}

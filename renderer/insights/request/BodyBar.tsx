@@ -4,6 +4,7 @@ import type { Forecast } from '#shared/forecast/forecast';
 import { formatBytes, formatCount } from '#shared/format';
 import { formatKeep } from '#shared/log/options';
 import { onlyClaude } from '#shared/models/makers';
+import { isReachable } from '#shared/models/models';
 import { bytesSign } from '#shared/plan/style';
 import { recordName } from '../../other-agents/evidence';
 import { Problem } from '../../ui/form';
@@ -48,7 +49,7 @@ export function BodyBar({ row, request, scripted }: BodyBarProps): ReactNode {
         {bytesSign(row)}
         {formatBytes(bytes)} · {formatCount(inputTokens)} tokens estimated ·{' '}
         {isCounting && <span className="pulsing">Counting… </span>}
-        {row.model.maker !== 'anthropic' ? (
+        {!isReachable(row.model) ? (
           <span title={onlyClaude(row.model.id)}>only Claude’s can be counted</span>
         ) : counted === undefined ? (
           <button

@@ -1,6 +1,7 @@
 import './tokens.css';
 import type { ReactNode } from 'react';
 import { splitTokens, TOKEN_KINDS } from '#shared/findings/token-split';
+import { unknownsOf } from '#shared/findings/unknowns';
 import { formatCount, formatPercent } from '#shared/format';
 import { unseenInput } from '#shared/plan/unseen';
 import type { Plans } from '../../context/usePlans';
@@ -16,6 +17,7 @@ export function TokensTab({ plans: { shown, preview, whatIf } }: { plans: Plans 
   const { turn, inputTokens } = row;
   const split = splitTokens(row, preview.conditions.calibration);
   const basis = whatIf ? 'what if' : turn.request ? recordName([turn]) : 'planned';
+  const unknown = unknownsOf(preview).find(({ name }) => name === 'image tokens');
   const unseen = unseenInput(row);
   return (
     <div className="tokens">
@@ -42,6 +44,7 @@ export function TokensTab({ plans: { shown, preview, whatIf } }: { plans: Plans 
           })}
         </tbody>
       </table>
+      {unknown && <p className="hint">{unknown.sentence}</p>}
       {unseen && <p className="hint">The body does not show the input that comes with {unseen}.</p>}
     </div>
   );

@@ -31,7 +31,9 @@ function toolUse(call: Call, { params }: Request): ToolUse {
   if ('name' in call) return { ...common, ...call };
 
   const { action, input } = call;
-  const declared = params.tools.find(({ type }) => type?.startsWith('computer_'));
+  const declared = params.tools.find(
+    ({ type, name }) => type?.startsWith('computer_') || name === 'computer',
+  );
   if (!declared) throw new Error(`The script calls ${action}, but the request declares no computer tool`);
   return declared.type === TOOLSET
     ? { ...common, toolset_name: 'computer', name: action, input }

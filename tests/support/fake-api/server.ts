@@ -3,6 +3,7 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from 'node:net';
 import { failureOf, notFound, Rejection } from './errors';
 import { betasIn, parseJson, readBody, validateEnvelope } from './incoming';
+import { admitPlain } from './plain';
 import { newId } from './reply';
 import { type Body, type Script, stepFor } from './script';
 import { type Message, Simulator } from './simulator';
@@ -19,6 +20,8 @@ export interface FakeApiOptions {
   keepBodies?: boolean;
   /** As on Bedrock, where the 5.5 models still take `computer_20251124`. */
   keepsOlderTool?: boolean;
+  /** Refuses built-in tools, betas, cache marks and thinking, counts no tokens, and needs no key. */
+  plain?: boolean;
 }
 
 /** One `POST /v1/messages`, listed as soon as its body has arrived. */
@@ -49,8 +52,11 @@ export async function startFakeApi(options: FakeApiOptions = {}) {
       if (keepBodies) entry.raw = raw;
       const body: Body = parseJson(raw);
       if (keepBodies) entry.body = body;
-      validateEnvelope(request.headers, body, key, options.workspace);
-      const admitted = simulator.admit(body, betasIn(request.headers));
+      if (!options.plain) validateEnvelope(request.headers, body, key, options.workspace);
+      const admitted = simulator.admit(
+        options.plain ? admitPlain(request, body) : body,
+        betasIn(request.headers),
+      );
       entry.dropped = admitted.dropped;
 
       const startedAt = now();
@@ -78,7 +84,8 @@ export async function startFakeApi(options: FakeApiOptions = {}) {
     const route = `${request.method} ${request.url?.split('?')[0]}`;
     try {
       if (route === 'POST /v1/messages') await createMessage(request, response);
-      else if (route === 'POST /v1/messages/count_tokens') await countTokens(request, response);
+      else if (route === 'POST /v1/messages/count_tokens' && !options.plain)
+        await countTokens(request, response);
       else throw notFound(`Not found: ${route}`);
     } catch (thrown) {
       const { status, headers, ...error } = failureOf(thrown);
