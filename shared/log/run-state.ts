@@ -63,7 +63,7 @@ export class RunState {
       case 'request':
         // Where nobody has chosen one, the requests themselves are all there is to go by.
         if (!this.isBudgetChosen) this.budget = event.budget;
-        if (!event.byHand) this.wasTakenOver = false;
+        this.wasTakenOver = event.byHand ?? false;
         this.isTaskNew = false;
         break;
       case 'reply':

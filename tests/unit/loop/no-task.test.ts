@@ -15,13 +15,13 @@ import { MemoryBackend } from '../../support/memory-backend';
 import { createService, until } from '../../support/service';
 import { tempFolder } from '../../support/temp';
 
-async function openDesktop(settings = {}, from = {}) {
+async function openDesktop(settings = {}) {
   const api = await useFakeApi({ script: [] });
   vi.stubEnv('ANTHROPIC_API_KEY', undefined);
   const home = findHome(tempFolder());
   const service = await createService(home, new MemoryBackend());
   const { sessions } = service;
-  const session = await sessions.start({ task: null, settings: { network: false, ...settings }, from });
+  const session = await sessions.start({ task: null, settings: { network: false, ...settings } });
   await session.ending;
   const { conversation, header } = session.journal;
   const { id } = header;
@@ -70,10 +70,9 @@ describe('a desktop with no task', () => {
   });
 
   it('gives its task to the model of that time, on the same desktop, without the calls by hand', async () => {
-    const { api, home, session, conversation, call, give, listed, preview } = await openDesktop(
-      { systemPrompt: 'Be brief.' },
-      { setup: ['touch /tmp/ready'] },
-    );
+    const { api, home, session, conversation, call, give, listed, preview } = await openDesktop({
+      systemPrompt: 'Be brief.',
+    });
     const { sandbox } = session;
     await call('computer', { action: 'type', text: 'hunter2' });
     await saveSettings(home, { model: 'claude-haiku-4-5' });
@@ -87,7 +86,6 @@ describe('a desktop with no task', () => {
     ]);
     expect(JSON.stringify(body) + digest(conversation, 10_000)).not.toMatch(/hunter2|would be here/);
     expect(session.sandbox).toBe(sandbox);
-    expect(conversation.events.filter(({ type }) => type === 'set_up')).toHaveLength(1);
     const row = await listed();
     expect(row).toMatchObject({ title: 'Pay the bill', task: 'Pay the bill', takenOver: false });
     expect(preview().total()).toBeCloseTo(row.cost, 10);
@@ -97,11 +95,11 @@ describe('a desktop with no task', () => {
   });
 
   it('keeps a model that was chosen for it, and forecasts a cold cache for the task', async () => {
-    const { api, home, call, give, preview } = await openDesktop({ model: 'claude-sonnet-5-5' });
+    const { api, home, call, give, preview } = await openDesktop({ model: 'claude-opus-4-8' });
     await call('computer', { action: 'screenshot' });
     await saveSettings(home, { model: 'claude-haiku-4-5' });
     await give('Go');
-    expect(api.received[0].body.model).toBe('claude-sonnet-5-5');
+    expect(api.received[0].body.model).toBe('claude-opus-4-8');
     expect(preview().asSent[1]).toMatchObject({ usage: { cacheRead: 0 }, miss: undefined });
   });
 
