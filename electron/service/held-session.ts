@@ -17,13 +17,12 @@ import { type Command, Inbox } from '../store/inbox';
 import type { Journal } from '../store/journal';
 import { logPath } from '../store/log-reader';
 import { coalesce } from './coalesce';
+import { startPolling } from './polling';
 import { SessionDesktop } from './session/desktop';
 import { type Registry, SessionFamily } from './session/family';
 import { RunControls } from './session/run-controls';
 import type { Supplier } from './session/supplying';
 import { type Provisions, SessionWork } from './session/work';
-
-const POLL_MS = 100;
 
 const DELETED: Ending = {
   outcome: 'failed',
@@ -65,7 +64,7 @@ export class HeldSession {
   private run?: RunControls;
   private lastRun: Promise<Ending> = Promise.resolve({ outcome: 'finished' });
   private idleTimer?: NodeJS.Timeout;
-  private readonly pollTimer: NodeJS.Timeout;
+  private readonly stopPolling: () => void;
 
   constructor(
     readonly journal: Journal,
@@ -80,7 +79,7 @@ export class HeldSession {
     this.family = new SessionFamily<HeldSession>(holder.sessions, this);
     this.gate = new Gate(journal);
     this.work = new SessionWork(this, this.desktop, holder, this.report);
-    this.pollTimer = setInterval(() => this.poll().catch(console.error), POLL_MS);
+    this.stopPolling = startPolling(() => this.poll().catch(console.error));
   }
 
   /** Takes the commands that other processes have sent. */
@@ -212,7 +211,7 @@ export class HeldSession {
   }
 
   private async shutDown({ keepSandbox, spareRevived }: Closing): Promise<void> {
-    clearInterval(this.pollTimer);
+    this.stopPolling();
     this.run?.stop();
     await this.lastRun;
     clearTimeout(this.idleTimer);

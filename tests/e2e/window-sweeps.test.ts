@@ -44,6 +44,42 @@ describeChromium('the Sweeps page', () => {
 describeBoth('a run of a sweep', () => {
   beforeAll(ensureImage, BUILD_TIMEOUT_MS);
 
+  it('is started after an estimate, stopped and resumed in the window', async () => {
+    const { url, api } = await serveApp({
+      docker: true,
+      key: true,
+      script: [{ text: 'Done.' }, { hang: true }],
+    });
+    const page = await openWindow(url);
+    await button(page, 'Sweeps').click();
+    await button(page, 'New sweep…').click();
+    const tasks = page.getByLabel('Tasks, in YAML or JSON');
+    await page.getByLabel('Example').selectOption('fix-typo.yaml');
+    await page.getByText(/^3 runs .* Estimated cost: about/).waitFor();
+    await tasks.fill('instructions: Go\ncopy: notes.txt');
+    await page.getByText('the window cannot read files by their paths').waitFor();
+    expect(await button(page, 'Start sweep').isDisabled()).toBe(true);
+    const buffer = Buffer.from('\ufeffinstructions: Go\r\n', 'utf16le');
+    await page
+      .locator('dialog input[type=file]')
+      .setInputFiles({ name: 'go.yaml', mimeType: 'text/yaml', buffer });
+    await page.getByLabel('Values of N').fill('1, 4');
+    await page.getByLabel('At least M').fill('2');
+    await page.getByRole('switch', { name: 'Try recall' }).click();
+    await page.getByRole('switch', { name: 'Network' }).click();
+    await page.getByText('At least 2 is left out at N = 1').waitFor();
+    await button(page, 'Start sweep').click();
+
+    await until(() => api.received.length === 2);
+    const card = page.getByRole('region', { name: 'go.yaml' });
+    await card.getByText('1 of 2 done').waitFor();
+    await button(page, 'Stop').click();
+    await button(page, 'Resume…').click();
+    await button(page, 'Resume').click();
+    await card.getByText('N = 4 (at least 2, recall) passed every run too.').waitFor();
+    expect(api.received).toHaveLength(3);
+  });
+
   it('asks before a new N voids it, and shows the check that it failed', async () => {
     let isVoid = false;
     const api = await useFakeApi({

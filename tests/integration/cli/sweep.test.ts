@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { appPaths } from '../../../electron/paths';
@@ -28,9 +28,28 @@ it.each([
   [['run', 'Look', '--repeat', '2'], 'Add --tasks FILE'],
   [['run', 'Look', '--tasks', 'a.yaml'], 'Give either'],
   [['run'], 'Give either'],
+  [['run', 'Look', '--cap', '2'], 'Add --tasks FILE'],
+  [['run', '--tasks', 'a.yaml', '--parallel', '501'], 'from 1 to 500'],
+  [['sweep', 'resume', 'nothing'], 'There is no sweep named'],
   [['run', '--tasks', 'a.yaml', '--keep', '1,x'], '--keep is "x"'],
 ])('refuses %j as wrong usage', async (args, message) => {
   expect(await cli(tempFolder(), args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+});
+
+it('estimates with no key and no engine, and says what it leaves out', async () => {
+  const flags = sweep(
+    taskFile({ instructions: 'Go' }),
+    '--keep',
+    '1,5',
+    '--least',
+    '3',
+    '--vary-recall',
+    '--estimate',
+  );
+  const { code, stdout } = await cli(tempFolder(), flags);
+  expect(stdout).toMatch(/^2 runs \(1 task, 2 variants\)\. Estimated cost: about \$\d/);
+  expect(stdout).toContain('At least 3 is left out at N = 1');
+  expect(code).toBe(0);
 });
 
 describeDocker('afterimage run --tasks', () => {
@@ -98,6 +117,30 @@ describeDocker('afterimage run --tasks', () => {
     const [child, parent] = sessions;
     expect(child.parent).toBe(parent.id);
     expect(json.runs).toMatchObject([{ result: 'success', turns: 3, cost: child.cost + parent.cost }]);
+  });
+
+  it('resumes after SIGKILL, without the task file and without repeating a run', async () => {
+    const api = await useFakeApi({ script: [{ text: 'Done.' }, { calls: [bash('true')] }, { hang: true }] });
+    const home = tempFolder();
+    const file = taskFile({ instructions: 'Go', check: 'true' });
+    const { child, done } = startCli(home, sweep(file, '--repeat', '2'));
+    await until(() => api.received.length === 3);
+    const [{ id, runs }] = (await cli(home, ['sweep', 'list', '--json'])).json;
+    expect((await cli(home, ['sweep', 'resume', id])).stderr).toContain(`Process ${child.pid} is running`);
+    child.kill('SIGKILL');
+    expect((await done).stderr).toMatch(/^2 runs .* Estimated cost/);
+    rmSync(file);
+
+    const { code, json } = await cli(home, ['sweep', 'resume', id, '--json']);
+    expect(json).toMatchObject({
+      complete: true,
+      runs: [runs[0], { repeat: 2, result: 'success' }],
+      retried: [{ repeat: 2, result: 'stopped' }],
+    });
+    expect(json.spent).toBeGreaterThan(json.runs[0].cost + json.runs[1].cost);
+    expect(api.received).toHaveLength(4);
+    expect(await containersOf(json.retried[0].session)).toEqual([]);
+    expect(code).toBe(0);
   });
 
   it('serves a monitor, and on Ctrl+C cleans up and keeps what it has', async () => {
