@@ -1,5 +1,5 @@
 import { Argument, type Command, Option } from 'commander';
-import { EngineKind, Namespace, type Settings } from '#shared/app/settings';
+import { EngineKind, parseNamespace, type Settings } from '#shared/app/settings';
 import { parseKeeps } from '#shared/app/sweep-variants';
 import { InputError } from '#shared/errors';
 import { Budget, DEFAULT_BUDGET, type ProxyBudget, parseKeep, parsePins } from '#shared/log/options';
@@ -182,12 +182,6 @@ export function addRuleOptions(command: Command): Command {
 
 export type EngineFlags = Partial<Pick<Settings, 'engine' | 'namespace'>>;
 
-function parseNamespace(input: string): string {
-  const parsed = Namespace.safeParse(input);
-  if (parsed.success) return parsed.data;
-  throw new InputError(`--namespace is ${JSON.stringify(input)}. ${parsed.error.issues[0]?.message}`);
-}
-
 export function addEngineOptions(command: Command): Command {
   return command
     .addOption(
@@ -197,7 +191,7 @@ export function addEngineOptions(command: Command): Command {
     )
     .addOption(
       new Option('--namespace <name>', "the namespace for pods (the context's unless set)")
-        .argParser(parseNamespace)
+        .argParser((input) => parseNamespace(input, '--namespace'))
         .implies({ engine: 'kubernetes' }),
     );
 }

@@ -1,6 +1,7 @@
 import './replay.css';
 import { type ReactNode, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
+import { ENGINE_NAMES } from '#shared/app/settings';
 import { plural } from '#shared/format';
 import { formatSize } from '#shared/geometry';
 import type { Conversation } from '#shared/log/conversation';
@@ -81,7 +82,7 @@ export function ReplayDialog({ session, onClose }: ReplayDialogProps): ReactNode
         <Gaps title="Where the replay cannot be faithful" gaps={gapsIn(conversation)} />
         <Problem text={problem} />
         {docker?.ready === false ? (
-          <NoDocker problem={docker.problem} onClose={onClose} />
+          <NoEngine problem={docker.problem} onClose={onClose} />
         ) : (
           <DialogActions submit="Replay" busy={busy} />
         )}
@@ -129,7 +130,8 @@ export function Gaps({ title, gaps }: { title: string; gaps: Gap[] }): ReactNode
   );
 }
 
-function NoDocker({ problem, onClose }: { problem: string; onClose(): void }): ReactNode {
+function NoEngine({ problem, onClose }: { problem: string; onClose(): void }): ReactNode {
+  const engine = useApp((app) => ENGINE_NAMES[app.settings.engine]);
   const setUp = (): void => {
     onClose();
     showSetup();
@@ -137,12 +139,12 @@ function NoDocker({ problem, onClose }: { problem: string; onClose(): void }): R
   return (
     <>
       <p className="note tone-warning">
-        <strong>A replay needs Docker.</strong> {problem}
+        <strong>A replay needs {engine}.</strong> {problem}
       </p>
       <div className="dialog-actions">
         <CloseButton>Cancel</CloseButton>
         <button type="button" className="button primary" onClick={setUp}>
-          Set up Docker
+          Set up {engine}
         </button>
       </div>
     </>

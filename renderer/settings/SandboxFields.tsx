@@ -1,6 +1,6 @@
 import { type ChangeEvent, type ReactNode, useState } from 'react';
 import { parsePackages } from '#shared/app/packages';
-import type { Settings } from '#shared/app/settings';
+import { ENGINE_NAMES, EngineKind, type Settings } from '#shared/app/settings';
 import type { ImageReport, Requirements } from '#shared/log/image-check';
 import { useApp } from '../state/app';
 import { service } from '../state/link';
@@ -12,6 +12,25 @@ const LISTS = [
   { name: 'modules', label: 'Python modules' },
   { name: 'files', label: 'Files' },
 ] as const;
+
+const WORDS = {
+  docker: {
+    field: 'dockerHost',
+    label: 'Docker engine',
+    placeholder: 'Found automatically',
+    hint: 'A unix://, ssh:// or tcp:// address. Leave it empty to find the engine.',
+    imagePlaceholder: 'Afterimage’s own',
+    imageHint: 'Build your own FROM afterimage-sandbox:latest.',
+  },
+  kubernetes: {
+    field: 'namespace',
+    label: 'Namespace',
+    placeholder: 'The context’s own',
+    hint: 'The cluster is the current context of KUBECONFIG, or of ~/.kube/config.',
+    imagePlaceholder: 'registry.example.com/afterimage:1',
+    imageHint: 'Push afterimage-sandbox:latest to a registry that the cluster can read.',
+  },
+} as const;
 
 interface SandboxFieldsProps {
   draft: SandboxDraft;
@@ -25,13 +44,14 @@ interface Binding {
 }
 
 export function SandboxFields({ draft, onChange }: SandboxFieldsProps): ReactNode {
-  const { dockerHost, image, requires } = settingsOf(draft);
-  const engineIsSaved = useApp((app) => app.settings.dockerHost === dockerHost);
+  const { image, requires, ...engine } = settingsOf(draft);
+  const engineIsSaved = useApp((app) => isSameEngine(app.settings, engine));
+  const words = WORDS[draft.engine];
   const docker = useApp((app) => app.readiness?.docker);
   const engineHint =
     docker?.ready && engineIsSaved
       ? `Using ${docker.product} at ${docker.address}, from ${docker.source}.`
-      : 'A unix://, ssh:// or tcp:// address. Leave it empty to find the engine.';
+      : words.hint;
   // A report is shown only beside the draft that it is about.
   const [checked, setChecked] = useState<{ draft: SandboxDraft; report: ImageReport }>();
   const check = useSubmit(async () => {
@@ -49,20 +69,31 @@ export function SandboxFields({ draft, onChange }: SandboxFieldsProps): ReactNod
 
   return (
     <div className="form">
-      <Field label="Docker engine" hint={engineHint}>
-        {(control) => <input {...control} {...bind('dockerHost')} placeholder="Found automatically" />}
+      <Field label="Desktops run on">
+        {(control) => (
+          <select
+            {...control}
+            value={draft.engine}
+            onChange={(event) => onChange({ ...draft, engine: EngineKind.parse(event.target.value) })}
+          >
+            {EngineKind.options.map((kind) => (
+              <option key={kind} value={kind}>
+                {ENGINE_NAMES[kind]}
+              </option>
+            ))}
+          </select>
+        )}
+      </Field>
+      <Field label={words.label} hint={engineHint}>
+        {(control) => <input {...control} {...bind(words.field)} placeholder={words.placeholder} />}
       </Field>
       <Field
         label="Desktop image"
-        hint={
-          engineIsSaved
-            ? 'Build your own FROM afterimage-sandbox:latest.'
-            : 'Save the new engine before you check an image on it.'
-        }
+        hint={engineIsSaved ? words.imageHint : 'Save the new engine before you check an image on it.'}
       >
         {(control) => (
           <div className="control-row">
-            <input {...control} {...bind('image')} placeholder="Afterimage’s own" />
+            <input {...control} {...bind('image')} placeholder={words.imagePlaceholder} />
             <button
               type="button"
               className="button"
@@ -91,10 +122,16 @@ export function SandboxFields({ draft, onChange }: SandboxFieldsProps): ReactNod
   );
 }
 
-type SandboxSettings = Pick<Settings, 'dockerHost' | 'image' | 'requires'>;
+type EngineSettings = Pick<Settings, 'engine' | 'dockerHost' | 'namespace'>;
+type SandboxSettings = EngineSettings & Pick<Settings, 'image' | 'requires'>;
+
+export function isSameEngine(a: EngineSettings, b: EngineSettings): boolean {
+  const { field } = WORDS[a.engine];
+  return a.engine === b.engine && a[field] === b[field];
+}
 
 /** The sandbox's settings as they are typed: each list is one name to a line. */
-export type SandboxDraft = Record<'dockerHost' | 'image' | 'packages' | keyof Requirements, string>;
+export type SandboxDraft = EngineSettings & Record<'image' | 'packages' | keyof Requirements, string>;
 
 function namesIn(lines: string): string[] {
   return lines.split('\n').flatMap((line) => line.trim() || []);
@@ -102,12 +139,16 @@ function namesIn(lines: string): string[] {
 
 export function draftOf({
   packages,
+  engine,
+  namespace,
   dockerHost,
   image,
   requires,
 }: SandboxSettings & Pick<Settings, 'packages'>): SandboxDraft {
   const { programs, modules, files } = requires;
   return {
+    engine,
+    namespace,
     dockerHost,
     image,
     packages: packages.join(' '),
@@ -117,7 +158,14 @@ export function draftOf({
   };
 }
 
-export function settingsOf({ dockerHost, image, programs, modules, files }: SandboxDraft): SandboxSettings {
+export function settingsOf(draft: SandboxDraft): SandboxSettings {
+  const { engine, namespace, dockerHost, image, programs, modules, files } = draft;
   const requires = { programs: namesIn(programs), modules: namesIn(modules), files: namesIn(files) };
-  return { dockerHost: dockerHost.trim(), image: image.trim(), requires };
+  return {
+    engine,
+    namespace: namespace.trim(),
+    dockerHost: dockerHost.trim(),
+    image: image.trim(),
+    requires,
+  };
 }

@@ -3,7 +3,7 @@ import { useUnsent } from '../state/unsent';
 import { ServerFields } from './ServerFields';
 import './settings.css';
 import { type ReactNode, useState } from 'react';
-import { parseScreenSize } from '#shared/app/settings';
+import { parseNamespace, parseScreenSize } from '#shared/app/settings';
 import { InputError } from '#shared/errors';
 import { formatSize } from '#shared/geometry';
 import { describeLimits } from '#shared/models/limits';
@@ -28,7 +28,7 @@ import { CloudFields, checkRoute, Route, SETTINGS_FORM, TextField } from './Clou
 import { KeyForm } from './KeyForm';
 import { LimitFields, type Limits } from './LimitFields';
 import { ModelField } from './ModelField';
-import { draftOf, SandboxFields, settingsOf } from './SandboxFields';
+import { draftOf, isSameEngine, SandboxFields, settingsOf } from './SandboxFields';
 
 export function SettingsDialog(): ReactNode {
   const key = useApp((app) => app.readiness?.key);
@@ -162,16 +162,18 @@ function SessionDefaults({
     const parsed = {
       size: parseScreenSize(size, 'The screen size'),
       packages: parsePackages(sandbox.packages),
+      namespace: parseNamespace(sandbox.namespace, 'The namespace'),
       ...limits,
     };
     checkRoute(route, offeredProject);
     // Whoever pastes a key and presses Save means the key too.
     const hasKey = typedKey.trim() !== '';
     if (hasKey) await setKey(typedKey).then(onKeyTaken);
-    await saveSettings({ ...route, models, effort, systemPrompt, ...parsed, ...settingsOf(sandbox) });
+    await saveSettings({ ...route, models, effort, systemPrompt, ...settingsOf(sandbox), ...parsed });
     setSystemPrompt(undefined);
     if (
-      sandbox.dockerHost !== saved.dockerHost ||
+      !isSameEngine(settingsOf(sandbox), saved) ||
+      sandbox.image !== saved.image ||
       route.provider !== saved.provider ||
       route.baseUrl !== saved.baseUrl ||
       models !== saved.models

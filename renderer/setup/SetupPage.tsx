@@ -2,6 +2,7 @@ import { SAMPLE_SESSION } from '#shared/log/events';
 import './setup.css';
 import { type ReactNode, useState } from 'react';
 import type { Readiness } from '#shared/app/contract';
+import { ENGINE_NAMES, type EngineKind } from '#shared/app/settings';
 import { PROVIDERS } from '#shared/models/providers';
 import { OtherAgentButtons } from '../other-agents/OtherAgentButtons';
 import { KeyForm } from '../settings/KeyForm';
@@ -13,8 +14,9 @@ import { Loading } from '../ui/PaneState';
 export function SetupPage(): ReactNode {
   const readiness = useApp((app) => app.readiness);
   const hasSample = useApp((app) => app.sessions.some(({ id }) => id === SAMPLE_SESSION));
+  const engine = useApp((app) => app.settings.engine);
   const check = useSubmit(checkReadiness);
-  if (!readiness) return <Loading>Looking for Docker…</Loading>;
+  if (!readiness) return <Loading>Looking for {ENGINE_NAMES[engine]}…</Loading>;
 
   const ready = missingFrom(readiness).length === 0;
   return (
@@ -24,8 +26,8 @@ export function SetupPage(): ReactNode {
         Claude works on a desktop in a container, and you see which screenshots each turn sends. That takes
         two things.
       </p>
-      <Requirement name="Docker" met={readiness.docker.ready}>
-        <DockerAdvice docker={readiness.docker} />
+      <Requirement name={ENGINE_NAMES[engine]} met={readiness.docker.ready}>
+        <EngineAdvice engine={engine} docker={readiness.docker} />
       </Requirement>
       <Credentials status={readiness.key} />
       <Problem text={check.problem} />
@@ -102,7 +104,7 @@ function Requirement({ name, met, children }: RequirementProps): ReactNode {
   );
 }
 
-function DockerAdvice({ docker }: Pick<Readiness, 'docker'>): ReactNode {
+function EngineAdvice({ engine, docker }: Pick<Readiness, 'docker'> & { engine: EngineKind }): ReactNode {
   if (docker.ready) {
     return (
       <dl className="engine">
@@ -121,10 +123,17 @@ function DockerAdvice({ docker }: Pick<Readiness, 'docker'>): ReactNode {
   }
   return (
     <>
-      <p>
-        Install Docker Desktop or Docker Engine and start it. For an engine elsewhere, give its address in
-        Settings, or set <code>DOCKER_HOST</code> before you start Afterimage.
-      </p>
+      {engine === 'kubernetes' ? (
+        <p>
+          Desktops run as pods in your kubeconfig’s current context. Choose the namespace and image in
+          Settings, or go back to Docker there.
+        </p>
+      ) : (
+        <p>
+          Install Docker Desktop or Docker Engine and start it. For an engine elsewhere, give its address in
+          Settings, or set <code>DOCKER_HOST</code> before you start Afterimage.
+        </p>
+      )}
       <p className="note tone-neutral">{docker.problem}</p>
     </>
   );

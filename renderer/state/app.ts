@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { ProxyStatus, Readiness, SessionListing } from '#shared/app/contract';
-import { DEFAULT_SETTINGS, type Settings } from '#shared/app/settings';
+import { DEFAULT_SETTINGS, ENGINE_NAMES, type Settings } from '#shared/app/settings';
 
 export type PageName = 'session' | 'setup' | 'monitor' | 'sweeps' | 'compare';
 export type DialogName =
@@ -33,7 +33,8 @@ export const useApp = create<AppState>(() => ({
 /** What still stands between the user and a session of their own. */
 export function missingFrom(readiness: Readiness | undefined): string[] {
   if (!readiness) return [];
-  return [...(readiness.docker.ready ? [] : ['Docker']), ...(readiness.key.source ? [] : ['an API key'])];
+  const engine = ENGINE_NAMES[useApp.getState().settings.engine];
+  return [...(readiness.docker.ready ? [] : [engine]), ...(readiness.key.source ? [] : ['an API key'])];
 }
 
 export function useLacksKey(): boolean {

@@ -118,3 +118,9 @@ export function parseScreenSize(input: string, origin: string): Size {
       `from ${min.width}x${min.height} to ${max.width}x${max.height}.`,
   );
 }
+
+export function parseNamespace(input: string, origin: string): string {
+  const parsed = Namespace.safeParse(input);
+  if (parsed.success) return parsed.data;
+  throw new InputError(`${origin} is ${JSON.stringify(input)}. ${parsed.error.issues[0]?.message}`);
+}

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connection, Handlers, Params, Push, Readiness } from '#shared/app/contract';
 import { messageOf } from '#shared/errors';
 import { appPaths } from '../../paths';
+import { requireImage } from '../../sandbox/errors';
 import { sizeOf } from '../../store/files';
 import type { Home } from '../../store/home';
 import { ImageStore } from '../../store/images';
@@ -42,6 +43,7 @@ interface ServiceParts extends SessionKeeper, ExportParts, RequestParts, SweepPa
 async function checkEngine(home: Home): Promise<Readiness['docker']> {
   try {
     const backend = await findEngine(home);
+    requireImage(backend, (await loadSettings(home)).image);
     const { isDefaultImageBuilt } = await import('../sandbox-image');
     return { ready: true, ...backend.info, imageBuilt: await isDefaultImageBuilt(backend) };
   } catch (error) {
