@@ -12,8 +12,9 @@ import { BUILD_TIMEOUT_MS, SANDBOX_CONTEXT } from './docker';
 
 const size = { width: 801, height: 601 };
 
-/** Declares, in the enclosing suite, the tests that every Backend must pass. */
-export function backendContract(connect: () => Promise<Backend>) {
+/** Declares, in the enclosing suite, the tests that every Backend must pass. One for a cluster is told its image. */
+export function backendContract(connect: () => Promise<Backend>, cluster?: { image: string }) {
+  const absent = 'localhost/afterimage-absent';
   const session = randomUUID();
   let backend: Backend;
   let image: string;
@@ -21,7 +22,7 @@ export function backendContract(connect: () => Promise<Backend>) {
 
   beforeAll(async () => {
     backend = await connect();
-    image = await defaultImage(SANDBOX_CONTEXT);
+    image = cluster?.image ?? (await defaultImage(SANDBOX_CONTEXT));
     if (!(await hasImage(backend, image))) await backend.buildImage(SANDBOX_CONTEXT, () => {});
     sandbox = await Sandbox.start(backend, { image, size, network: false, session });
   }, BUILD_TIMEOUT_MS);
@@ -30,17 +31,22 @@ export function backendContract(connect: () => Promise<Backend>) {
   const output = async (...command) => text(await backend.exec(sandbox.id, command));
   const run = (command, signal?) => sandbox.helper.call('run', { command, seconds: 60 }, signal);
 
-  it('finds the image that it has, and no other', async () => {
-    expect(await backend.findImage(image)).toMatch(/\w/);
-    for (const name of ['afterimage-absent', 'Not A Name'])
-      expect(await backend.findImage(name)).toBeUndefined();
+  it('says what a pod cannot do only if its desktops are pods', () => {
+    expect([!backend.cluster, !!backend.measure, !!backend.buildImage]).toEqual(Array(3).fill(!cluster));
   });
 
+  if (!cluster)
+    it('finds the image that it has, and no other', async () => {
+      expect(await backend.findImage(image)).toMatch(/\w/);
+      for (const name of ['afterimage-absent', 'Not A Name'])
+        expect(await backend.findImage(name)).toBeUndefined();
+    });
+
   it('leaves nothing behind when the image is missing', async () => {
-    const options = { image: 'afterimage-absent', size, network: false, session: randomUUID() };
+    const options = { image: absent, size, network: false, session: randomUUID() };
     const error = await backend.create(options).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(SandboxError);
-    expect(error.message).toContain('no image named afterimage-absent');
+    expect(error.message).toContain(`no image named ${absent}`);
     expect(await backend.list(options.session)).toEqual([]);
   });
 
@@ -100,34 +106,49 @@ export function backendContract(connect: () => Promise<Backend>) {
     expect(await sandbox.helper.call('pointer', {})).toEqual(at);
   });
 
-  it('measures the files that a desktop has added', async () => {
-    const before = await backend.measure(sandbox.id);
-    await run('head -c 3000000 /dev/urandom > /tmp/large');
-    expect((await backend.measure(sandbox.id)) - before).toBeCloseTo(3e6, -6);
-  });
-
-  it('stops a desktop in the middle of a command, and wakes it with its files and a working shell', async () => {
-    const options = { image, size, network: false, session: randomUUID() };
-    const first = await Sandbox.start(backend, options);
-    const { id } = first;
-    onTestFinished(() => backend.remove(id));
-    expect(await backend.wake(id)).toBe('running');
-    await first.helper.call('run', { command: 'echo kept > /tmp/mine', seconds: 60 });
-    const cut = expect(first.helper.call('run', { command: 'sleep 500', seconds: 500 })).rejects;
-    await Promise.all([cut.toThrow(SandboxError), first.disconnected, backend.stop(id)]);
-    await backend.stop(id);
-    expect(await backend.list(options.session)).toMatchObject([{ id, running: false }]);
-    expect(await backend.measure(id)).toBeGreaterThan(0);
-
-    expect(await backend.wake(id)).toBe('stopped');
-    const second = await Sandbox.attach(backend, id);
-    expect(await second.helper.call('run', { command: 'cat /tmp/mine', seconds: 60 })).toMatchObject({
-      output: 'kept\n',
+  if (!cluster)
+    it('measures the files that a desktop has added', async () => {
+      const before = await backend.measure(sandbox.id);
+      await run('head -c 3000000 /dev/urandom > /tmp/large');
+      expect((await backend.measure(sandbox.id)) - before).toBeCloseTo(3e6, -6);
     });
-    await second.remove();
-    await expect(backend.stop(id)).resolves.toBeUndefined();
-    await expect(backend.wake(id)).rejects.toThrow();
-  });
+
+  if (!cluster)
+    it('stops a desktop in the middle of a command, and wakes it with its files and a working shell', async () => {
+      const options = { image, size, network: false, session: randomUUID() };
+      const first = await Sandbox.start(backend, options);
+      const { id } = first;
+      onTestFinished(() => backend.remove(id));
+      expect(await backend.wake(id)).toBe('running');
+      await first.helper.call('run', { command: 'echo kept > /tmp/mine', seconds: 60 });
+      const cut = expect(first.helper.call('run', { command: 'sleep 500', seconds: 500 })).rejects;
+      await Promise.all([cut.toThrow(SandboxError), first.disconnected, backend.stop(id)]);
+      await backend.stop(id);
+      expect(await backend.list(options.session)).toMatchObject([{ id, running: false }]);
+      expect(await backend.measure(id)).toBeGreaterThan(0);
+
+      expect(await backend.wake(id)).toBe('stopped');
+      const second = await Sandbox.attach(backend, id);
+      expect(await second.helper.call('run', { command: 'cat /tmp/mine', seconds: 60 })).toMatchObject({
+        output: 'kept\n',
+      });
+      await second.remove();
+      await expect(backend.stop(id)).resolves.toBeUndefined();
+      await expect(backend.wake(id)).rejects.toThrow();
+    });
+
+  if (cluster)
+    it('stops a pod in the middle of a command by removing it', async () => {
+      const options = { image, size, network: true, session: randomUUID() };
+      const first = await Sandbox.start(backend, options);
+      const { id } = first;
+      expect(await backend.wake(id)).toBe('running');
+      const cut = expect(first.helper.call('run', { command: 'sleep 500', seconds: 500 })).rejects;
+      await Promise.all([cut.toThrow(SandboxError), first.disconnected, backend.stop(id)]);
+      expect(await backend.list(options.session)).toEqual([]);
+      await expect(backend.stop(id)).resolves.toBeUndefined();
+      await expect(backend.wake(id)).rejects.toThrow('Its files are gone');
+    });
 
   it('keeps a desktop as it was, and removes it with its streams', async () => {
     const options = { image, size, network: false, session: randomUUID() };

@@ -4,7 +4,8 @@ import { createRequire } from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
 import { describe, it } from 'vitest';
 
-export type Requirement = 'docker' | 'chromium' | 'electron' | 'dockerd' | 'podman' | 'sshd' | 'mount';
+export type Requirement =
+  'docker' | 'chromium' | 'electron' | 'dockerd' | 'podman' | 'sshd' | 'mount' | 'cluster';
 type Describe = (name: string, body: () => void) => void;
 
 /** The headless shell is first: the whole browser draws its own toolbar for each page, which doubles the cost. */
@@ -63,6 +64,11 @@ const CHECKS: Record<Requirement, () => Promise<string | undefined>> = {
     // Root in a container often may not, so it is tried, in a namespace that ends with the command.
     const { status } = spawnSync('unshare', ['--mount', 'mount', '-t', 'tmpfs', 'tmpfs', '/tmp']);
     return status === 0 ? undefined : 'only root on Linux can mount a tmpfs';
+  },
+  async cluster() {
+    return process.env.AFTERIMAGE_TEST_CLUSTER
+      ? undefined
+      : 'it runs only under .ci/cluster, which starts a cluster of its own';
   },
   async chromium() {
     return findChromium() ? undefined : 'there is no Chromium at CHROMIUM_PATH or on PATH';

@@ -1,0 +1,154 @@
+import { writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { delimiter, join } from 'node:path';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { removalCommand, StartError } from '../../../electron/sandbox/backend';
+import { troubleBehind } from '../../../electron/sandbox/errors';
+import { RIGHTS, refusal } from '../../../electron/sandbox/kubernetes/api';
+import { stdoutOf } from '../../../electron/sandbox/kubernetes/exec';
+import { allowsTraffic } from '../../../electron/sandbox/kubernetes/isolation';
+import { findTarget } from '../../../electron/sandbox/kubernetes/kubeconfig';
+import { delayOf, lossOf } from '../../../electron/sandbox/kubernetes/status';
+import {
+  inheritedEngine,
+  recordEngine,
+  recordedEngine,
+} from '../../../electron/service/session/engine-record';
+import { findHome } from '../../../electron/store/home';
+import { tempFolder } from '../../support/temp';
+
+describe('the kubeconfig', () => {
+  function file(content) {
+    const path = join(tempFolder(), 'config');
+    writeFileSync(path, content);
+    return path;
+  }
+  const config = (name, namespace?) =>
+    stringify({
+      'current-context': name,
+      clusters: [{ name: 'shared', cluster: { server: `https://${name}.invalid` } }],
+      contexts: [{ name, context: { cluster: 'shared', namespace } }],
+    });
+
+  it('is merged as kubectl does, whatever editor saved it', () => {
+    const first = file(`\uFEFF${config('one', 'team').replaceAll('\n', '\r\n')}`);
+    const env = { KUBECONFIG: [join(tempFolder(), 'absent'), first, file(config('two'))].join(delimiter) };
+    expect(findTarget({}, env)).toMatchObject({
+      context: 'one',
+      namespace: 'team',
+      server: 'https://one.invalid',
+    });
+    expect(findTarget({ namespace: 'mine' }, env).namespace).toBe('mine');
+    expect(findTarget({ context: 'two' }, env).namespace).toBe('default');
+    expect(() => findTarget({ context: 'three' }, env)).toThrow('ran in the Kubernetes context three');
+  });
+
+  it('is named when it is missing or broken, and never quoted', () => {
+    expect(() => findTarget({}, { KUBECONFIG: join(tempFolder(), 'absent') })).toThrow(
+      'There is no kubeconfig at',
+    );
+    expect(() => findTarget({}, { KUBECONFIG: file('token: [secret\n') })).toThrow(
+      /^(?!.*secret).*cannot be read as a kubeconfig/s,
+    );
+  });
+});
+
+it('asks for exactly the rights of the documented Role', async () => {
+  const { rules } = parse(
+    await readFile(new URL('../../../resources/kubernetes/role.yaml', import.meta.url), 'utf8'),
+  );
+  expect(rules).toEqual(
+    RIGHTS.map(({ group, resource, verbs }) => ({ apiGroups: [group], resources: [resource], verbs })),
+  );
+});
+
+it.each([
+  [401, 'Unauthorized', 'give_up', 'does not accept your credentials'],
+  [404, 'namespaces "team" not found', 'give_up', 'no namespace named team'],
+  [403, 'pods "a" is forbidden: violates PodSecurity', 'give_up', 'team: violates PodSecurity.'],
+  [429, 'Too many requests', 'wait', 'is busy'],
+  [503, 'etcd is down', 'retry', 'answered: etcd is down.'],
+])('words a refusal with status %i', (code, message, remedy, words) => {
+  expect(refusal({ server: 'S', namespace: 'team' }, code, JSON.stringify({ message }))).toMatchObject({
+    remedy,
+    message: expect.stringContaining(words),
+  });
+});
+
+describe("a program's messages", () => {
+  const message = (channel, payload) => Buffer.concat([Buffer.of(channel), Buffer.from(payload)]);
+  const read = (...messages) => buffer(stdoutOf(Readable.from(messages)));
+
+  it('give stdout whole, and count as dropped unless a status ends them', () =>
+    fc.assert(
+      fc.asyncProperty(fc.array(fc.uint8Array()), async (chunks) => {
+        const output = chunks.map((chunk) => message(1, chunk));
+        expect(await read(...output, message(3, '{"status":"Success"}'))).toEqual(Buffer.concat(chunks));
+        await expect(read(...output)).rejects.toMatchObject({ remedy: 'retry' });
+      }),
+      { seed: 1, numRuns: 30 },
+    ));
+});
+
+describe("a pod's status", () => {
+  const inState = (state, phase = 'Pending') => ({ status: { phase, containerStatuses: [{ state }] } });
+  const evicted = (message) => ({ status: { phase: 'Failed', reason: 'Evicted', message } });
+
+  it.each([
+    [evicted('The node was low on resource: memory.'), 'retry', 'evicted the pod (The node was low'],
+    [
+      evicted('Pod ephemeral local storage usage exceeds the total limit of containers 10G.'),
+      undefined,
+      'disk limit',
+    ],
+    [evicted('Container desktop exceeded its local ephemeral storage limit "10G".'), undefined, 'disk limit'],
+    [inState({ terminated: { reason: 'OOMKilled' } }, 'Failed'), undefined, 'out of memory'],
+    [{ status: { phase: 'Failed', reason: 'DeadlineExceeded' } }, undefined, 'limit of 7 days'],
+  ])('asks for a retry only where the task is not to blame', (pod, remedy, words) => {
+    expect(lossOf(pod).message).toContain(words);
+    expect(troubleBehind(lossOf(pod))?.remedy).toBe(remedy);
+  });
+
+  it('waits out a throttled pull, and not a command that cannot start', () => {
+    expect(
+      delayOf(inState({ waiting: { reason: 'ErrImagePull', message: 'pull QPS exceeded' } }), 'i'),
+    ).toBeDefined();
+    expect(() => delayOf(inState({ terminated: { reason: 'StartError' } }, 'Failed'), 'i')).toThrow(
+      StartError,
+    );
+  });
+});
+
+it.each([
+  [{}, true],
+  [{ matchLabels: { a: '1' } }, true],
+  [{ matchLabels: { a: '2' } }, false],
+  [{ matchExpressions: [{ key: 'a', operator: 'In', values: ['2'] }] }, false],
+  [{ matchExpressions: [{ key: 'b', operator: 'NotIn', values: ['2'] }] }, true],
+  [{ matchExpressions: [{ key: 'a', operator: 'Exists' }] }, true],
+  [{ matchExpressions: [{ key: 'a', operator: 'DoesNotExist' }] }, false],
+])('knows whether a policy for %j opens a way', (podSelector, opens) => {
+  const pod = { metadata: { labels: { a: '1' } } };
+  expect(allowsTraffic({ spec: { podSelector, policyTypes: ['Egress'], egress: [{}] } }, pod)).toBe(opens);
+  expect(allowsTraffic({ spec: { podSelector, policyTypes: ['Egress'] } }, pod)).toBe(false);
+});
+
+it("takes a session's cluster from this data folder alone, and lets flags move a replay", async () => {
+  const home = findHome(tempFolder());
+  const place = { context: 'work', namespace: 'team' };
+  await recordEngine(home, 'mine', place);
+  expect(await recordedEngine(home, 'imported')).toEqual({ engine: 'docker' });
+  expect(await inheritedEngine(home, 'imported', {})).toEqual({});
+  expect(await inheritedEngine(home, 'mine', {})).toEqual({ engine: 'kubernetes', ...place });
+  expect(await inheritedEngine(home, 'mine', { engine: 'docker' })).toEqual({ engine: 'docker' });
+});
+
+it("keeps a context's name as text in the command that removes a pod", () => {
+  expect(removalCommand({ cluster: { context: "Al's $x", namespace: 'n' } }, 'p')).toBe(
+    `kubectl --context 'Al'\\''s $x' --namespace n delete job p`,
+  );
+});
