@@ -5,11 +5,11 @@ import { formatVariant, Variant } from './sweep-variants';
 
 export const SWEEP_FORMAT = 1;
 
-/** What a session and its children used, with the judge's calls. The cost is null with no known price. */
+/** What a session and its children used, with the judge's calls. A figure that is not known is null. */
 const Spending = z.object({
   turns: z.number(),
-  inputTokens: z.number(),
-  outputTokens: z.number(),
+  inputTokens: z.number().nullable(),
+  outputTokens: z.number().nullable(),
   cost: z.number().nullable(),
 });
 export type Spending = z.infer<typeof Spending>;
@@ -138,12 +138,14 @@ export function isComplete(sweep: Sweep): boolean {
 }
 
 export function totalSpending(parts: Spending[]): Spending {
+  const add = (a: number | null, b: number | null): number | null =>
+    a === null || b === null ? null : a + b;
   return parts.reduce(
     (sum, part) => ({
       turns: sum.turns + part.turns,
-      inputTokens: sum.inputTokens + part.inputTokens,
-      outputTokens: sum.outputTokens + part.outputTokens,
-      cost: sum.cost === null || part.cost === null ? null : sum.cost + part.cost,
+      inputTokens: add(sum.inputTokens, part.inputTokens),
+      outputTokens: add(sum.outputTokens, part.outputTokens),
+      cost: add(sum.cost, part.cost),
     }),
     { turns: 0, inputTokens: 0, outputTokens: 0, cost: 0 },
   );

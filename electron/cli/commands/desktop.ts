@@ -5,7 +5,7 @@ import type { Keep } from '#shared/log/options';
 import type { Provider } from '#shared/models/providers';
 import { Service } from '../../service/service';
 import { startWebServer } from '../../web/server';
-import { jsonOption, keepOption, providerOption, wholeNumberOption } from '../options';
+import { addBaseUrlOption, jsonOption, keepOption, providerOption, wholeNumberOption } from '../options';
 import { note, print, printJson } from '../output';
 import { interruption } from '../signals';
 import { addStartOptions, type StartFlags, takeStart } from '../start-options';
@@ -58,7 +58,7 @@ export function addDesktop(program: Command): void {
     .addOption(
       new Option('--network <state>', '"on" reaches the internet and your LAN').choices(['on', 'off']),
     );
-  addStartOptions(command)
+  addStartOptions(addBaseUrlOption(command))
     .addOption(wholeNumberOption('--port <P>', "the app's port (any free one unless given)", 0, 65_535))
     .addOption(jsonOption())
     .action(openDesktop);

@@ -7,7 +7,7 @@ import { resumeSweep } from '../../service/sweeps/open';
 import { findHome } from '../../store/home';
 import { askToStop, listSweeps } from '../../store/sweeps';
 import { withMonitor } from '../follow';
-import { jsonOption } from '../options';
+import { addBaseUrlOption, jsonOption } from '../options';
 import { note, print, printJson, printTable } from '../output';
 import { finalInterruption } from '../signals';
 import { addPaceOptions, followSweep } from '../sweep';
@@ -64,7 +64,7 @@ export function addSweep(program: Command): void {
       'do the runs that a stopped or crashed sweep has left, with the tasks and settings that it had',
     )
     .argument('<sweep>', "the sweep's id");
-  addPaceOptions(resuming, 'as before')
+  addPaceOptions(addBaseUrlOption(resuming), 'as before')
     .option('--no-cap', 'lift the cap')
     .option('--monitor', 'serve the overview of running sessions, and print its address')
     .addOption(jsonOption())

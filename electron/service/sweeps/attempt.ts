@@ -85,11 +85,13 @@ function voidGrade(logs: Log[]): Grade | undefined {
 }
 
 function spendingOf({ header, events }: Log, models: ModelOverrides): Spending {
-  const { turns, cost } = events.reduce(
+  const { turns, cost, plainTools } = events.reduce(
     (overview, event) => advanceOverview(overview, event, models),
     startOverview(header),
   );
   const usages = events.flatMap((event) => ('usage' in event && event.usage ? [event.usage] : []));
+  if (plainTools && usages.some((usage) => totalInput(usage) === 0))
+    return { turns, inputTokens: null, outputTokens: null, cost };
   return {
     turns,
     inputTokens: usages.reduce((sum, usage) => sum + totalInput(usage), 0),

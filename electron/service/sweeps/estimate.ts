@@ -10,7 +10,7 @@ import { Conversation } from '#shared/log/conversation';
 import { type Draft, FORMAT_VERSION } from '#shared/log/events';
 import { Budget } from '#shared/log/options';
 import { NO_USAGE } from '#shared/models/cost';
-import { modelOf } from '#shared/models/models';
+import { chosenModel } from '#shared/models/models';
 import { planAsSent } from '#shared/plan/plan';
 import { createSetup } from '../../agent/setup';
 import type { Home } from '../../store/home';
@@ -34,7 +34,7 @@ function forecastCost({ settings, pins, instructions, turns }: ImaginedRun): num
   const conversation = new Conversation();
   const log = (draft: Draft): void =>
     conversation.apply({ ...draft, at: conversation.events.length * TYPICAL.msPerEvent });
-  const model = modelOf(settings, settings.models);
+  const model = chosenModel(settings, settings.models);
   const setup = createSetup(settings);
   const sandbox = { size: settings.size, network: false };
   log({ type: 'session', format: FORMAT_VERSION, id: 'imagined', task: instructions, sandbox });
@@ -90,7 +90,7 @@ export async function estimateSweep(home: Home, plan: SweepPlan): Promise<SweepE
   const { tasks, repeat, cap } = plan;
   const common = commonSettings(recipe);
   const size = { variants, leftOut, tasks: tasks.length, runs: tasks.length * variants.length * repeat };
-  if (!modelOf(common, common.models).price)
+  if (!chosenModel(common, common.models).price)
     return {
       ...size,
       cost: null,

@@ -5,7 +5,7 @@ import type { Pace } from '#shared/app/sweep-order';
 import { optionsOf } from '#shared/app/sweep-variants';
 import { InputError } from '#shared/errors';
 import { formatDollars } from '#shared/format';
-import { type ModelOverrides, modelOf } from '#shared/models/models';
+import { chosenModel, type ModelOverrides } from '#shared/models/models';
 import { lockHolder } from '../../store/lock';
 import { loadSettings } from '../../store/settings';
 import {
@@ -31,12 +31,13 @@ async function checkReady(
   cap?: number,
 ): Promise<void> {
   const settings = commonSettings(recipe);
-  if (cap !== undefined && !modelOf(settings, models).price) {
+  const model = chosenModel(settings, models);
+  if (cap !== undefined && !model.price) {
     throw new InputError(
       `${settings.model} has no known price, so a cap cannot be kept. Give it a price in Settings, or leave the cap out.`,
     );
   }
-  await host.keys.check(settings);
+  await host.keys.check(model);
   await findEngine(host.home, settings);
 }
 

@@ -2,6 +2,7 @@ import './start.css';
 import type { ReactNode } from 'react';
 import type { Params } from '#shared/app/contract';
 import { Field, unfold } from '../../ui/form';
+import { PackagesField } from './PackagesField';
 
 export type From = NonNullable<Params<'start'>['from']>;
 
@@ -49,6 +50,7 @@ export function StartFields({ from, onChange }: StartFieldsProps): ReactNode {
             />
           )}
         </Field>
+        <PackagesField onChange={(packages) => onChange({ packages })} />
       </div>
     </details>
   );

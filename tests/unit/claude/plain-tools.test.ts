@@ -150,7 +150,7 @@ describe('a model with plain tools', () => {
 
   it('is what a refusal of the extras points to', async () => {
     const { ending, api } = await runOn([], { models: {} });
-    expect(ending.reason).toMatch(/beta=true\. .*turn on Plain tools/);
+    expect(ending.reason).toMatch(/anthropic-beta\. .*turn on Plain tools/);
     expect(api.received).toHaveLength(1);
   });
 });
@@ -231,7 +231,9 @@ describe('the base URL', () => {
   });
 
   it('is refused, or comes to a bare address', () => {
-    const holds = (text) => expect(BaseUrl.safeParse(text).data ?? '').toMatch(/^$|^https?:\/\/[^?#\s]+$/);
+    const holds = (text) => {
+      expect(BaseUrl.safeParse(text).data ?? '').toMatch(/^$|^https?:\/\/[^?#\s]+$/);
+    };
     fc.assert(fc.property(fc.oneof(fc.string(), fc.webUrl({ withQueryParameters: true })), holds), {
       seed: 1,
     });

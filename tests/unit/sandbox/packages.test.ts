@@ -32,7 +32,8 @@ it('lets nothing but names into the Dockerfile', () => {
     try {
       dockerfile = dockerfileFor(base, [name]);
     } catch (error) {
-      return expect(error.message).toContain('is not the name');
+      expect(error.message).toContain('is not the name');
+      return;
     }
     expect(dockerfile.slice(before.length, -after.length)).toMatch(/^[a-z0-9][a-z0-9+.-]+$/);
   };
