@@ -1,6 +1,6 @@
 import type { Settings } from '#shared/app/settings';
 import { formatSize, type Size } from '#shared/geometry';
-import type { Draft } from '#shared/log/events';
+import type { Draft, StartChore } from '#shared/log/events';
 import { FILE_DROPPED, NUMBER_AT, PLACEHOLDER } from '#shared/log/fixed-texts';
 import { placeholderFor } from '#shared/log/placeholder';
 import type { Reach } from '#shared/network/reach';
@@ -8,6 +8,28 @@ import type { Reach } from '#shared/network/reach';
 export const NEW_DESKTOP_NOTE =
   'The desktop you were using is gone, and this is a new one: its files, windows and shell start fresh. ' +
   'Take a screenshot before you go on.';
+
+export const SET_UP_AGAIN_NOTE = 'The new desktop has been prepared as the first one was at the start.';
+
+const NAMES_TOLD = 20;
+
+function listed(names: string[]): string {
+  const quoted = names.slice(0, NAMES_TOLD).map((name) => JSON.stringify(name));
+  return quoted.join(', ') + (names.length > NAMES_TOLD ? ` and ${names.length - NAMES_TOLD} more` : '');
+}
+
+/** Set-up commands go untold, since a task's may hold its answer. */
+export function startNote(chores: StartChore[]): string {
+  const copies = chores.flatMap((chore) => (chore.type === 'copied' ? `~/${chore.name}` : []));
+  const pages = chores.flatMap((chore) => (chore.type === 'pages_opened' ? chore.pages : []));
+  const lines = [
+    chores.some(({ type }) => type === 'profile_loaded') &&
+      'The home folder is one that the user saved, and Firefox may be logged in to sites.',
+    copies.length > 0 && `The user has copied these to the desktop: ${listed(copies)}.`,
+    pages.length > 0 && `Firefox is open at ${listed(pages)}.`,
+  ];
+  return lines.filter(Boolean).join(' ');
+}
 
 export const HANDED_BACK_NOTE =
   'The user took over the mouse and keyboard, and has handed them back. Anything may have changed. ' +

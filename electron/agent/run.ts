@@ -4,6 +4,7 @@ import type { Model } from '#shared/models/models';
 import type { Claude } from '../claude/claude';
 import type { Sandbox } from '../sandbox/sandbox';
 import type { Journal } from '../store/journal';
+import type { ProfileStore } from '../store/profiles';
 import type { Allowance } from './allowance';
 import type { Gate } from './gate';
 import type { Family, ToolContext } from './tools/tool';
@@ -14,6 +15,7 @@ export interface Workplace {
   sandbox: Sandbox;
   model: Model;
   gate: Gate;
+  profiles: ProfileStore;
   /** Absent while child agents are off. */
   family?: Family;
   /** Aborted by Stop. Within a turn, also by the time limit and by a take-over. */

@@ -11,6 +11,8 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   send: async () => (await import('./commands/steer')).addSend,
   allow: async () => (await import('./commands/allow')).addAllow,
   sweep: async () => (await import('./commands/sweep')).addSweep,
+  save: async () => (await import('./commands/save')).addSave,
+  profile: async () => (await import('./commands/save')).addProfile,
   plan: async () => (await import('./commands/plan')).addPlan,
   request: async () => (await import('./commands/request')).addRequest,
   ask: async () => (await import('./commands/ask')).addAsk,

@@ -17,7 +17,16 @@ const CLOSE_DEADLINE_MS = 20_000;
 export const IDLE_JUDGE_EVERY =
   'warning: --judge-every does nothing without a condition to judge. Give one with --judge TEXT.';
 
+/** How the saving of files went at the end of a run. */
+export interface Saving {
+  saved: string[];
+  failed: boolean;
+  /** Whether the desktop has files that were asked for and not saved. It is kept then. */
+  leftBehind: boolean;
+}
+
 export interface FollowOptions extends DepartureFlags {
+  saveFiles?(session: string): Promise<Saving>;
   keepSandbox?: boolean;
   json?: boolean;
 }
@@ -44,17 +53,19 @@ export async function seeThrough(
   sessions: Sessions,
   session: HeldSession,
   interrupted: Promise<void>,
-  { keepSandbox, ...flags }: FollowOptions,
-): Promise<Ending & { container?: string; closed: boolean }> {
+  { saveFiles, ...flags }: FollowOptions,
+): Promise<Ending & { container?: string; closed: boolean; saving?: Saving }> {
   const { header, conversation } = session.journal;
   note(`Session ${header.id}`);
   session.journal.onEvent((event) => noteEvent(event, conversation));
   attendToDeparture(session, flags);
   sessions.on('activity', (id) => id === header.id && noteActivity(session.activity));
   void interrupted.then(() => session.handle({ type: 'stop' }));
-  session.stopping?.addEventListener('abort', exitSoon);
+  if (!saveFiles) session.stopping?.addEventListener('abort', exitSoon);
 
   const ending = await session.ending;
+  const saving = await saveFiles?.(header.id);
+  const keepSandbox = flags.keepSandbox || saving?.leftBehind;
   const kept = keepSandbox && !session.closing ? session.sandbox : undefined;
   if (ending.reason) note(ending.reason);
   const closed = await close(session, { keepSandbox, spareRevived: ending.outcome === 'failed' });
@@ -62,7 +73,7 @@ export async function seeThrough(
     const limit = kept.backend.cluster ? `, until it is ${POD_DAYS} days old` : '';
     note(`The desktop is still running${limit}. Remove it with: ${removalCommand(kept.backend, kept.id)}`);
   }
-  return { ...ending, container: kept?.id, closed };
+  return { ...ending, container: kept?.id, closed, saving };
 }
 
 /** What `resume` needs after this ending, or undefined if there is nothing to resume. */
@@ -82,7 +93,7 @@ export async function follow(
   options: FollowOptions,
 ): Promise<void> {
   const { header, conversation } = session.journal;
-  const { closed, container, ...ending } = await seeThrough(sessions, session, interrupted, options);
+  const { closed, container, saving, ...ending } = await seeThrough(sessions, session, interrupted, options);
   const { outcome, reason, verdict } = ending;
   const flags = flagsToGoOn(session, ending);
   if (flags !== undefined) note(`To go on: afterimage resume ${header.id}${flags}`);
@@ -91,13 +102,22 @@ export async function follow(
   const agents = conversation.run.children.length > 0 ? conversation.run.children : undefined;
   if (agents) note(`Its child agents, whose turns and cost \`afterimage list\` shows: ${agents.join(', ')}`);
   if (options.json)
-    printJson({ session: header.id, status: outcome, turns, reason, verdict, container, agents });
+    printJson({
+      session: header.id,
+      status: outcome,
+      turns,
+      reason,
+      verdict,
+      container,
+      agents,
+      saved: saving?.saved,
+    });
   else
     print(
       `${header.id}: ${outcome} after ${plural(turns, 'turn')}${verdict ? `, judged: ${verdict.result}` : ''}`,
     );
   const succeeded = verdict ? verdict.result === 'pass' : outcome === 'finished';
-  process.exitCode = succeeded && closed ? EXIT.ok : EXIT.failed;
+  process.exitCode = succeeded && closed && !saving?.failed ? EXIT.ok : EXIT.failed;
 }
 
 /** Serves the app, opening on the overview, for as long as `work` takes. */

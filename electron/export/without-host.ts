@@ -1,8 +1,8 @@
 import type { BodyLine } from '#shared/log/bodies';
-import type { SessionEvent } from '#shared/log/events';
+import type { SessionEvent, StartChore } from '#shared/log/events';
 import { utf8Length } from '#shared/log/wire';
 import type { Home } from '../store/home';
-import { mapStrings } from './rewrite';
+import { mapStartChores, mapStrings } from './rewrite';
 
 const API_KEY = /sk-ant-[\w-]{8,}/g;
 const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'AWS_BEARER_TOKEN_BEDROCK'];
@@ -34,6 +34,11 @@ function withoutSeal(event: SessionEvent): SessionEvent {
   return { ...event, sandbox };
 }
 
+/** Or a log that is made from the export could have a replay load the user's logins. */
+function withoutVersion(chore: StartChore): StartChore {
+  return chore.type === 'profile_loaded' ? { ...chore, version: '' } : chore;
+}
+
 function maskerFor(
   id: string,
   events: SessionEvent[],
@@ -56,7 +61,9 @@ function maskerFor(
 export function withoutHost(id: string, events: SessionEvent[], home: Home): SessionEvent[] {
   return mapStrings(
     events.map((event) =>
-      event.type === 'desktop_opened' ? { ...event, container: id } : withoutPaths(withoutSeal(event), home),
+      event.type === 'desktop_opened'
+        ? { ...event, container: id }
+        : withoutPaths(withoutSeal(mapStartChores(event, withoutVersion)), home),
     ),
     maskerFor(id, events, home),
   );

@@ -1,7 +1,7 @@
 import { pastedPixels } from '#shared/findings/pasted-base64';
-import type { SessionEvent } from '#shared/log/events';
+import type { SessionEvent, StartChore } from '#shared/log/events';
 import { LEFT_OUT, leftOutImageId } from '#shared/log/left-out';
-import { distinct, mapStrings, refsIn } from './rewrite';
+import { distinct, mapStartChores, mapStrings, refsIn } from './rewrite';
 
 /** Blanks a picture that a command printed, or that an unknown block holds. */
 function withoutPixels(text: string): string {
@@ -14,12 +14,15 @@ function withoutPixels(text: string): string {
   return result + text.slice(kept);
 }
 
+/** A set-up command often spells out what the screen then shows. */
+function withoutCommand(chore: StartChore): StartChore {
+  return chore.type === 'set_up' ? { ...chore, command: LEFT_OUT } : chore;
+}
+
 /** Keeps each picture's size and weight. The hashes go, since they would confirm a guess at a screen. */
 export function withoutScreenshots(events: SessionEvent[]): SessionEvent[] {
   const aliases = new Map(distinct(refsIn(events)).map(({ id }, index) => [id, leftOutImageId(index + 1)]));
   return mapStrings(events, (text) => aliases.get(text) ?? withoutPixels(text)).map((event) => {
-    // A set-up command often spells out what the screen then shows.
-    if (event.type === 'set_up') return { ...event, command: LEFT_OUT };
-    return event.type === 'request' ? { ...event, hash: '' } : event;
+    return event.type === 'request' ? { ...event, hash: '' } : mapStartChores(event, withoutCommand);
   });
 }

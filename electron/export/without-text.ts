@@ -175,6 +175,14 @@ class Redactor {
         return { type, keepsInput: event.keepsInput };
       case 'task_given':
         return { type, task: filler(event.task) };
+      case 'start_planned':
+        return { type, chores: [] };
+      case 'profile_loaded':
+        return { type, name: LEFT_OUT, version: '' };
+      case 'copied':
+        return { type, id: event.id, name: LEFT_OUT };
+      case 'pages_opened':
+        return { type, pages: [] };
       case 'set_up':
         return { type, command: LEFT_OUT };
       case 'supplied':

@@ -2,10 +2,13 @@ import { addAbortSignal } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { messageOf } from '#shared/errors';
 import type { Draft } from '#shared/log/events';
+import { scriptCommand } from './archives';
 import type { Sandbox } from './sandbox';
 
 const TIMEOUT_SECONDS = 600;
 const TIMED_OUT = '124';
+/** How many times a page that is still loading is given the whole wait for the screen to settle. */
+const LOADING_WAITS = 3;
 
 /** Prints the status, then the end of the output. Through a file, so that a background job holds nothing up. */
 const RUNNER = `cd; log=$(mktemp)
@@ -38,6 +41,21 @@ export async function runSetUp(
   const { passed, ending, output } = await runCommand(command, sandbox, signal);
   sandbox.stir();
   return passed ? undefined : `${ending}${output ? `: ${output}` : '.'}`;
+}
+
+/** Returns once Firefox shows them, or else how that failed. */
+export async function openPages(
+  pages: string[],
+  sandbox: Sandbox,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  await sandbox.untilStarted(signal);
+  const stream = await sandbox.exec(await scriptCommand('open_pages.py', pages));
+  const answer = (await text(addAbortSignal(signal, stream))).trim();
+  if (!answer) throw new Error('The desktop stopped while a page was opened.');
+  if (answer !== 'done') return `could not be opened: ${answer}`;
+  for (let waits = 0; waits < LOADING_WAITS; waits++) if (!(await sandbox.capture(signal)).unsettled) break;
+  return undefined;
 }
 
 /** Whatever keeps the check from running is its result too. */

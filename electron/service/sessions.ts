@@ -41,6 +41,7 @@ import { commandReadOnly, whyReadOnly } from './session/read-only';
 import { checkReplayCommand, NO_MODEL, openingOfReplay } from './session/replay';
 import type { Supplier } from './session/supplying';
 import { StoredSession } from './stored-session';
+import { inheritStart, planStart } from './things/start-plan';
 
 const NO_DESKTOP = 'This session has no desktop. Continue it to start one.';
 const NO_HOST_LIST =
@@ -71,7 +72,7 @@ export interface NewSession {
 /** What a replay or a fork may be told of its desktop. */
 type Placement = EngineChoice & { image?: string };
 
-type Extras = Pick<Holder, 'setUp' | 'borrowed' | 'recorded'>;
+type Extras = Pick<Holder, 'borrowed' | 'recorded'>;
 
 /** Starts sessions, and gets commands to them in whichever process they run. */
 export class Sessions
@@ -120,7 +121,7 @@ export class Sessions
     from = {},
     attach = [],
   }: NewSession): Promise<HeldSession> {
-    const { setup: setUp, forward, allow, profile } = from;
+    const { forward, allow, profile } = from;
     const settings = await loadSettings(this.home, chosen);
     const reach = readReach({ network: chosen.network, forward, allow }, settings.network);
     const setup = createSetup({ ...settings, ...reach });
@@ -129,6 +130,7 @@ export class Sessions
     const { imageTier } = modelOf(setup, settings.models);
     if (task === null && (from.attach?.length || attach.length)) throw new InputError(NOTHING_TO_ATTACH_TO);
     const { images, saveIn } = await loadAttachments([...filesAt(from.attach), ...attach], imageTier);
+    const plan = await planStart(this.home, from);
     // Both throw, which is better than leaving a session that never had a chance.
     if (task !== null) await this.keys.check(setup);
     const backend = await findEngine(this.home, settings);
@@ -152,7 +154,6 @@ export class Sessions
       savedImage,
       scripted,
       inSweep,
-      prepared: setUp && true,
     };
     const journal = await Journal.create(
       this.home.sessions,
@@ -161,12 +162,13 @@ export class Sessions
         setup,
         { type: 'budget', budget: Budget.parse({ ...settings, pins }) },
         { type: 'rules', rules: Rules.parse(settings) },
+        ...plan.opening,
         { type: 'message', from: noTask ? 'app' : 'user', parts: [...images, text(task ?? NO_TASK_YET)] },
       ],
-      saveIn,
+      (folder) => saveIn(folder).then(() => plan.fill(folder)),
     );
     await recordEngine(this.home, journal.header.id, backend.cluster);
-    return this.launch(journal, { setUp });
+    return this.launch(journal, {});
   }
 
   /** A child has its parent's model, prompt, budget and desktop options, but not its judge. Pinned attachments go with the context. */
@@ -177,6 +179,7 @@ export class Sessions
     const inSweep = parent.header.inSweep && !events.some(({ type }) => type === 'desktop_closed');
     const { budget, rules, sandbox = parent.header.sandbox } = run;
     const attached = context === undefined ? [] : pinnedAttachments(parent.conversation);
+    const plan = inheritStart(parent, borrowed !== undefined);
     const journal = await Journal.create(
       this.home.sessions,
       { task, sandbox, scripted, inSweep, parent: { session: id, depth } },
@@ -186,10 +189,12 @@ export class Sessions
         { type: 'budget', budget: { ...budget, pins: undefined } },
         { type: 'rules', rules: { ...rules, judge: '' } },
         { type: 'message', from: 'app', parts: [text(childNote(context, borrowed !== undefined))] },
+        ...plan.opening,
         { type: 'message', from: 'agent', parts: [...attached, text(task)] },
       ],
       async (folder) => {
         for (const { ref } of attached) await new ImageStore(folder).copyFrom(parent.images, ref);
+        await plan.fill(folder);
       },
     );
     await recordEngine(this.home, journal.header.id, await recordedCluster(this.home, id));

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, createReadStream, existsSync, mkdirSync, rmSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { appendFileSync, createReadStream, createWriteStream, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { constants, copyFile, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Readable } from 'node:stream';
-import { copyIntoSession, explainFullDisk } from './files';
+import type { Readable, Writable } from 'node:stream';
+import { claimFolder, explainFullDisk, ifMissing } from './files';
 import { OWNER_ONLY } from './home';
 
 /**
- * What a person gave a session's desktop: dropped files, clipboard text and a take-over's input. It can hold
+ * What a person gave a session's desktop: copied and dropped files, clipboard text and a take-over's input. It can hold
  * passwords, so it lies beside the log, where no export and no window gets it, and under names that tell nothing.
  */
 export class SupplyStore {
@@ -35,6 +35,14 @@ export class SupplyStore {
     }
   }
 
+  /** For a whole supply of a session that is being made. `fill` ends the stream. */
+  async write(id: string, fill: (file: Writable) => Promise<void>): Promise<void> {
+    await claimFolder(this.folder);
+    await fill(createWriteStream(this.pathOf(id), { mode: OWNER_ONLY.file })).catch((error: unknown) => {
+      throw explainFullDisk(error, this.pathOf(id));
+    });
+  }
+
   discard(id: string): void {
     rmSync(this.pathOf(id), { force: true });
   }
@@ -47,11 +55,15 @@ export class SupplyStore {
     return createReadStream(this.pathOf(id), { highWaterMark: pieceBytes });
   }
 
-  copyFrom(other: SupplyStore, id: string): Promise<void> {
-    return copyIntoSession(other.pathOf(id), this.pathOf(id));
+  /** Not through memory, since a copied folder can be large. One that is missing there is missing here too. */
+  async copyFrom(other: SupplyStore, id: string): Promise<void> {
+    await claimFolder(this.folder);
+    await copyFile(other.pathOf(id), this.pathOf(id), constants.COPYFILE_FICLONE).catch((error: unknown) =>
+      ifMissing(explainFullDisk(error, this.pathOf(id))),
+    );
   }
 
-  private pathOf(id: string): string {
+  pathOf(id: string): string {
     return join(this.folder, id);
   }
 }

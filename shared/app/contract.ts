@@ -19,6 +19,7 @@ import { Settings } from './settings';
 import { Start } from './start';
 import type { SweepShelf } from './sweep';
 import { type ExampleFile, Pace, type SweepEstimate, SweepId, SweepOrder } from './sweep-order';
+import type { Profile, SavedFolder } from './things';
 import { ClipboardText, FileName, type SandboxFile, SandboxPath } from './transfer';
 
 export const MAX_MESSAGE_LENGTH = 200_000;
@@ -67,7 +68,17 @@ export const PARAMS = {
     /** A page never names a path on the host. */
     from: Start.omit({ attach: true, copy: true }).optional(),
     attach: z.array(UploadedImage).optional(),
+    /** Whether to copy in what has been uploaded since `beginCopies`. */
+    withCopies: z.boolean().optional(),
   }),
+  beginCopies: nothing,
+  /** Without `base64`, the path is a folder's. */
+  appendCopy: z.object({ path: UploadPath, base64: z.string().optional() }),
+  /** Gives a ticket to download a desktop's folder with, as a zip. */
+  offerFolder: aboutFile,
+  saveProfile: aboutSession.extend({ name: z.string(), replace: z.boolean() }),
+  listProfiles: nothing,
+  deleteProfile: z.object({ name: z.string() }),
   /** Reaches a running session at its next turn, and continues any other. Images need no words beside them. */
   send: aboutSession
     .extend({ text: z.string(), attach: z.array(UploadedImage).optional() })
@@ -245,6 +256,12 @@ export interface Results {
   setKey: Readiness['key'];
   watch: undefined;
   start: { session: string };
+  beginCopies: undefined;
+  appendCopy: undefined;
+  offerFolder: SavedFolder & { name: string; ticket: string };
+  saveProfile: Profile;
+  listProfiles: Profile[];
+  deleteProfile: undefined;
   send: undefined;
   callByHand: undefined;
   appendAttachment: undefined;

@@ -71,7 +71,7 @@ const Header = event('session', {
   /** Set on a replay, whose requests are logged but never sent. */
   replay: ReplaySource.optional(),
   fork: ForkSource.optional(),
-  /** A task's set-up commands ran before the first request. */
+  /** Set by earlier releases: a task's set-up commands ran before the first request. */
   prepared: z.boolean().optional(),
   /** It is a run of a sweep, or a child of one, and counts only while its budget stays as it began. */
   inSweep: z.boolean().optional(),
@@ -204,6 +204,23 @@ export const Difference = z.object({
 });
 export type Difference = z.infer<typeof Difference>;
 
+/** `version` tells this content from any other that has had the name. No export has it. */
+const ProfileLoaded = event('profile_loaded', { name: z.string(), version: z.string() });
+/** A file or a folder in the home folder. It lies in the session's `supplies` folder under `id`, as a tar archive. */
+const Copied = event('copied', { id: z.uuid(), name: z.string() });
+const SetUp = event('set_up', { command: z.string() });
+/** Each is an address, or a path that starts with "~/". */
+const PagesOpened = event('pages_opened', { pages: z.array(z.string()) });
+
+const UNSTAMPED = { at: true } as const;
+const StartChore = z.discriminatedUnion('type', [
+  ProfileLoaded.omit(UNSTAMPED),
+  Copied.omit(UNSTAMPED),
+  SetUp.omit(UNSTAMPED),
+  PagesOpened.omit(UNSTAMPED),
+]);
+export type StartChore = z.infer<typeof StartChore>;
+
 export const SessionEvent = z.discriminatedUnion('type', [
   Header,
   Setup,
@@ -248,8 +265,12 @@ export const SessionEvent = z.discriminatedUnion('type', [
   /** The person at the window has the mouse and keyboard, and then gives them up. */
   event('taken_over', { keepsInput: z.boolean().optional() }),
   event('handed_back', {}),
-  /** A task's set-up command, logged before it runs. */
-  event('set_up', { command: z.string() }),
+  /** What each new desktop of the session is to get. Each chore is logged again, by itself, once it is done. */
+  event('start_planned', { chores: z.array(StartChore) }),
+  ProfileLoaded,
+  Copied,
+  SetUp,
+  PagesOpened,
   /** A person gave the desktop something, which lies in the session's `supplies` folder under `id`. */
   event('supplied', {
     kind: z.enum(['file', 'input', 'clipboard']),

@@ -1,4 +1,4 @@
-import type { EventOf, SandboxOptions, SessionEvent } from './events';
+import type { EventOf, SandboxOptions, SessionEvent, StartChore } from './events';
 import { type Budget, budgetFor, DEFAULT_BUDGET, sameBudget } from './options';
 import { DEFAULT_RULES, type Rules } from './rules';
 
@@ -17,6 +17,9 @@ export class RunState {
   savedImage = false;
   /** The container that the session last used. */
   container?: string;
+  /** What each of its desktops starts with, and how many of them the last one has had. */
+  startChores: StartChore[] = [];
+  startChoresDone = 0;
   /** Whether a person has used this desktop since the last request. */
   wasTakenOver = false;
   /** Whether this is a desktop that has yet to be given a task. */
@@ -69,7 +72,18 @@ export class RunState {
       case 'reply':
         this.steppedDownFrom = undefined;
         break;
+      case 'start_planned':
+        this.startChores = event.chores;
+        break;
+      case 'profile_loaded':
+      case 'copied':
+      case 'set_up':
+      case 'pages_opened':
+        this.startChoresDone++;
+        break;
       case 'desktop_opened':
+        // A fork's rebuild repeats those that it has inherited.
+        if (event.container !== this.container && !this.isRebuildDue) this.startChoresDone = 0;
         if (event.container !== this.container) this.wasTakenOver = false;
         this.container = event.container;
         break;

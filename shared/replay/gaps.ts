@@ -69,7 +69,7 @@ function* fromEvents({ events }: Conversation): Generator<Gap> {
 
 function* fromReplacements(conversation: Conversation): Generator<Gap> {
   for (const moment of timelineOf(conversation))
-    if (moment.kind === 'replaced') yield { turn: moment.turn?.number ?? 0, text: WORDS.replaced };
+    if (moment.kind === 'replaced' && moment.turn) yield { turn: moment.turn.number, text: WORDS.replaced };
 }
 
 function* fromSteps(conversation: Conversation): Generator<Gap> {

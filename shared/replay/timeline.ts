@@ -1,10 +1,10 @@
 import type { Image } from '../log/content';
 import type { Conversation } from '../log/conversation';
-import type { EventOf } from '../log/events';
+import type { EventOf, StartChore } from '../log/events';
 import type { Step, Turn } from '../log/transcript';
 
 /** What was done to a desktop by anyone but the model. */
-export type Chore = EventOf<'set_up' | 'supplied'>;
+export type Chore = EventOf<StartChore['type'] | 'supplied'>;
 
 /** Something that happened to a session's desktop. */
 export type Moment =
@@ -30,7 +30,10 @@ export function* timelineOf({ events, turns }: Conversation): Generator<Moment> 
         if (turn && step) yield { kind: 'step', step, turn };
         break;
       }
+      case 'profile_loaded':
+      case 'copied':
       case 'set_up':
+      case 'pages_opened':
       case 'supplied':
         yield { kind: 'chore', chore: event };
         break;
@@ -59,13 +62,18 @@ export function choresByStep(conversation: Conversation): Map<Step | undefined, 
   let last: Step | undefined;
   for (const moment of timelineOf(conversation)) {
     if (moment.kind === 'step') last = moment.step;
+    // Nothing that the model did rests on a desktop that went before its first step.
+    if (moment.kind === 'replaced' && !last) chores.clear();
     if (moment.kind === 'chore') chores.set(last, [...(chores.get(last) ?? []), moment.chore]);
   }
   return chores;
 }
 
-export function describeChore(chore: Chore): string {
+export function describeChore(chore: StartChore | Chore): string {
   if (chore.type === 'set_up') return 'A set-up command';
+  if (chore.type === 'profile_loaded') return `The profile ${JSON.stringify(chore.name)}`;
+  if (chore.type === 'copied') return `The copy of ${JSON.stringify(chore.name)}`;
+  if (chore.type === 'pages_opened') return 'The page';
   if (chore.kind === 'file') return `The dropped file ${JSON.stringify(chore.name)}`;
   return chore.kind === 'input' ? 'A take-over’s input' : 'Text for the clipboard';
 }

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { FileName, PIECE_BYTES } from '#shared/app/transfer';
-import type { EventOf } from '#shared/log/events';
+import type { Draft, EventOf, StartChore } from '#shared/log/events';
 import { type Chore, describeChore } from '#shared/replay/timeline';
+import { unpackAtHome } from '../../sandbox/archives';
 import { RfbClient } from '../../sandbox/rfb/client';
 import { encodeInput, Input } from '../../sandbox/rfb/input';
-import { runSetUp } from '../../sandbox/task-commands';
+import { openPages, runSetUp } from '../../sandbox/task-commands';
 import { appendPiece, finishUpload, startUpload, writeClipboard } from '../../sandbox/transfer';
 import { hasCode } from '../../store/files';
 import { parseJson } from '../../store/json';
@@ -51,19 +52,39 @@ async function supply({ kind, id, name }: EventOf<'supplied'>, place: Workplace)
   await finishUpload(sandbox, path, FileName.catch(id).parse(name));
 }
 
-/** Does a chore again, from the session's own supplies. Returns what went wrong with it, if anything did. */
-export async function repeatChore(chore: Chore, place: Workplace): Promise<string | undefined> {
-  const { sandbox, signal } = place;
-  if (chore.type === 'set_up') {
-    const failure = await runSetUp(chore.command, sandbox, signal);
-    return failure && `${describeChore(chore)} ${failure}`;
-  }
+/** Other content is never loaded in its place: a log can come from anyone, and a profile can hold logins. */
+async function loadProfile(
+  { name, version }: Draft<'profile_loaded'>,
+  { profiles, sandbox, signal }: Workplace,
+): Promise<string | undefined> {
+  if (!version)
+    return 'is not part of an export, so it was not loaded. Start a new session from a profile of yours.';
+  const profile = await profiles.find(name);
+  if (profile?.version !== version)
+    return `has ${profile ? 'changed' : 'been deleted'} since the session began, so it was not loaded. Start a new session to use a profile as it is now.`;
+  await unpackAtHome(sandbox, profiles.pathOf(profile), signal);
+  return undefined;
+}
+
+/** Does a chore from the session's own supplies. Returns what went wrong, in words that follow its name. */
+export async function doChore(chore: StartChore | Chore, place: Workplace): Promise<string | undefined> {
+  const { journal, sandbox, signal } = place;
+  if (chore.type === 'set_up') return runSetUp(chore.command, sandbox, signal);
+  if (chore.type === 'pages_opened') return openPages(chore.pages, sandbox, signal);
+  if (chore.type === 'profile_loaded') return loadProfile(chore, place);
   try {
-    await supply(chore, place);
+    if (chore.type === 'copied') await unpackAtHome(sandbox, journal.supplies.pathOf(chore.id), signal);
+    else await supply(chore, place);
     sandbox.stir();
     return undefined;
   } catch (error) {
     if (!hasCode(error, 'ENOENT')) throw error;
-    return `${describeChore(chore)} is not in the session's folder, so it was not repeated. Exports leave it out.`;
+    return "is not in the session's folder, so it was not repeated. Exports leave it out.";
   }
+}
+
+/** Returns what went wrong with it, if anything did. */
+export async function repeatChore(chore: Chore, place: Workplace): Promise<string | undefined> {
+  const failure = await doChore(chore, place);
+  return failure && `${describeChore(chore)} ${failure}`;
 }

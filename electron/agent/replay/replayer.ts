@@ -151,7 +151,7 @@ export class Replayer {
     const { journal, gate, signal } = this.place;
     for (const chore of this.chores.get(after) ?? []) {
       await gate.whileHeld(signal);
-      if (chore.type === 'supplied') await journal.supplies.copyFrom(this.recorded.supplies, chore.id);
+      if ('id' in chore) await journal.supplies.copyFrom(this.recorded.supplies, chore.id);
       this.append(chore);
       const problem = await repeatChore(chore, this.place);
       if (problem) this.warn(problem);

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { DEFAULT_SETTINGS, parseScreenSize, type Settings } from '#shared/app/settings';
 import { startOf } from '#shared/app/tasks';
@@ -7,6 +8,7 @@ import type { Keep } from '#shared/log/options';
 import type { Provider } from '#shared/models/providers';
 import { checkAttachments, filesAt } from '../../agent/attachments/attachments';
 import { Service } from '../../service/service';
+import { planStart } from '../../service/things/start-plan';
 import { loadSettings } from '../../store/settings';
 import { type AttachFlags, attachedBy, unpinnedOption } from '../attach-options';
 import { type FollowOptions, follow, IDLE_JUDGE_EVERY, withMonitor } from '../follow';
@@ -32,6 +34,7 @@ import { addRequirementOptions, type RequirementFlags, withFlags } from '../requ
 import { finalInterruption } from '../signals';
 import { addStartOptions, type StartFlags, takeStart } from '../start-options';
 import { addSweepOptions, followSweep, linesOf, type SweepFlags } from '../sweep';
+import { addSaveOptions, planSaving, type SaveFlags } from './save';
 import { checkMessage } from './steer';
 
 interface Options
@@ -42,6 +45,7 @@ interface Options
     SweepFlags,
     EngineFlags,
     AttachFlags,
+    SaveFlags,
     FollowOptions {
   keep?: Keep[];
   provider?: Provider;
@@ -84,18 +88,21 @@ async function runTask(task: string, options: Options): Promise<void> {
   const settings = { ...settingsFrom(options, saved), judge: conditionFrom(options, saved.judge) };
   const [{ attach: _paths, ...from }] = takeStart(options);
   const wanted = { task, settings, pins: options.pin, from, attach: attachedBy(options) };
+  const saveFiles = await planSaving(service, options);
   const work = async (): Promise<void> =>
-    follow(sessions, await sessions.start(wanted), interrupted, options);
+    follow(sessions, await sessions.start(wanted), interrupted, { ...options, saveFiles });
   await (options.monitor ? withMonitor(service, work) : work());
 }
 
 async function runTaskFile(file: string, options: Options): Promise<void> {
   const { readTasks } = await import('../../service/sweeps/task-file');
-  const [from] = takeStart(options);
+  // A sweep can be resumed from another folder.
+  const [from] = takeStart({ ...options, copy: options.copy?.map((path) => resolve(path)) });
   const tasks = (await readTasks(file)).map((task) => ({ ...task, ...startOf(task, from) }));
   for (const task of tasks) await checkAttachments(filesAt(startOf(task).attach));
   const interrupted = finalInterruption();
   const service = await Service.create();
+  for (const task of tasks) await planStart(service.home, startOf(task));
   const saved = await loadSettings(service.home);
   const { keep: keeps = [saved.keep], repeat = 1, parallel = 1 } = options;
   const plan = {
@@ -163,6 +170,7 @@ export function addRun(program: Command): void {
   for (const add of [
     addSweepOptions,
     addStartOptions,
+    addSaveOptions,
     addEngineOptions,
     addBudgetOptions,
     addFormatOptions,

@@ -205,7 +205,8 @@ export class Fork {
     const [images, supplies] = [new ImageStore(folder), new SupplyStore(folder)];
     for (const ref of distinct(refsIn(this.inherited))) await images.copyFrom(this.original.images, ref);
     for (const event of this.inherited)
-      if (event.type === 'supplied') await supplies.copyFrom(this.original.supplies, event.id);
+      if (event.type === 'supplied' || event.type === 'copied')
+        await supplies.copyFrom(this.original.supplies, event.id);
   }
 }
 

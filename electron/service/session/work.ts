@@ -12,12 +12,12 @@ import { runAgent } from '../../agent/loop';
 import { rebuildDesktop } from '../../agent/replay/rebuilder';
 import { type Recorded, Replayer } from '../../agent/replay/replayer';
 import { type Ending, Halt, type Workplace } from '../../agent/run';
+import { readyDesktop } from '../../agent/start';
 import type { Family } from '../../agent/tools/tool';
 import { ImageCheckFailed, SandboxError } from '../../sandbox/errors';
-import type { Sandbox } from '../../sandbox/sandbox';
-import { runSetUp } from '../../sandbox/task-commands';
 import type { Home } from '../../store/home';
 import type { Journal } from '../../store/journal';
+import { ProfileStore } from '../../store/profiles';
 import { loadSettings } from '../../store/settings';
 import type { Keys } from '../keys';
 import type { SessionDesktop } from './desktop';
@@ -37,8 +37,6 @@ function limitHeapGrowth(): void {
 export interface Provisions {
   home: Home;
   keys: Keys;
-  /** The commands that ready a new session's desktop before its first request. */
-  setUp?: string[];
   /** For a new replay: what plays the model's part. */
   recorded?: Recorded;
 }
@@ -119,21 +117,14 @@ export class SessionWork {
     const { conversation } = journal;
     const { signal } = run;
     const model = await this.findModel();
-    const isFirst = journal.header.noTask ? !conversation.run.container : conversation.turns.length === 0;
     const sandbox = await this.desktop.open(signal);
     run.isAtWork = true;
-    if (isFirst) await this.setUp(sandbox, signal);
-    this.report(null);
     const family = conversation.run.rules.agents ? this.session.family : undefined;
-    return { journal, sandbox, model, gate, family, signal };
-  }
-
-  private async setUp(sandbox: Sandbox, signal: AbortSignal): Promise<void> {
-    for (const [index, command] of (this.provisions.setUp ?? []).entries()) {
-      this.journal.append({ type: 'set_up', command });
-      const failure = await runSetUp(command, sandbox, signal);
-      if (failure) throw new Error(`Set-up command ${index + 1} ${failure}`);
-    }
+    const profiles = new ProfileStore(this.provisions.home);
+    const place = { journal, sandbox, model, gate, profiles, family, signal };
+    await readyDesktop(place, this.report);
+    this.report(null);
+    return place;
   }
 
   endingFor(error: unknown, run: RunControls): Ending {

@@ -25,6 +25,7 @@ import type { ImageUploads } from './image-uploads';
 import { importHandlers } from './import-handlers';
 import { type RequestParts, requestHandlers } from './request-handlers';
 import { type SweepParts, sweepHandlers } from './sweep-handlers';
+import { thingHandlers, UploadedCopies } from './thing-handlers';
 
 /** Sessions of other processes change without telling us. */
 const LIST_POLL_MS = 1000;
@@ -65,6 +66,7 @@ async function measureFormat(
 export function connectWindow(service: ServiceParts, push: (message: Push) => void): Connection {
   const { home, keys, library, sessions, imports, uploads, proxy } = service;
   const closing = new AbortController();
+  const copies = new UploadedCopies(home);
   let watching = new AbortController();
   let listTimer: NodeJS.Timeout | undefined;
   let lastList = '';
@@ -131,10 +133,15 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
       feedActivity(session, sessions, push, watching.signal);
       await feedEvents(session, library.folderOf(session), push, watching.signal);
     },
-    async start(request) {
-      const { journal } = await uploads.sendWith(request.attach, (attach) =>
-        sessions.start({ ...request, attach }),
-      );
+    beginCopies: () => copies.begin(),
+    appendCopy: ({ path, base64 }) =>
+      copies.append(path, base64 === undefined ? undefined : Buffer.from(base64, 'base64')),
+    async start({ withCopies, ...request }) {
+      const start = (copy?: string[]): ReturnType<typeof sessions.start> =>
+        uploads.sendWith(request.attach, (attach) =>
+          sessions.start({ ...request, from: { ...request.from, copy }, attach }),
+        );
+      const { journal } = await (withCopies ? copies.use(start) : start());
       await pushList();
       return { session: journal.header.id };
     },
@@ -195,6 +202,7 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
     ...sweepHandlers(service),
     ...exportHandlers(service, closing.signal),
     ...attachmentHandlers(uploads),
+    ...thingHandlers(service),
     ...fileHandlers(sessions),
     ...findHandlers(service, closing.signal),
     ...requestHandlers(service, closing.signal),
@@ -206,6 +214,7 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
     dispose() {
       closing.abort();
       watching.abort();
+      copies.discard().catch(console.error);
       clearInterval(listTimer);
       listTimer = undefined;
       sessions.off('change', refreshList);

@@ -1,0 +1,35 @@
+import { InputError } from '#shared/errors';
+
+const HAS_SCHEME = /^(?:(?:https?|file):\/\/|about:)/i;
+const LOCAL_HOST = /^(?:localhost|\d+(?:\.\d+){3}|\[::1\]|[\w.-]+:\d+)(?:[:/?#]|$)/i;
+/** It does not end as a document's name does. */
+const DOMAIN =
+  /^(?:[\p{L}\d-]+\.)+(?!(?:html?|pdf|png|jpe?g|gif|svg|txt|md|json|xml|csv)(?:[/?#]|$))\p{L}{2,}(?:[/?#]|$)/iu;
+
+function addressOf(page: string): string | undefined {
+  if (HAS_SCHEME.test(page)) return page;
+  if (LOCAL_HOST.test(page)) return `http://${page}`;
+  return DOMAIN.test(page) ? `https://${page}` : undefined;
+}
+
+/** A user may name a copied file by its path on their machine, or from inside the copied folder. */
+function copiedAs(page: string, copied: Set<string>): string | undefined {
+  const names = page.split(/[/\\]/).filter((name) => name !== '' && name !== '.');
+  const endings = names.map((_, index) => names.slice(index).join('/'));
+  const inside = [...copied].filter((path) => !path.includes('/')).map((top) => [top, ...names].join('/'));
+  return [...endings, ...inside].find((path) => copied.has(path));
+}
+
+/** An address, or a path that starts with "~/". `copied` has the path of each copied file from the home folder. */
+export function resolvePage(given: string, copied: Set<string>): string {
+  const page = given.trim();
+  if (copied.has(page)) return `~/${page}`;
+  const address = addressOf(page);
+  if (address && URL.canParse(address)) return new URL(address).href;
+  const file = address ? undefined : copiedAs(page, copied);
+  if (file) return `~/${file}`;
+  if (page.startsWith('~/')) return page;
+  throw new InputError(
+    `The page ${JSON.stringify(page)} is neither an address nor a copied file. Start it with https://, or copy the file too.`,
+  );
+}

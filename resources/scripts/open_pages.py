@@ -1,0 +1,74 @@
+"""Opens pages in Firefox, and ends once its window is up. Prints "done", or else what went wrong."""
+
+import os
+import pathlib
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from urllib.parse import urlsplit
+
+from Xlib import X, display, error
+
+SERVER_SECONDS, WINDOW_SECONDS = 30, 120
+
+
+def fail(words):
+    print(words)
+    sys.exit()
+
+
+def within(seconds, is_ready):
+    deadline = time.monotonic() + seconds
+    while not is_ready():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.1)
+    return True
+
+
+def listens(host, port):
+    try:
+        socket.create_connection((host, port), 1).close()
+        return True
+    except OSError:
+        return False
+
+
+def address_of(page):
+    if page.startswith("~/"):
+        if not os.path.exists(os.path.expanduser(page)):
+            fail(f"there is no file at {page}. Check the path.")
+        return pathlib.Path(page).expanduser().as_uri()
+    url = urlsplit(page)
+    # A set-up command's server may still be starting.
+    if url.hostname in ("localhost", "127.0.0.1", "::1"):
+        port = url.port or (443 if url.scheme == "https" else 80)
+        if not within(SERVER_SECONDS, lambda: listens(url.hostname, port)):
+            fail(
+                f"nothing listened on the desktop's port {port} within {SERVER_SECONDS} s. "
+                f"Start a server with a set-up command, or forward port {port} of your own machine."
+            )
+    return page
+
+
+def has_window(screen):
+    clients = screen.screen().root.get_full_property(screen.intern_atom("_NET_CLIENT_LIST"), X.AnyPropertyType)
+    try:
+        windows = [screen.create_resource_object("window", each) for each in (clients.value if clients else [])]
+        return any("Navigator" in (window.get_wm_class() or ()) for window in windows)
+    except error.BadWindow:
+        return False
+
+
+browser = shutil.which("firefox-esr") or shutil.which("firefox")
+if not browser:
+    fail("the image has no Firefox. Add it, or start your browser with a set-up command.")
+addresses = [address_of(page) for page in sys.argv[1:]]
+quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+subprocess.Popen([browser, *addresses], cwd=os.path.expanduser("~"), start_new_session=True, **quiet)
+screen = display.Display()
+if not within(WINDOW_SECONDS, lambda: has_window(screen)):
+    fail(f"Firefox showed no window within {WINDOW_SECONDS} s. Try again.")
+print("done")
