@@ -6,7 +6,7 @@ import { IDLE_MINUTES } from '#shared/app/settings';
 import { formatSize } from '#shared/geometry';
 import { describeOmissions } from '#shared/log/left-out';
 import type { Origin } from '#shared/log/other-agent';
-import { describeReach } from '#shared/network/reach';
+import { describeReach, hasOpenings } from '#shared/network/reach';
 import { CompareLink } from '../compare/CompareLink';
 import { ForkLink } from '../fork/ForkLink';
 import { isExport } from '../host';
@@ -42,12 +42,21 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
           {leftOut && <span className="badge tone-neutral">{describeOmissions(leftOut)}</span>}
           {session.fork && <ForkLink source={session.fork} />}
           {session.fork && <CompareLink session={session.id} original={session.fork.session} />}
-          <p className="hint truncated" title={origin ? undefined : describeReach(sandbox)}>
+          {hasOpenings(sandbox) && (
+            <span className="badge tone-accent header-reach" title={describeReach(sandbox)}>
+              <span className="truncated">{describeReach(sandbox, { brief: true })}</span>
+            </span>
+          )}
+          <p className="hint truncated">
             {state === 'idle' && !session.takenOver && <IdleTime />}
             {origin ? (
               <Provenance origin={origin} model={model} />
             ) : (
-              `${model} · ${formatSize(sandbox.size)} · ${describeReach(sandbox, { brief: true })}`
+              [
+                model,
+                formatSize(sandbox.size),
+                ...(hasOpenings(sandbox) ? [] : [describeReach(sandbox)]),
+              ].join(' · ')
             )}
           </p>
         </div>

@@ -27,7 +27,7 @@ export function isAddress(host: string): boolean {
 }
 
 export function isLocalhost(host: string): boolean {
-  return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(host);
+  return ['localhost', '127.0.0.1', '[::1]'].includes(host);
 }
 
 /** Reads `host` or `host:port` as a browser would, so that `0x7f.1` is 127.0.0.1. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../errors';
 import { plural } from '../format';
-import { formatHostRule, parseHostRule } from './hosts';
+import { formatHostRule, parseHostRule, readHostRule } from './hosts';
 
 /** Where a desktop finds the app's proxy. It lies above the ports that Linux hands out. */
 export const PROXY_PORT = 61_080;
@@ -76,8 +76,10 @@ export function describeReach({ network, forward = [], allow = [] }: Reach, { br
   return ports.length > 0 ? `${hosts}, ${list(ports, 'port')} forwarded` : hosts;
 }
 
-/** The flags that would open the same ports and hosts. */
+/** The flags that would open the same ports and hosts. It is for pasting, so what is no host is left out. */
 export function flagsFor({ forward = [], allow = [] }: Reach): string {
-  const ports = forward.map((port) => `--forward ${port}`);
-  return [...ports, ...allow.map((host) => `--allow ${JSON.stringify(host)}`)].join(' ');
+  const hosts = allow
+    .map(readHostRule)
+    .flatMap((rule) => ('host' in rule ? `--allow '${formatHostRule(rule)}'` : []));
+  return [...forward.map((port) => `--forward ${port}`), ...hosts].join(' ');
 }

@@ -18,7 +18,7 @@ const GIVEN_UP =
   "The desktop's forwarded ports and allowed hosts are cut off, because the program that carries them keeps being ended. They come back when the session is next continued.";
 
 export interface GatewayOptions {
-  /** Its hosts may grow. Its ports are read once. */
+  /** Its hosts count at once, and its ports after `refresh`. */
   reach(): Reach;
   lookup?: Lookup;
   onBlocked(block: Block): void;
@@ -40,15 +40,15 @@ export class Gateway {
   isOpen = true;
   readonly #desktop: Desktop;
   readonly #options: GatewayOptions;
-  readonly #forwarded: number[];
   readonly #proxy?: HostProxy;
   readonly #told = new Set<string>();
+  #forwarded: number[] = [];
+  #relay?: Duplex;
 
   private constructor(desktop: Desktop, options: GatewayOptions) {
     const { reach, lookup = systemLookup, onBlocked } = options;
     this.#desktop = desktop;
     this.#options = options;
-    this.#forwarded = forwardedPorts(reach());
     if (!reach().allow) return;
     this.#proxy = new HostProxy({
       rules: () => (reach().allow ?? []).map(parseHostRule),
@@ -65,9 +65,16 @@ export class Gateway {
     return gateway;
   }
 
+  /** A relay's ports are fixed, so another port takes a new one, and ends the open connections. */
+  refresh(): void {
+    if (forwardedPorts(this.#options.reach()).length !== this.#forwarded.length) this.#relay?.destroy();
+  }
+
   async #start(caller: Caller): Promise<{ ended: Promise<void> }> {
+    this.#forwarded = forwardedPorts(this.#options.reach());
     const ports = this.#proxy ? [...this.#forwarded, PROXY_PORT] : this.#forwarded;
     const stream = await startRelay((command) => this.#desktop.connect(command), ports);
+    this.#relay = stream;
     let onReady: (failures: Failures) => void;
     const ready = new Promise<Failures>((resolve) => (onReady = resolve));
     const ended = serveRelay(stream, {

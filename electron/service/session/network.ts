@@ -62,7 +62,7 @@ export function refusePrivate(input: string): void {
 
 /** One session's forwarded ports and allowed hosts: opens them for each desktop, and keeps the log told. */
 export class SessionNetwork {
-  private readonly gateways = new WeakMap<Sandbox, Gateway>();
+  private latest?: { sandbox: Sandbox; gateway: Gateway };
   private blocks?: Block[];
 
   constructor(
@@ -90,7 +90,8 @@ export class SessionNetwork {
 
   async open(sandbox: Sandbox, caller: Caller): Promise<void> {
     const { forward, allow } = this.options;
-    if ((!forward?.length && !allow) || this.gateways.get(sandbox)?.isOpen) return;
+    const isOpen = this.latest?.sandbox === sandbox && this.latest.gateway.isOpen;
+    if (isOpen || (!forward?.length && !allow)) return;
     const { Gateway } = await import('../../sandbox/network/gateway');
     const gateway = await Gateway.open(
       sandbox,
@@ -101,7 +102,7 @@ export class SessionNetwork {
       },
       caller,
     );
-    this.gateways.set(sandbox, gateway);
+    this.latest = { sandbox, gateway };
   }
 
   /** It counts from the next connection. A session with no list of hosts has no proxy to tell. */
@@ -111,6 +112,7 @@ export class SessionNetwork {
     if (!allow || allow.includes(host)) return;
     this.change({ allow: [...allow, host] }, `The user has allowed ${host}, so you can reach it now.`);
     this.journal.append({ type: 'notice', level: 'info', text: `${host} is allowed from now on.` });
+    this.latest?.gateway.refresh();
   }
 
   private change(lists: Omit<Reach, 'network'>, note: string): void {
@@ -139,6 +141,8 @@ export class SessionNetwork {
   private log(event: Draft): void {
     try {
       this.journal.append(event);
-    } catch {}
+    } catch (error) {
+      console.error(error);
+    }
   }
 }

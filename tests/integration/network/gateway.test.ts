@@ -1,13 +1,17 @@
 import { createHash } from 'node:crypto';
 import { createServer } from 'node:net';
+import { networkInterfaces } from 'node:os';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { proxyEnvironment } from '../../../electron/sandbox/network/environment';
 import { Gateway } from '../../../electron/sandbox/network/gateway';
-import { startSandbox } from '../../support/docker';
+import { ensureImage, startSandbox, testBackend, testEngine } from '../../support/docker';
 import { requires } from '../../support/requires';
 import { until } from '../../support/service';
 import { listen, useSite } from '../../support/site';
 
+const hasIpv6 = Object.values(networkInterfaces())
+  .flat()
+  .some(({ address }) => address === '::1');
 const describeDocker = await requires('docker');
 
 /** A real desktop with no network. Every allowed name leads to this machine's loopback. */
@@ -23,9 +27,9 @@ async function desktopWith(lists) {
     onBlocked: ({ host }) => blocked.add(host),
     onProblem: (text) => problems.push(text),
   };
-  await Gateway.open(sandbox, options);
+  const gateway = await Gateway.open(sandbox, options);
   const run = async (command) => (await sandbox.helper.call('run', { command, seconds: 90 })).output.trim();
-  return { sandbox, reach, run, blocked, problems };
+  return { gateway, reach, run, blocked, problems };
 }
 
 describeDocker('a desktop with no network', () => {
@@ -72,18 +76,38 @@ describeDocker('a desktop with no network', () => {
 
     await run(`curl -s localhost:${late}; curl -s localhost:${late}`);
     expect(problems).toEqual([expect.stringContaining(`localhost:${late}, but nothing listens`)]);
-    await useSite({ port: late });
+    await useSite({ port: late, host: hasIpv6 ? '::1' : '127.0.0.1' });
     expect(await run(`curl -s localhost:${late}`)).toMatch('hello');
 
     await run("pkill -f 'import sys; exec'");
     expect(await run(`curl -s --retry 9 --retry-all-errors localhost:${port}`)).toMatch('hello');
   }, 120_000);
 
+  test('takes its ports from a relay that was left behind, and says why a low one is refused', async () => {
+    const [{ docker }, backend] = [await testEngine(), await testBackend()];
+    const container = await docker.createContainer({
+      Image: await ensureImage(),
+      Cmd: ['sleep', '120'],
+      HostConfig: { NetworkMode: 'none', Sysctls: { 'net.ipv4.ip_unprivileged_port_start': '1024' } },
+    });
+    onTestFinished(() => container.remove({ force: true }));
+    await container.start();
+    const connect = (command) => backend.exec(container.id, command);
+    const onProblem = vi.fn();
+    const forwarding = (port) =>
+      Gateway.open({ connect, isDisconnected: true }, { reach: () => ({ forward: [port] }), onProblem });
+
+    await forwarding(3000);
+    await forwarding(3000);
+    expect(onProblem).not.toHaveBeenCalled();
+    await expect(forwarding(80)).rejects.toThrow('keeps the ports under 1024 for root');
+  }, 60_000);
+
   test('reaches allowed hosts alone, from the shell and from Firefox', async () => {
     const [site, local] = [await useSite(), await useSite()];
     const app = `www.app.test:${site.port}`;
     const allow = ['*.app.test', `127.0.0.1:${site.port}`];
-    const { run, blocked, reach } = await desktopWith({ allow, forward: [local.port] });
+    const { run, blocked, reach, gateway } = await desktopWith({ allow });
 
     expect(await run(`curl -s ${app}; curl -s --proxytunnel ${app}`)).toBe(`hello from ${app}`.repeat(2));
     const fetching = `import urllib.request as r; print(r.urlopen('http://${app}').read())`;
@@ -92,6 +116,9 @@ describeDocker('a desktop with no network', () => {
     expect(await run(`curl -s ${other}`)).toMatch(`${other} is not among the hosts`);
     reach.allow.push(other);
     expect(await run(`curl -s ${other}`)).toMatch('hello');
+    reach.allow.push(`localhost:${local.port}`);
+    gateway.refresh();
+    expect(await run(`curl -s --retry 9 --retry-all-errors localhost:${local.port}`)).toMatch('hello');
 
     await run(
       `firefox-esr http://${app}/page http://localhost:${local.port}/page http://shop.test/ &>/dev/null &`,

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { InputError } from '#shared/errors';
 import { covers, formatHostRule, type HostRule, parseHostRule } from '#shared/network/hosts';
-import { describeReach, readReach } from '#shared/network/reach';
+import { describeReach, flagsFor, readReach } from '#shared/network/reach';
 import { isPublic } from '../../../electron/sandbox/network/addresses';
 import { forwardedPorts, proxyEnvironment } from '../../../electron/sandbox/network/environment';
 import { admit } from '../../../electron/sandbox/network/policy';
@@ -118,4 +118,9 @@ test("an allowed loopback host means the user's machine", () => {
     'localhost,::1,0.0.0.0,sandbox',
   );
   expect(proxyEnvironment({ network: false, forward: [3000] })).toBeUndefined();
+});
+
+test("the flags that are offered for a stranger's session hold only hosts", () => {
+  const reach = { network: false, forward: [3000], allow: ['*.a.test', "'$(date)'"] };
+  expect(flagsFor(reach)).toBe("--forward 3000 --allow '*.a.test'");
 });
