@@ -34,8 +34,17 @@ export async function readThumbnail(
   const path = join(cache, `${id}.webp`);
   let data: Buffer | undefined = await readFile(path).catch(ifMissing);
   if (!data) {
-    const { Transformer } = await import('@napi-rs/image');
-    data = await new Transformer(full.data).fastResize({ width: THUMBNAIL.width }).webp(THUMBNAIL.quality);
+    const { ResizeFit, Transformer } = await import('@napi-rs/image');
+    const picture = new Transformer(full.data);
+    const { width, height } = await picture.metadata();
+    // Never enlarged, since an attachment can be a sliver.
+    if (width > THUMBNAIL.width)
+      picture.fastResize({
+        width: THUMBNAIL.width,
+        height: Math.ceil((height * THUMBNAIL.width) / width),
+        fit: ResizeFit.Fill,
+      });
+    data = await picture.webp(THUMBNAIL.quality);
     await writeAtomically(path, data);
   }
   return { data, mediaType: 'image/webp' };

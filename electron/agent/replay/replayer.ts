@@ -86,8 +86,12 @@ export class Replayer {
       if (remark.type === 'summarised') this.append({ type: 'summarised', text: remark.text });
     for (const message of messages) await this.copyMessage(message);
     // After the messages, since an attachment that came pinned may have been unpinned before it was sent.
-    if (request && !sameBudget(request.budget, this.place.journal.conversation.budget))
-      this.append({ type: 'budget', budget: request.budget });
+    const budget = request && {
+      ...request.budget,
+      pins: request.budget.pins?.map((pin) => this.pinHere(pin)),
+    };
+    if (budget && !sameBudget(budget, this.place.journal.conversation.budget))
+      this.append({ type: 'budget', budget });
     await logUnsentRequest(this.place, { byHand: request?.byHand });
     if (!reply) return this.append({ type: 'request_failed', reason: 'The recording has none.' });
     const { content, stopReason, discarded } = reply;
@@ -101,6 +105,16 @@ export class Replayer {
     for (const { ref } of attached) await this.place.journal.images.copyFrom(this.recorded.images, ref);
     if (attached.length > 0 || (from === 'app' ? words === NO_TASK_YET : words))
       this.append({ type: 'message', from, parts: [...attached, text(words)] });
+  }
+
+  /** An attachment's number is lower here if the recording has pictures that a replay leaves out. */
+  private pinHere(pin: number): number {
+    const pinsOfAttachments = (conversation: Conversation): number[] =>
+      conversation.history.images.flatMap(({ number, image }) =>
+        isAttachment(image) ? conversation.pinFor(number) : [],
+      );
+    const place = pinsOfAttachments(this.recorded.conversation).indexOf(pin);
+    return pinsOfAttachments(this.place.journal.conversation)[place] ?? pin;
   }
 
   private answer({ id }: ToolCall, parts: Part[], isError: boolean): void {

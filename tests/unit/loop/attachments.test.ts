@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { imageDimensionsFromData } from 'image-dimensions';
 import { describe, expect, it } from 'vitest';
 import { spellOut } from '#shared/budget/selection';
 import { Conversation } from '#shared/log/conversation';
@@ -94,6 +95,36 @@ describe('an attached image', () => {
     expect(await replay.ending).toEqual({ outcome: 'finished' });
     expect(sentBy(replay.journal.conversation)).toEqual(sentBy(conversation));
     expect(await replay.journal.images.read(conversation.history.image(3).image.ref)).toEqual(blue);
+  });
+
+  it("stays pinned in a replay that leaves out a take-over's screenshot", async () => {
+    const { service, session, id, conversation } = await start([click(1), done, done, done]);
+    await session.ending;
+    for (const type of ['take_over', 'hand_back', 'resume']) session.handle({ type });
+    await session.ending;
+    const images = await service.sessions.storeAttachments(id, filesAt([saved('b.png', blue)]));
+    session.handle({ type: 'send', text: 'And this', images });
+    await session.ending;
+    const replay = await service.sessions.replay(id);
+    await replay.ending;
+    expect([conversation.budget.pins, replay.journal.conversation.budget.pins]).toEqual([
+      [1, 4],
+      [1, 3],
+    ]);
+  });
+
+  it('has a thumbnail even as a sliver', async () => {
+    const slivers = await Promise.all([picture(2, 1500).png(), picture(1500, 1).png()]);
+    const attach = filesAt(slivers.map((data) => saved('a.png', data)));
+    const { service, session, id } = await start([done], { attach });
+    await session.ending;
+    const thumbnails = await Promise.all(
+      slivers.map((data) => service.readImage(id, sha256(data), 'thumbnail')),
+    );
+    expect(thumbnails.map(({ data }) => imageDimensionsFromData(data))).toMatchObject([
+      { width: 2, height: 1500 },
+      { width: 256, height: 1 },
+    ]);
   });
 
   it('is inherited by a fork, which can add its own', async () => {
