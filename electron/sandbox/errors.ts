@@ -12,7 +12,7 @@ export class RefusedError extends Error {}
 
 export function connectionLost(cause: unknown): SandboxError {
   return new SandboxError(
-    `The sandbox stopped answering: ${messageOf(cause)}. Check that Docker is running, then continue the session: its history and files are kept.`,
+    `The sandbox stopped answering: ${messageOf(cause)}. Check that its engine is running, then continue the session: its history is kept.`,
     { cause },
   );
 }

@@ -29,7 +29,7 @@ const DELETED: Ending = {
   reason: "The session's folder was deleted, so the run has stopped. Start a new session.",
 };
 const DESKTOP_LOST =
-  'The sandbox stopped answering. Check that Docker is running, then continue the session: its history is kept.';
+  'The sandbox stopped answering. Check that its engine is running, then continue the session: its history is kept.';
 const BUSY = 'The desktop is still opening, or busy with a call. Wait for that, or press Stop.';
 const HAS_TASK = 'Calls by hand are for a desktop that has no task. Open one from New session.';
 const NO_CONDITION =

@@ -58,17 +58,21 @@ it('refuses an import in any form, and Electron or Node where they do not run', 
   expect(refused({ ...wrong, 'electron/desktop/main.ts': "import 'electron';" })).toEqual(Object.keys(wrong));
 });
 
-it('keeps Docker behind the Backend, and the budget free of imports', () => {
+it('keeps Docker and Kubernetes behind the Backend, and the budget free of imports', () => {
   const wrong = {
     'electron/desktop/leak.ts': "import 'dockerode';",
     'electron/sandbox/leak.ts': "export type { Container } from 'dockerode';",
     'electron/service/leak.ts': "import '../sandbox/docker/engine';",
+    'electron/service/pod.ts': "export type { V1Pod } from '@kubernetes/client-node';",
+    'electron/service/pods.ts': "import '../sandbox/kubernetes/pods';",
     'renderer/leak.ts': "export type { Container } from 'dockerode';",
     'shared/budget/library.ts': "import 'zod';",
     'shared/budget/outside.ts': "export type { Any } from '../log/any';",
   };
   const right = {
     'electron/sandbox/docker/engine.ts': "import 'dockerode';",
+    'electron/sandbox/kubernetes/api.ts': "import '@kubernetes/client-node';",
+    'electron/service/cluster.ts': "await import('../sandbox/kubernetes/backend');",
     'electron/service/engine.ts': "await import('../sandbox/docker/backend');",
     'shared/budget/inside.ts': "import './any';",
   };

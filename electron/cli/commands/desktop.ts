@@ -5,12 +5,12 @@ import type { Keep } from '#shared/log/options';
 import type { Provider } from '#shared/models/providers';
 import { Service } from '../../service/service';
 import { startWebServer } from '../../web/server';
-import { addBaseUrlOption, jsonOption, keepOption, providerOption, wholeNumberOption } from '../options';
+import { addBaseUrlOption, addEngineOptions, type EngineFlags, jsonOption, keepOption, providerOption, wholeNumberOption } from '../options';
 import { note, print, printJson } from '../output';
 import { interruption } from '../signals';
 import { addStartOptions, type StartFlags, takeStart } from '../start-options';
 
-interface Options extends StartFlags {
+interface Options extends StartFlags, EngineFlags {
   keep?: Keep;
   provider?: Provider;
   model?: string;
@@ -58,7 +58,7 @@ export function addDesktop(program: Command): void {
     .addOption(
       new Option('--network <state>', '"on" reaches the internet and your LAN').choices(['on', 'off']),
     );
-  addStartOptions(addBaseUrlOption(command))
+  addStartOptions(addEngineOptions(addBaseUrlOption(command)))
     .addOption(wholeNumberOption('--port <P>', "the app's port (any free one unless given)", 0, 65_535))
     .addOption(jsonOption())
     .action(openDesktop);

@@ -53,6 +53,7 @@ export class Pods {
     const { api, namespace, owner, limits } = this;
     const name = `afterimage-${randomBytes(6).toString('hex')}`;
     waiting.onDelay?.(STARTING);
+    const release = this.hold(name);
     try {
       // These take no signal: the server might make the object after it had been looked for and not found.
       const body = timerManifest(name, owner, limits.leaseSeconds, workload);
@@ -64,6 +65,8 @@ export class Pods {
     } catch (error) {
       await this.undo(name);
       throw error;
+    } finally {
+      release();
     }
   }
 

@@ -85,7 +85,7 @@ describeCluster('sessions on a cluster', () => {
     await writeFile(file, 'instructions: Write\ncheck: test "$(cat note)" = x');
     const flags = ['--keep', '1,2,3', '--parallel', '3', '--network', 'off', '--json'];
     const { json, stderr } = await cli(home, ['run', '--tasks', file, ...onCluster, ...flags], namespace.env);
-    expect(json?.runs, stderr).toMatchObject(Array(3).fill({ result: 'pass' }));
+    expect(json?.runs, stderr).toMatchObject(Array(3).fill({ result: 'success' }));
     await expectNothingLeft();
   });
 
@@ -115,7 +115,7 @@ describeCluster('sessions on a cluster', () => {
     });
 
     expect(await run({ type: 'resume' })).toMatchObject({ outcome: 'finished' });
-    expect(JSON.stringify(lastBlocks(api))).toMatch(/new desktop/i);
+    expect(JSON.stringify(lastBlocks(api))).toContain('this is a new one');
   });
 
   it('is checked by doctor', async () => {
