@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Settings } from '#shared/app/settings';
 import { SessionId } from '#shared/log/events';
-import { type Backend, CHECK_SESSION, type ListedDesktop } from '../sandbox/backend';
+import { type Backend, CHECK_SESSION, type ClusterPlace, type ListedDesktop } from '../sandbox/backend';
 import type { DockerOptions } from '../sandbox/docker/backend';
 import { listDesktops, removeDesktop, stopDesktop } from '../sandbox/lifecycle';
 import type { Caller } from '../sandbox/waiting';
@@ -41,25 +41,29 @@ function ownerOf({ root }: Home): string {
   return createHash('sha256').update(`${hostname()}\0${root}`).digest('hex').slice(0, 16);
 }
 
-/** What is left out comes from the settings, and the context from the kubeconfig. */
-export interface EngineChoice extends Partial<Pick<Settings, 'engine' | 'namespace'>> {
-  context?: string;
+/** What is left out comes from the settings. */
+export type EngineChoice = Partial<Pick<Settings, 'engine' | 'namespace' | 'kubeContext'>>;
+
+/** The choice that leads back to this place, whatever the settings and the current context become. */
+export function choiceFor({ context, namespace }: ClusterPlace): Required<EngineChoice> {
+  return { engine: 'kubernetes', namespace, kubeContext: context };
 }
 
 /** Connects to the chosen engine. Only that one's client is loaded. */
 export async function findEngine(
   home: ServiceHome,
-  { engine: kind, namespace: named, context }: EngineChoice = {},
+  { engine, namespace, kubeContext }: EngineChoice = {},
   options: Pick<DockerOptions, 'env' | 'background' | 'signal'> = {},
 ): Promise<Backend> {
   if (home.backend) return home.backend;
-  const { dockerHost, engine, namespace } = await loadSettings(home, { engine: kind, namespace: named });
-  if (engine === 'kubernetes') {
+  const settings = await loadSettings(home, { engine, namespace, kubeContext });
+  if (settings.engine === 'kubernetes') {
     const { connectKubernetes } = await import('../sandbox/kubernetes/backend');
-    return connectKubernetes({ context, namespace, owner: ownerOf(home), env: options.env });
+    const place = { context: settings.kubeContext, namespace: settings.namespace };
+    return connectKubernetes({ ...place, owner: ownerOf(home), env: options.env });
   }
   const { connectDocker } = await import('../sandbox/docker/backend');
-  return connectDocker({ dockerHost, owner: ownerOf(home), ...options });
+  return connectDocker({ dockerHost: settings.dockerHost, owner: ownerOf(home), ...options });
 }
 
 /** Shows a slow engine or desktop as an activity. */

@@ -82,6 +82,8 @@ export const Settings = Defaults.extend({
   engine: EngineKind,
   /** Empty for that of the kubeconfig's context. */
   namespace: Namespace,
+  /** Empty for the kubeconfig's current context. */
+  kubeContext: z.string().trim(),
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -107,6 +109,7 @@ export const DEFAULT_SETTINGS: Settings = {
   dockerHost: '',
   engine: 'docker',
   namespace: '',
+  kubeContext: '',
 };
 
 export function parseScreenSize(input: string, origin: string): Size {

@@ -43,7 +43,7 @@ export function findTarget(wanted: Partial<ClusterPlace>, env: NodeJS.ProcessEnv
       `There is no kubeconfig at ${files.join(' or ')}. Set KUBECONFIG to your cluster's file, or use the Docker engine.`,
     );
   }
-  const context = wanted.context ?? parts.find((part) => part.currentContext)?.currentContext ?? '';
+  const context = wanted.context || parts.find((part) => part.currentContext)?.currentContext || '';
   const config = new KubeConfig();
   config.loadFromOptions({
     clusters: parts.flatMap((part) => part.clusters),
@@ -56,7 +56,7 @@ export function findTarget(wanted: Partial<ClusterPlace>, env: NodeJS.ProcessEnv
     throw new EngineTrouble(
       'give_up',
       wanted.context
-        ? `This session ran in the Kubernetes context ${context}, which ${source} does not have. Set KUBECONFIG to a file that has it.`
+        ? `${source} has no context named ${context}. Set KUBECONFIG to a file that has it.`
         : `${source} has no current context with a cluster. Choose one with: kubectl config use-context NAME`,
     );
   }

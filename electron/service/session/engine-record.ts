@@ -5,7 +5,7 @@ import type { ClusterPlace } from '../../sandbox/backend';
 import { writeAtomically } from '../../store/files';
 import type { Home } from '../../store/home';
 import { readJsonFile } from '../../store/json';
-import type { EngineChoice } from '../desktops';
+import { choiceFor, type EngineChoice } from '../desktops';
 
 const Place = z.object({ context: z.string(), namespace: Namespace });
 
@@ -32,7 +32,7 @@ export async function recordedEngine(
   session: string,
 ): Promise<EngineChoice & { engine: EngineKind }> {
   const place = await recordedCluster(home, session);
-  return place ? { engine: 'kubernetes', ...place } : { engine: 'docker' };
+  return place ? choiceFor(place) : { engine: 'docker' };
 }
 
 /** For a replay or a fork: what was asked for, or else the original's cluster, or else the settings. */

@@ -6,6 +6,7 @@ import { optionsOf } from '#shared/app/sweep-variants';
 import { InputError } from '#shared/errors';
 import { formatDollars } from '#shared/format';
 import { chosenModel, type ModelOverrides } from '#shared/models/models';
+import type { Backend } from '../../sandbox/backend';
 import { lockHolder } from '../../store/lock';
 import { loadSettings } from '../../store/settings';
 import {
@@ -17,19 +18,19 @@ import {
   saveRecipe,
   saveSweep,
 } from '../../store/sweeps';
-import { findEngine } from '../desktops';
+import { choiceFor, findEngine } from '../desktops';
 import { removeLeftovers } from '../session/removal';
 import { recoverAttempt } from './attempt';
 import { checkFiles, commonSettings, type SweepPlan, workOut } from './plan';
 import { Sitting, type SweepHost } from './sitting';
 
-/** Throws what would otherwise be the same error for every run. */
+/** Throws what would otherwise be the same error for every run, and gives the engine. */
 async function checkReady(
   host: SweepHost,
   recipe: Recipe,
   models: ModelOverrides,
   cap?: number,
-): Promise<void> {
+): Promise<Backend> {
   const settings = commonSettings(recipe);
   const model = chosenModel(settings, models);
   if (cap !== undefined && !model.price) {
@@ -38,7 +39,7 @@ async function checkReady(
     );
   }
   await host.keys.check(model);
-  await findEngine(host.home, settings);
+  return findEngine(host.home, settings);
 }
 
 /** Stores a new sweep, and holds it until its sitting has run. */
@@ -46,7 +47,9 @@ export async function startSweep(host: SweepHost, plan: SweepPlan): Promise<Sitt
   const { home } = host;
   const { recipe, variants, leftOut } = await workOut(home, plan);
   const { model, models } = commonSettings(recipe);
-  await checkReady(host, recipe, models, plan.cap);
+  const { cluster } = await checkReady(host, recipe, models, plan.cap);
+  // Or `kubectl config use-context` would move the runs that are left to another cluster.
+  if (cluster) recipe.chosen = { ...recipe.chosen, ...choiceFor(cluster) };
   const sweep: Sweep = {
     format: SWEEP_FORMAT,
     id: randomUUID(),

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
@@ -76,15 +77,22 @@ describeCluster('sessions on a cluster', () => {
     await expectNothingLeft();
   });
 
-  it('sweeps in parallel', async () => {
+  it('sweeps in parallel, and stays on its cluster when the current context changes', async () => {
+    const env = { KUBECONFIG: join(tempFolder(), 'kubeconfig') };
+    const config = parse(await readFile(namespace.env.KUBECONFIG, 'utf8'));
+    await writeFile(env.KUBECONFIG, stringify(config));
     await useFakeApi({
-      script: ({ body }) => (body.messages.length === 1 ? { calls: [bash('echo x >> note')] } : undefined),
+      script({ index, body }) {
+        if (index === 0)
+          writeFileSync(env.KUBECONFIG, stringify({ ...config, 'current-context': 'another' }));
+        return body.messages.length === 1 ? { calls: [bash('echo x >> note')] } : undefined;
+      },
     });
     const home = tempFolder();
     const file = join(home, 'task.yaml');
     await writeFile(file, 'instructions: Write\ncheck: test "$(cat note)" = x');
-    const flags = ['--keep', '1,2,3', '--parallel', '3', '--network', 'off', '--json'];
-    const { json, stderr } = await cli(home, ['run', '--tasks', file, ...onCluster, ...flags], namespace.env);
+    const flags = ['--keep', '1,2,3', '--parallel', '2', '--network', 'off', '--json'];
+    const { json, stderr } = await cli(home, ['run', '--tasks', file, ...onCluster, ...flags], env);
     expect(json?.runs, stderr).toMatchObject(Array(3).fill({ result: 'success' }));
     await expectNothingLeft();
   });

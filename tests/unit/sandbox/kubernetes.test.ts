@@ -44,7 +44,7 @@ describe('the kubeconfig', () => {
     });
     expect(findTarget({ namespace: 'mine' }, env).namespace).toBe('mine');
     expect(findTarget({ context: 'two' }, env).namespace).toBe('default');
-    expect(() => findTarget({ context: 'three' }, env)).toThrow('ran in the Kubernetes context three');
+    expect(() => findTarget({ context: 'three' }, env)).toThrow('has no context named three');
   });
 
   it('is named when it is missing or broken, and never quoted', () => {
@@ -143,7 +143,11 @@ it("takes a session's cluster from this data folder alone, and lets flags move a
   await recordEngine(home, 'mine', place);
   expect(await recordedEngine(home, 'imported')).toEqual({ engine: 'docker' });
   expect(await inheritedEngine(home, 'imported', {})).toEqual({});
-  expect(await inheritedEngine(home, 'mine', {})).toEqual({ engine: 'kubernetes', ...place });
+  expect(await inheritedEngine(home, 'mine', {})).toEqual({
+    engine: 'kubernetes',
+    kubeContext: 'work',
+    namespace: 'team',
+  });
   expect(await inheritedEngine(home, 'mine', { engine: 'docker' })).toEqual({ engine: 'docker' });
 });
 
