@@ -4,6 +4,8 @@ import { may } from '#shared/app/run-machine';
 import { formatBytes, plural } from '#shared/format';
 import { compareWithLikeliest } from '../compare/open';
 import { familyOf, membersOf } from '../sessions/family';
+import { SaveProfileDialog } from '../sessions/start/profiles';
+import { FilesDialog } from '../stage/files/FilesDialog';
 import { useApp } from '../state/app';
 import { deleteSession } from '../state/commands';
 import { report, service } from '../state/link';
@@ -13,7 +15,9 @@ import { Field, Problem, useSubmit } from '../ui/form';
 export function SessionMenu({ session }: { session: SessionListing }): ReactNode {
   const menu = useId();
   const [bytes, setBytes] = useState<number>();
-  const [dialog, setDialog] = useState<'rename' | 'close' | 'delete'>();
+  const [dialog, setDialog] = useState<'rename' | 'folder' | 'profile' | 'close' | 'delete'>();
+  // Also one that another process holds.
+  const hasDesktop = session.hasDesktop || (session.state !== 'closed' && !session.readOnly);
   const closeDialog = (): void => setDialog(undefined);
   const measure = (): void => report(service.call('measureSession', { session: session.id }).then(setBytes));
 
@@ -35,6 +39,16 @@ export function SessionMenu({ session }: { session: SessionListing }): ReactNode
         <button type="button" onClick={() => compareWithLikeliest(session)}>
           Compare with…
         </button>
+        {hasDesktop && (
+          <>
+            <button type="button" onClick={() => setDialog('folder')}>
+              Save a folder…
+            </button>
+            <button type="button" onClick={() => setDialog('profile')}>
+              Save as profile…
+            </button>
+          </>
+        )}
         {session.state === 'idle' && may(session, 'close') && (
           <button type="button" onClick={() => setDialog('close')}>
             Close desktop…
@@ -46,6 +60,8 @@ export function SessionMenu({ session }: { session: SessionListing }): ReactNode
         <p className="hint">{bytes === undefined ? 'Measuring…' : `${formatBytes(bytes)} on disk`}</p>
       </div>
       {dialog === 'rename' && <RenameDialog session={session} onClose={closeDialog} />}
+      {dialog === 'folder' && <FilesDialog session={session.id} initial="folder" onClose={closeDialog} />}
+      {dialog === 'profile' && <SaveProfileDialog session={session.id} onClose={closeDialog} />}
       {dialog === 'close' && <CloseDialog session={session} onClose={closeDialog} />}
       {dialog === 'delete' && <DeleteDialog session={session} onClose={closeDialog} />}
     </>

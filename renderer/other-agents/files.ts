@@ -7,6 +7,9 @@ export interface LogFile {
   file: File;
 }
 
+/** The same, or a folder. */
+export type GivenEntry = Pick<LogFile, 'path'> & Partial<LogFile>;
+
 /** What the user handed over. A folder is listed only once the import has begun, so that it can be cancelled. */
 export interface Offering {
   label: string;
@@ -29,7 +32,7 @@ export function pastedText(text: string): Offering {
   return { ...pickedFiles([new File([text], 'Pasted text')]), label: 'the pasted text', text };
 }
 
-async function* filesUnder(entries: FileSystemEntry[]): AsyncGenerator<LogFile> {
+async function* entriesUnder(entries: FileSystemEntry[]): AsyncGenerator<GivenEntry> {
   for (const entry of entries) {
     if (entry.isFile) {
       const file = await new Promise<File>((resolve, reject) =>
@@ -38,12 +41,29 @@ async function* filesUnder(entries: FileSystemEntry[]): AsyncGenerator<LogFile> 
       yield { path: entry.fullPath.slice(1), file };
       continue;
     }
+    yield { path: entry.fullPath.slice(1) };
     const reader = (entry as FileSystemDirectoryEntry).createReader();
     // A reader gives a folder's entries a hundred at a time.
     const read = (): Promise<FileSystemEntry[]> =>
       new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-    for (let some = await read(); some.length > 0; some = await read()) yield* filesUnder(some);
+    for (let some = await read(); some.length > 0; some = await read()) yield* entriesUnder(some);
   }
+}
+
+async function* filesUnder(entries: FileSystemEntry[]): AsyncGenerator<LogFile> {
+  for await (const { path, file } of entriesUnder(entries)) if (file) yield { path, file };
+}
+
+function entriesOf(transfer: DataTransfer): FileSystemEntry[] {
+  return [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+}
+
+/** With the empty folders. Call during the event. */
+export function droppedEntries(transfer: DataTransfer): Iterable<GivenEntry> | AsyncIterable<GivenEntry> {
+  const entries = entriesOf(transfer);
+  return entries.some(({ isDirectory }) => isDirectory)
+    ? entriesUnder(entries)
+    : pickedFiles(transfer.files).files;
 }
 
 /** Call during the event: the browser empties a transfer afterwards. */
@@ -52,7 +72,7 @@ export function transferred(transfer: DataTransfer): Offering | undefined {
     const text = transfer.getData('text/plain');
     return text.trim() === '' ? undefined : pastedText(text);
   }
-  const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+  const entries = entriesOf(transfer);
   if (!entries.some(({ isDirectory }) => isDirectory)) return pickedFiles(transfer.files);
   return { label: labelOf(entries.map(({ name }) => name)), files: filesUnder(entries) };
 }

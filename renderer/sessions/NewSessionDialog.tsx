@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { formatPercent } from '#shared/format';
 import { Budget, formatKeep, parseKeep } from '#shared/log/options';
 import { Rules } from '#shared/log/rules';
 import { AttachButton, AttachDrop, AttachTray, pasteInto } from '../attach/Attach';
@@ -15,6 +16,7 @@ import { Field, Problem, Switch, submitOnEnter, unfold, useSubmit } from '../ui/
 import { NumberText } from '../ui/NumberField';
 import { KEEPS } from '../ui/number-kinds';
 import { RuleFields } from './RuleFields';
+import { useCopies } from './start/copies';
 import { type From, StartFields } from './start/StartFields';
 
 export function NewSessionDialog(): ReactNode {
@@ -31,18 +33,21 @@ export function NewSessionDialog(): ReactNode {
   const [systemPrompt, setSystemPrompt] = useUnsent('session-prompt', defaults.systemPrompt);
   const [from, setFrom] = useState<From>({});
   const changeFrom = (changes: From): void => setFrom((before) => ({ ...before, ...changes }));
+  const { copies, setCopies, progress, upload } = useCopies();
   const changeRules = (changes: Partial<Rules>): void => {
     if (changes.judge === undefined) setRules({ ...rules, ...changes });
     else setJudge(changes.judge);
   };
   const { submit, busy, problem } = useSubmit(async () => {
     const { network, forward, allow } = readDraft(reach);
+    const withCopies = await upload();
     await unsent.sendWith((attach) =>
       startSession({
         task,
         from: { ...from, forward, allow },
         settings: { ...options, ...rules, judge, keep: parseKeep(keep, 'N'), model, network, systemPrompt },
         attach,
+        withCopies,
       }),
     );
     setTask(undefined);
@@ -91,34 +96,42 @@ export function NewSessionDialog(): ReactNode {
           onChange={(approve) => changeRules({ approve })}
         />
         <NetworkFields draft={reach} onChange={setReach} />
-        <StartFields from={from} onChange={changeFrom} />
-        <details className="new-session-options" onInvalid={unfold}>
-          <summary>Options</summary>
-          <OptionFields
-            budget={{ ...options, keep: KEEPS.read(keep) ?? options.keep }}
-            onChange={setOptions}
-          />
-        </details>
-        <details className="new-session-options">
-          <summary>System prompt{systemPrompt.trim() && ', with an addition'}</summary>
-          <Field label="Add to the system prompt" hint="For this session. It starts as the one in Settings.">
-            {(control) => (
-              <textarea
-                {...control}
-                value={systemPrompt}
-                onChange={(event) => setSystemPrompt(event.target.value)}
-              />
-            )}
-          </Field>
-        </details>
-        <RuleFields rules={{ ...rules, judge }} onChange={changeRules} />
+        <div className="folds">
+          <StartFields from={from} onChange={changeFrom} copies={copies} onCopies={setCopies} />
+          <details className="new-session-options" onInvalid={unfold}>
+            <summary>Options</summary>
+            <OptionFields
+              budget={{ ...options, keep: KEEPS.read(keep) ?? options.keep }}
+              onChange={setOptions}
+            />
+          </details>
+          <details className="new-session-options">
+            <summary>System prompt{systemPrompt.trim() && ', with an addition'}</summary>
+            <Field
+              label="Add to the system prompt"
+              hint="For this session. It starts as the one in Settings."
+            >
+              {(control) => (
+                <textarea
+                  {...control}
+                  value={systemPrompt}
+                  onChange={(event) => setSystemPrompt(event.target.value)}
+                />
+              )}
+            </Field>
+          </details>
+          <RuleFields rules={{ ...rules, judge }} onChange={changeRules} />
+        </div>
         {needsBuild && (
           <p className="note tone-neutral">
             The first session builds the desktop’s image, which takes a few minutes.
           </p>
         )}
         <Problem text={problem} />
-        <DialogActions submit="Start" busy={busy} />
+        <DialogActions
+          submit={progress === undefined ? 'Start' : `Copying ${formatPercent(progress)}`}
+          busy={busy}
+        />
       </form>
     </Dialog>
   );

@@ -2,26 +2,32 @@ import './start.css';
 import type { ReactNode } from 'react';
 import type { Params } from '#shared/app/contract';
 import { Field, unfold } from '../../ui/form';
+import { CopiesField } from './CopiesField';
+import type { Copy } from './copies';
 import { PackagesField } from './PackagesField';
+import { ProfileField } from './profiles';
 
 export type From = NonNullable<Params<'start'>['from']>;
 
 interface StartFieldsProps {
   from: From;
   onChange(changes: From): void;
+  copies: Copy[];
+  onCopies(copies: Copy[]): void;
 }
 
-const NOUNS = { profile: 'a profile', setup: 'a set-up command', open: 'a page', packages: 'packages' };
+const NOUNS = { setup: 'a set-up command', open: 'a page', profile: 'a profile', packages: 'packages' };
 
 function listOf(text: string): string[] | undefined {
   return text.trim() === '' ? undefined : [text];
 }
 
 /** Folded away, with a summary that names what is inside. */
-export function StartFields({ from, onChange }: StartFieldsProps): ReactNode {
+export function StartFields({ from, onChange, copies, onCopies }: StartFieldsProps): ReactNode {
   const chosen = Object.entries(NOUNS).flatMap(([name, noun]) =>
     from[name as keyof From]?.length ? noun : [],
   );
+  if (copies.length > 0) chosen.unshift('files');
   return (
     <details className="start-fields" onInvalid={unfold}>
       <summary>
@@ -29,6 +35,7 @@ export function StartFields({ from, onChange }: StartFieldsProps): ReactNode {
         {chosen.length > 0 && <span className="hint"> · {chosen.join(', ')}</span>}
       </summary>
       <div className="form">
+        <CopiesField copies={copies} onChange={onCopies} />
         <Field label="Set-up command" hint="Bash, in the home folder. End a server’s command with &.">
           {(control) => (
             <textarea
@@ -50,6 +57,7 @@ export function StartFields({ from, onChange }: StartFieldsProps): ReactNode {
             />
           )}
         </Field>
+        <ProfileField profile={from.profile} onChange={(profile) => onChange({ profile })} />
         <PackagesField onChange={(packages) => onChange({ packages })} />
       </div>
     </details>

@@ -1,5 +1,7 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import { create } from 'zustand';
+import type { Results } from '#shared/app/contract';
+import { DOWNLOAD_PREFIX } from '#shared/app/routes';
 import { FileName, MAX_FILE_BYTES, PIECE_BYTES } from '#shared/app/transfer';
 import { formatBytes } from '#shared/format';
 import { saveAs } from '../../host/platform';
@@ -37,6 +39,14 @@ export async function download(session: string, path: string): Promise<void> {
     pieces.push(Uint8Array.fromBase64(await service.call('readFile', { session, path, piece })));
   }
   saveAs(path.slice(path.lastIndexOf('/') + 1), pieces);
+}
+
+/** The zip goes from disk to disk, past the page. */
+export async function downloadFolder(session: string, path: string): Promise<Results['offerFolder']> {
+  const offer = await service.call('offerFolder', { session, path });
+  const href = DOWNLOAD_PREFIX + offer.ticket;
+  Object.assign(document.createElement('a'), { href, download: offer.name }).click();
+  return offer;
 }
 
 /**
