@@ -3,6 +3,7 @@ import { text } from 'node:stream/consumers';
 import { messageOf } from '#shared/errors';
 import type { Draft } from '#shared/log/events';
 import { scriptCommand } from './archives';
+import { SandboxError } from './errors';
 import type { Sandbox } from './sandbox';
 
 const TIMEOUT_SECONDS = 600;
@@ -26,7 +27,7 @@ interface Exit {
 async function runCommand(command: string, sandbox: Sandbox, signal: AbortSignal): Promise<Exit> {
   const stream = await sandbox.exec(['bash', '-c', RUNNER, 'bash', command]);
   const [status, ...lines] = (await text(addAbortSignal(signal, stream))).trimEnd().split('\n');
-  if (!status) throw new Error('The desktop stopped while a command of the task ran.');
+  if (!status) throw new SandboxError('The desktop stopped while a command of the task ran.');
   const ending = status === TIMED_OUT ? 'timed out' : `exited with status ${status}`;
   return { passed: status === '0', ending, output: lines.join('\n') };
 }

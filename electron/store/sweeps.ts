@@ -22,7 +22,7 @@ const Newer = z.object({ format: z.number().gt(SWEEP_FORMAT) });
 
 /** What a sweep's runs are made from. It is kept, so that neither a changed task file nor a new setting reaches them. */
 const Recipe = z.object({
-  tasks: z.array(Task.required({ name: true })),
+  tasks: z.array(z.object(Task.shape).required({ name: true })),
   /** The settings when the sweep began. A task's own limits, judge and system prompt win over them. */
   saved: Settings.partial(),
   /** What was chosen for this sweep, which wins over a task's own. */

@@ -125,7 +125,7 @@ export function NewSweepDialog({ onClose }: { onClose(): void }): ReactNode {
               {listField('leasts', 'At least M', 'Optional, such as 1, 3.')}
             </div>
             <div className="field-pair">
-              {listField('pinSets', 'Sets of pins', 'Optional, such as none / first / 2,5.')}
+              {listField('pinSets', 'Sets of pins', 'Optional: none / first / 2,5.')}
               <Field label="Repeats" hint="Runs of each combination.">
                 {(control) => (
                   <NumberInput {...control} initial={1} min={1} onChange={(repeat) => change({ repeat })} />

@@ -82,7 +82,7 @@ export default async function sweep(): Promise<Result[]> {
   await rm(home, { recursive: true });
   if (!reading) throw new Error(`The sweep did not end. ${fewestAtOnce()} runs reached its last turn.`);
 
-  const { successes, screenshots, peakRss, cpuSeconds } = reading;
+  const { successes, screenshots, peakRss, cpuSeconds, descriptors } = reading;
   const all = (count: number) => ({ text: String(RUNS), met: count === RUNS });
   return [
     {
@@ -100,6 +100,7 @@ export default async function sweep(): Promise<Result[]> {
       value: formatBytes(peakRss),
       target: { text: 'under 2 GB', met: peakRss < MOST_BYTES },
     },
+    { name: 'Simulated: most open files and sockets', value: String(descriptors || 'not known') },
     {
       name: 'Simulated: time',
       value: `${seconds.toFixed(0)} s, with ${cpuSeconds.toFixed(0)} s of processor time`,

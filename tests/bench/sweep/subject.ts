@@ -1,5 +1,5 @@
 // The process that is measured. It runs one sweep on in-memory desktops, with a window listening, and sends a `Reading`.
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { Service } from '../../../electron/service/service';
 import { startSweep } from '../../../electron/service/sweeps/open';
 import { MemoryBackend } from '../../support/memory-backend';
@@ -12,6 +12,8 @@ export interface Reading {
   /** The size of each distinct screenshot. */
   screenshots: number[];
   cpuSeconds: number;
+  /** The most seen, once a second. 0 where the system does not list them. */
+  descriptors: number;
 }
 
 const [picture, runs] = process.argv.slice(2);
@@ -24,6 +26,10 @@ service.sessions.on('event', (_, event) => {
   for (const part of event.type === 'result' ? event.parts : [])
     if (part.type === 'image') screenshots.set(part.ref.id, part.ref.bytes);
 });
+
+let descriptors = 0;
+if (existsSync('/proc/self/fd'))
+  setInterval(() => (descriptors = Math.max(descriptors, readdirSync('/proc/self/fd').length)), 1000).unref();
 
 const tasks = Array.from({ length: Number(runs) }, (_, index) => ({
   name: `Task ${index}`,
@@ -44,6 +50,7 @@ const { user, system } = process.cpuUsage();
 const reading: Reading = {
   successes: sweep.runs.filter(({ result }) => result === 'success').length,
   peakRss: ownPeak(),
+  descriptors,
   screenshots: [...screenshots.values()],
   cpuSeconds: (user + system) / 1e6,
 };
