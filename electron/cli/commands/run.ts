@@ -6,6 +6,7 @@ import { InputError } from '#shared/errors';
 import type { Size } from '#shared/geometry';
 import type { Keep } from '#shared/log/options';
 import type { Provider } from '#shared/models/providers';
+import { readReach } from '#shared/network/reach';
 import { checkAttachments, filesAt } from '../../agent/attachments/attachments';
 import { Service } from '../../service/service';
 import { planStart } from '../../service/things/start-plan';
@@ -99,6 +100,7 @@ async function runTaskFile(file: string, options: Options): Promise<void> {
   // A sweep can be resumed from another folder.
   const [from] = takeStart({ ...options, copy: options.copy?.map((path) => resolve(path)) });
   const tasks = (await readTasks(file)).map((task) => ({ ...task, ...startOf(task, from) }));
+  for (const task of tasks) readReach({ ...startOf(task), network: options.network === 'on' });
   for (const task of tasks) await checkAttachments(filesAt(startOf(task).attach));
   const interrupted = finalInterruption();
   const service = await Service.create();

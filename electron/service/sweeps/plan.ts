@@ -39,6 +39,8 @@ export function setUpRun(
     judge: task.judge ?? '',
     systemPrompt: task.system ?? common.systemPrompt,
     ...chosen,
+    // A task that names its hosts reaches no others, whatever the rest of the sweep does.
+    network: common.network && !startOf(task).allow,
     keep,
     batch,
     recall: variant.recall ?? chosen.recall ?? task.recall ?? saved.recall ?? false,

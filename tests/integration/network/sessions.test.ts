@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeEach, expect, it, vi } from 'vitest';
 import { findHome } from '../../../electron/store/home';
@@ -82,6 +82,25 @@ describeDocker("a session's network", () => {
       await repeated.close();
     }
     expect(inner.seen).toEqual([]);
+  });
+
+  it("follows a task's own hosts in a sweep whose network is on by default", async () => {
+    const { port, seen } = await useSite();
+    await useFakeApi({ script: [] });
+    const home = tempFolder();
+    const file = join(home, 'tasks.json');
+    await writeFile(
+      file,
+      JSON.stringify({
+        instructions: 'Look',
+        allow: `localhost:${port}`,
+        check: `curl -f localhost:${port}`,
+      }),
+    );
+    const refused = await cli(home, ['run', '--tasks', file, '--network', 'on']);
+    expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('Leave out one of the two') });
+    expect(await cli(home, ['run', '--tasks', file])).toMatchObject({ code: 0 });
+    expect(seen).toEqual([`localhost:${port}/`]);
   });
 
   it("reaches a child's desktop, and stays closed in an export until the user opens it", async () => {
