@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { describeKeyRoute } from '#shared/models/base-url';
 
 import type { KeyStatus } from '#shared/models/providers';
@@ -18,7 +18,7 @@ interface ServerFieldsProps {
 function describeServer({ baseUrl, sendKey }: Route, status: KeyStatus | undefined, hasKey: boolean): string {
   if (status?.serverFromEnvironment)
     return `ANTHROPIC_BASE_URL wins over this. ${describeKeyRoute(status.serverFromEnvironment, hasKey)}`;
-  if (!baseUrl.trim()) return 'For a gateway or a local server that speaks the Messages API.';
+  if (!baseUrl.trim()) return 'Any server that speaks the Messages API.';
   return describeKeyRoute(baseUrl.trim(), sendKey && hasKey);
 }
 
@@ -31,36 +31,40 @@ export function ServerFields({
   onChange,
   onPlainTools,
 }: ServerFieldsProps): ReactNode {
+  const [isInUse] = useState(route.baseUrl !== '' || plainTools);
   const hasEarlierKey = Boolean(status?.anthropic);
   const hasKey = hasEarlierKey || hasTypedKey;
   // A key that was entered for one server goes to another only when its owner says so.
   const typeAddress = (baseUrl: string): void =>
-    onChange({ baseUrl, sendKey: hasTypedKey || !hasEarlierKey });
+    onChange({ baseUrl, sendKey: hasTypedKey || !hasEarlierKey || baseUrl === '' });
 
   return (
-    <div className="server-fields">
-      <TextField
-        label="Base URL"
-        hint={describeServer(route, status, hasKey)}
-        value={route.baseUrl}
-        placeholder="https://api.anthropic.com"
-        onChange={typeAddress}
-      />
-      <ModelIdField
-        label="Model id"
-        model={route.model}
-        placeholder="One that is not listed"
-        onChange={(model) => onChange({ model })}
-      />
-      <div className="server-switches">
-        <div className="control-row">
-          <Switch label="Plain tools" on={plainTools} onChange={onPlainTools} />
-          {route.baseUrl.trim() !== '' && hasKey && (
-            <Switch label="Send the key" on={route.sendKey} onChange={(sendKey) => onChange({ sendKey })} />
-          )}
+    <details className="other-server" open={isInUse}>
+      <summary>Gateway or local server</summary>
+      <div className="server-fields">
+        <TextField
+          label="Base URL"
+          hint={describeServer(route, status, hasKey)}
+          value={route.baseUrl}
+          placeholder="https://api.anthropic.com"
+          onChange={typeAddress}
+        />
+        <ModelIdField
+          label="Model id"
+          model={route.model}
+          placeholder="One that is not listed"
+          onChange={(model) => onChange({ model })}
+        />
+        <div className="server-switches">
+          <div className="control-row">
+            <Switch label="Plain tools" on={plainTools} onChange={onPlainTools} />
+            {route.baseUrl.trim() !== '' && hasKey && (
+              <Switch label="Send the key" on={route.sendKey} onChange={(sendKey) => onChange({ sendKey })} />
+            )}
+          </div>
+          <p className="hint">For a server with no built-in tools or betas.</p>
         </div>
-        <p className="hint">Plain: no built-in tools, betas, cache marks or thinking.</p>
       </div>
-    </div>
+    </details>
   );
 }

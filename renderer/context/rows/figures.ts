@@ -38,8 +38,8 @@ export function figuresOf(row: Forecast): Figures {
   const clearing = isReported ? reportedClearing(row) : expectedClearing(row);
   return {
     cost: row.cost === null ? undefined : `${isReported ? '' : '≈ '}${formatDollars(row.cost)}`,
-    cached: isCacheKnown(row) ? cached : 'cache unknown',
-    miss: missOf(row)?.detail,
+    cached: isCacheKnown(row) ? cached : '? cached',
+    miss: isCacheKnown(row) ? missOf(row)?.detail : 'Whether the server caches is not known.',
     reasoning: describeReasoning(row),
     flags: [
       ...byHand(row),

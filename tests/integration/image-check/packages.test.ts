@@ -46,6 +46,13 @@ describeDocker('extra packages', { timeout: BUILD_TIMEOUT_MS }, () => {
 
   it('are refused on an image without apt', async () => {
     const image = await imageWith(['RUN rm /usr/bin/apt-get']);
+    onTestFinished(async () => {
+      // The failed build's first layer would keep that image from going.
+      const { docker } = await testEngine();
+      const { Id } = await docker.getImage(image).inspect();
+      for (const layer of await docker.listImages({ all: true }))
+        if (layer.ParentId === Id) await docker.getImage(layer.Id).remove({ noprune: true });
+    });
     await expect(imageFor(await testBackend(), { image, packages: ['bc'] }, quiet)).rejects.toThrow(
       `The image ${image} has no apt-get`,
     );

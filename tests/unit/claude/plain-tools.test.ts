@@ -9,6 +9,7 @@ import { BaseUrl, describeKeyRoute, parseBaseUrl } from '#shared/models/base-url
 import { modelOf } from '#shared/models/models';
 import { plainBash, plainComputer, plainEditor } from '#shared/tools/plain';
 import { runLiveCheck } from '../../../electron/agent/live-check';
+import { summarise } from '../../../electron/agent/summarise';
 import { PlainReply } from '../../../electron/claude/plain-reply';
 import { askOnce, countOnce, requestToAsk, requestToCount } from '../../../electron/service/resending';
 import { StoredSession } from '../../../electron/service/stored-session';
@@ -60,7 +61,7 @@ describe('a model with plain tools', () => {
     expect(run.api.received.at(-1).raw.match(/"type":"image"/g) ?? []).toHaveLength(keep);
   });
 
-  it('keeps the judge, a child, a fork, Ask again and the live check plain', async () => {
+  it('keeps the judge, a child, a fork, a summary, Ask again and the live check plain', async () => {
     const script = ({ index, body }) => {
       if (!body.tools) return { text: '{"verdict": "pass", "reason": "Yes."}' };
       return [look, { calls: [call('spawn_agent', { task: 'Help' })] }][index];
@@ -79,6 +80,9 @@ describe('a model with plain tools', () => {
     const fork = await service.sessions.fork(id, { turn: 2, rules: { recall: true } });
     expect((await fork.ending).outcome).toBe('finished');
     const { signal } = new AbortController();
+    const { model } = stored;
+    const writer = { claude: service.keys.claude(model), model, allowance: { spend() {} }, onActivity() {} };
+    await summarise({ ...writer, journal: fork.journal, signal });
     const [, turn] = stored.conversation.turns;
     const budget = { ...stored.conversation.budget, serverClearing: true };
     await askOnce(service.keys, await requestToAsk(stored, turn, { budget }), signal);

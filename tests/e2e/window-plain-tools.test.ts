@@ -1,0 +1,46 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { serveApp } from '../support/app';
+import { seriousViolations } from '../support/axe';
+import { button, openWindow, row } from '../support/browser';
+import { cli } from '../support/cli';
+import { computer, startFakeApi } from '../support/fake-api';
+import { requires } from '../support/requires';
+
+const describeApp = await requires('docker', 'chromium');
+
+describeApp('a local server', () => {
+  it('is set up in Settings and runs with no key, and its unknown figures say so', async () => {
+    const look = { calls: [computer('screenshot')] };
+    const server = await startFakeApi({ plain: true, script: [look, look, { text: 'All done' }] });
+    onTestFinished(() => server.close());
+    const { url, home } = await serveApp({ docker: true, baseUrl: '' });
+    const page = await openWindow(url);
+    const field = (label) => page.getByRole('dialog').getByLabel(label, { exact: true });
+
+    await button(page, 'Settings').click();
+    await page.getByText('Gateway or local server').click();
+    await field('Base URL').fill('localhost:8080');
+    await field('Model id').fill('qwen3-vl');
+    await page.getByRole('switch', { name: 'Plain tools' }).click();
+    await button(page, 'Save').click();
+    await page.getByText('The base URL is not an http or https address.').waitFor();
+    await field('Base URL').fill(`${server.url}/v1/messages`);
+    await page.getByText(`No key is sent to ${server.url}.`).waitFor();
+    expect(await seriousViolations(page)).toEqual([]);
+    await button(page, 'Save').click();
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    expect(JSON.parse(readFileSync(join(home, 'settings.json'), 'utf8'))).toMatchObject({
+      baseUrl: server.url,
+      models: { 'qwen3-vl': { plainTools: true } },
+    });
+
+    const { json } = await cli(home, ['run', 'Look', '--network', 'off', '--json'], { ANTHROPIC_BASE_URL: '' });
+    expect(json.status).toBe('finished');
+    expect((await cli(home, ['plan', json.session])).stdout).toContain('no spend limit holds');
+    await page.getByText('Look', { exact: true }).first().click();
+    await row(page, 2).getByText('? cached').waitFor();
+    await page.getByText('Not known: price, image tokens, cache, context limit.').waitFor();
+  });
+});
