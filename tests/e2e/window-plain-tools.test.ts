@@ -36,7 +36,9 @@ describeApp('a local server', () => {
       models: { 'qwen3-vl': { plainTools: true } },
     });
 
-    const { json } = await cli(home, ['run', 'Look', '--network', 'off', '--json'], { ANTHROPIC_BASE_URL: '' });
+    const { json } = await cli(home, ['run', 'Look', '--network', 'off', '--json'], {
+      ANTHROPIC_BASE_URL: '',
+    });
     expect(json.status).toBe('finished');
     expect((await cli(home, ['plan', json.session])).stdout).toContain('no spend limit holds');
     await page.getByText('Look', { exact: true }).first().click();
