@@ -30,7 +30,13 @@ const MAX_NAME_LENGTH = 120;
 /** What is worth interrupting someone for, between two lists of the sessions. */
 export function noticesBetween(before: SessionListing[], after: SessionListing[]): Notice[] {
   const earlier = new Map(before.map((session) => [session.id, session]));
-  return after.flatMap((session) => noticeOf(earlier.get(session.id), session) ?? []);
+  // Hundreds of runs may end in one sweep, so their endings are news only once none goes on.
+  const isSweeping = after.some(({ inSweep, state }) => inSweep && state === 'running');
+  return after.flatMap((session) => {
+    const was = earlier.get(session.id);
+    if (isSweeping && was?.inSweep && session.state !== 'running') return [];
+    return noticeOf(was, session) ?? [];
+  });
 }
 
 function noticeOf(was: SessionListing | undefined, now: SessionListing): Notice | undefined {
