@@ -5,7 +5,15 @@ import type { Keep } from '#shared/log/options';
 import type { Provider } from '#shared/models/providers';
 import { Service } from '../../service/service';
 import { startWebServer } from '../../web/server';
-import { addBaseUrlOption, addEngineOptions, type EngineFlags, jsonOption, keepOption, providerOption, wholeNumberOption } from '../options';
+import {
+  addBaseUrlOption,
+  addEngineOptions,
+  type EngineFlags,
+  jsonOption,
+  keepOption,
+  providerOption,
+  wholeNumberOption,
+} from '../options';
 import { note, print, printJson } from '../output';
 import { interruption } from '../signals';
 import { addStartOptions, type StartFlags, takeStart } from '../start-options';
