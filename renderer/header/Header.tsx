@@ -63,7 +63,7 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
       </div>
       {isManaged && !origin && !leftOut && (
         <>
-          {state !== 'closed' && !replay && <ApprovalSwitch session={session.id} />}
+          {state !== 'closed' && !replay && !session.awaitsTask && <ApprovalSwitch session={session.id} />}
           <Actions session={session} />
         </>
       )}

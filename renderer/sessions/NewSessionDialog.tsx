@@ -8,7 +8,7 @@ import { OptionFields } from '../context/options/OptionFields';
 import { draftOf, readDraft } from '../network/draft';
 import { NetworkFields } from '../network/NetworkFields';
 import { ModelField } from '../settings/ModelField';
-import { closeDialog, useApp } from '../state/app';
+import { closeDialog, useApp, useLacksKey } from '../state/app';
 import { startSession } from '../state/commands';
 import { useUnsent } from '../state/unsent';
 import { Dialog, DialogActions } from '../ui/Dialog';
@@ -23,6 +23,7 @@ export function NewSessionDialog(): ReactNode {
   const defaults = useApp((app) => app.settings);
   const needsBuild = useApp(({ readiness }) => readiness?.docker.ready && !readiness.docker.imageBuilt);
   const [task, setTask] = useUnsent('task');
+  const [hasNoTask, setHasNoTask] = useState(useLacksKey());
   const unsent = useUnsentImages('task');
   const [keep, setKeep] = useState(formatKeep(defaults.keep));
   const [options, setOptions] = useState(() => Budget.parse(defaults));
@@ -34,23 +35,23 @@ export function NewSessionDialog(): ReactNode {
   const [from, setFrom] = useState<From>({});
   const changeFrom = (changes: From): void => setFrom((before) => ({ ...before, ...changes }));
   const { copies, setCopies, progress, upload } = useCopies();
+  const action = hasNoTask ? 'Open desktop' : 'Start';
   const changeRules = (changes: Partial<Rules>): void => {
     if (changes.judge === undefined) setRules({ ...rules, ...changes });
     else setJudge(changes.judge);
   };
   const { submit, busy, problem } = useSubmit(async () => {
     const { network, forward, allow } = readDraft(reach);
-    const withCopies = await upload();
-    await unsent.sendWith((attach) =>
-      startSession({
-        task,
-        from: { ...from, forward, allow },
-        settings: { ...options, ...rules, judge, keep: parseKeep(keep, 'N'), model, network, systemPrompt },
-        attach,
-        withCopies,
-      }),
-    );
-    setTask(undefined);
+    const desktop = {
+      from: { ...from, forward, allow },
+      settings: { ...options, ...rules, judge, keep: parseKeep(keep, 'N'), model, network, systemPrompt },
+      withCopies: await upload(),
+    };
+    if (hasNoTask) await startSession({ ...desktop, task: null });
+    else {
+      await unsent.sendWith((attach) => startSession({ ...desktop, task, attach }));
+      setTask(undefined);
+    }
     setJudge(undefined);
     setSystemPrompt(undefined);
   });
@@ -58,23 +59,34 @@ export function NewSessionDialog(): ReactNode {
   return (
     <Dialog title="New session" onClose={closeDialog}>
       <form className="form" onSubmit={submit}>
-        <div className="with-attachments">
-          <Field label="Task">
-            {(control) => (
-              <textarea
-                {...control}
-                required
-                placeholder="What should Claude do on the desktop?"
-                value={task}
-                onChange={(event) => setTask(event.target.value)}
-                onKeyDown={submitOnEnter}
-                onPaste={pasteInto(unsent)}
-              />
-            )}
-          </Field>
-          <AttachButton unsent={unsent}>Attach images</AttachButton>
-          <AttachTray unsent={unsent} keep={KEEPS.read(keep) ?? options.keep} pins={0} />
-          <AttachDrop unsent={unsent} takesStrays />
+        {!hasNoTask && (
+          <div className="with-attachments">
+            <Field label="Task">
+              {(control) => (
+                <textarea
+                  {...control}
+                  required
+                  placeholder="What should Claude do on the desktop?"
+                  value={task}
+                  onChange={(event) => setTask(event.target.value)}
+                  onKeyDown={submitOnEnter}
+                  onPaste={pasteInto(unsent)}
+                />
+              )}
+            </Field>
+            <AttachButton unsent={unsent}>Attach images</AttachButton>
+            <AttachTray unsent={unsent} keep={KEEPS.read(keep) ?? options.keep} pins={0} />
+            <AttachDrop unsent={unsent} takesStrays />
+          </div>
+        )}
+        <div className="field">
+          <Switch label="Just open a desktop" on={hasNoTask} onChange={setHasNoTask} />
+          {hasNoTask && (
+            <p className="hint">
+              Log in or arrange things, and give it a task later. Until then it needs no key. What you type,
+              passwords included, is kept on this computer for replays.
+            </p>
+          )}
         </div>
         <div className="field-pair">
           <Field label="Only send N most recent images" hint="A number, or All. Change it any time.">
@@ -129,7 +141,7 @@ export function NewSessionDialog(): ReactNode {
         )}
         <Problem text={problem} />
         <DialogActions
-          submit={progress === undefined ? 'Start' : `Copying ${formatPercent(progress)}`}
+          submit={progress === undefined ? action : `Copying ${formatPercent(progress)}`}
           busy={busy}
         />
       </form>
