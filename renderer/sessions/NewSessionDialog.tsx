@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { formatPercent } from '#shared/format';
 import { Budget, formatKeep, parseKeep } from '#shared/log/options';
 import { Rules } from '#shared/log/rules';
+import { chosenModel } from '#shared/models/models';
 import { AttachButton, AttachDrop, AttachTray, pasteInto } from '../attach/Attach';
 import { useUnsentImages } from '../attach/unsent-images';
 import { OptionFields } from '../context/options/OptionFields';
@@ -115,6 +116,7 @@ export function NewSessionDialog(): ReactNode {
             <OptionFields
               budget={{ ...options, keep: KEEPS.read(keep) ?? options.keep }}
               onChange={setOptions}
+              isClaude={!chosenModel({ ...defaults, model }, defaults.models).plainTools}
             />
           </details>
           <details className="new-session-options">
