@@ -21,6 +21,7 @@ Object.assign(process.env, NO_CLOUD_IDENTITY);
 const SETTLING = [
   'tests/integration/{sandbox,find}/**/*.test.ts',
   'tests/integration/**/replay.test.ts',
+  'tests/integration/cli/things.test.ts',
   'tests/e2e/window-{forgetting,fork,live,replay}.test.ts',
 ];
 

@@ -86,6 +86,7 @@ export class Sessions
   private readonly held = new Map<string, HeldSession>();
   /** Keeps each session's commands in order. */
   private readonly deliveries = new KeyedQueue();
+  private isClosed = false;
 
   constructor(
     private readonly home: Home,
@@ -315,6 +316,7 @@ export class Sessions
   }
 
   async closeAll(): Promise<void> {
+    this.isClosed = true;
     const results = await Promise.allSettled([...this.held.values()].map((session) => session.close()));
     const failure = results.find((result) => result.status === 'rejected');
     if (failure) throw failure.reason;
@@ -388,7 +390,9 @@ export class Sessions
 
   private launch(journal: Journal, extras: Extras): HeldSession {
     const session = this.hold(journal.header.id, journal, extras);
-    session.start();
+    // The app may have quit while the session's files were being copied. Continue starts it later.
+    if (this.isClosed) session.handle({ type: 'close' });
+    else session.start();
     return session;
   }
 

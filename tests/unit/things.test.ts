@@ -1,4 +1,12 @@
-import { createWriteStream, mkdirSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  createWriteStream,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -64,6 +72,18 @@ it('refuses what cannot be started from, before there is a session or a desktop'
   expect([readdirSync(home.sessions).length, (await backend.list()).length]).toEqual([1, 1]);
 });
 
+it('starts no desktop for a session that was still being made when the app quit', async () => {
+  const { service, session, backend } = await startInMemory([]);
+  await session.ending;
+  const starting = service.sessions.start({ task: 'Go', settings: {}, from: { copy: [tempFolder()] } });
+  await service.dispose();
+  const late = await starting;
+  await late.ending;
+  expect(late.closing).toBeDefined();
+  await late.closing;
+  expect(await backend.list()).toEqual([]);
+});
+
 describe('what a desktop sends', () => {
   it('lands only in the new folder, with no link and no special mode', async () => {
     const [folder, archive] = [tempFolder(), join(tempFolder(), 'sent.tar')];
@@ -87,7 +107,9 @@ describe('what a desktop sends', () => {
 
   it('is not taken for whole when it is cut short', async () => {
     const runner = { exec: async () => Readable.from([Buffer.alloc(1024)]) };
-    await expect(packPath(runner, '~/out', async () => {})).rejects.toThrow('before all the files had crossed');
+    await expect(packPath(runner, '~/out', async () => {})).rejects.toThrow(
+      'before all the files had crossed',
+    );
   });
 });
 

@@ -63,9 +63,7 @@ export function CopiesField({ copies, onChange }: CopiesFieldProps): ReactNode {
           Copy a folder…
         </button>
       </div>
-      <p className="hint">
-        Or drop them here. They land in the home folder, up to {describeLimits(COPY_LIMITS)}.
-      </p>
+      <p className="hint">Or drop them here. The home folder takes {describeLimits(COPY_LIMITS)}.</p>
       <input ref={files} type="file" multiple hidden onChange={pick} />
       <input ref={folder} type="file" hidden onChange={pick} {...{ webkitdirectory: '' }} />
       <Problem text={problem} />

@@ -47,6 +47,12 @@ export function ProfileField({ profile, onChange }: ProfileFieldProps): ReactNod
                 </option>
               ))}
             </select>
+            {/* Before the other button, so that a double click on that one deletes nothing. */}
+            {profile && doomed === profile && (
+              <button type="button" className="button destructive" onClick={deleting.submit}>
+                Delete for good
+              </button>
+            )}
             {profile && (
               <button
                 type="button"
@@ -54,11 +60,6 @@ export function ProfileField({ profile, onChange }: ProfileFieldProps): ReactNod
                 onClick={() => setDoomed(doomed === profile ? undefined : profile)}
               >
                 {doomed === profile ? 'Keep' : 'Delete…'}
-              </button>
-            )}
-            {profile && doomed === profile && (
-              <button type="button" className="button destructive" onClick={deleting.submit}>
-                Delete for good
               </button>
             )}
           </div>
@@ -93,8 +94,8 @@ export function SaveProfileDialog({ session, onClose }: { session: string; onClo
         </div>
       ) : (
         <form className="form" onSubmit={submit}>
-          <p>Later sessions can start from this home folder, with its files and Firefox’s logins.</p>
-          <Field label="Name" hint="It stays on this computer, and no export holds it.">
+          <p>Later sessions can start from this home folder, with Firefox’s logins.</p>
+          <Field label="Name" hint="The folder is kept on this computer, and no export holds it.">
             {(control) => (
               <input {...control} required value={typed} onChange={({ target }) => setTyped(target.value)} />
             )}
