@@ -108,7 +108,7 @@ it.each(STARTING)('yields to Stop when the engine freezes in %s', async (method)
   stop.abort('stopped');
   await vi.advanceTimersByTimeAsync(3000);
   expect(await opening).toBe('stopped');
-  expect(frozen.mock.calls[0].at(-1).aborted).toBe(true);
+  expect(frozen.mock.calls[0].find((argument) => argument instanceof AbortSignal).aborted).toBe(true);
 });
 
 it.each(['remove', 'keep'] as const)('ends a %s on a frozen engine', async (method) => {
