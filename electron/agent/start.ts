@@ -24,18 +24,19 @@ export async function readyDesktop(
   const { journal } = place;
   const { run, turns } = journal.conversation;
   const due = run.isRebuildDue ? [] : run.startChores.slice(run.startChoresDone);
+  const isPersons = run.awaitsTask || run.isTaskNew;
   let isWhole = true;
   for (const chore of due) {
     onActivity({ kind: 'waiting', what: AWAITED[chore.type] });
     const number = run.startChores.filter(({ type }): boolean => type === 'set_up').indexOf(chore) + 1;
     const failure = await doChore(chore, place);
     const problem = failure && `${number > 0 ? `Set-up command ${number}` : describeChore(chore)} ${failure}`;
-    // A session that is under way must not be stranded by a profile that has gone.
-    if (problem && turns.length === 0 && !journal.header.parent) throw new Error(problem);
+    // A session that is under way must not be stranded by a profile that has gone, nor a person who can mend it.
+    if (problem && turns.length === 0 && !journal.header.parent && !isPersons) throw new Error(problem);
     journal.append(chore);
     if (problem) journal.append({ type: 'notice', level: 'warning', text: problem });
     isWhole &&= !problem;
   }
-  if (due.length > 0 && isWhole && turns.length > 0)
+  if (due.length > 0 && isWhole && turns.length > 0 && !isPersons)
     journal.append({ type: 'message', from: 'app', parts: [text(SET_UP_AGAIN_NOTE)] });
 }

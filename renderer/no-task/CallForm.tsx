@@ -16,7 +16,10 @@ const TOOL_NAMES: Record<HandCall['tool'], string> = {
 
 /** On one line, with room for it to wrap. */
 function write(example: Example | undefined): string {
-  return JSON.stringify(example?.input ?? {}, null, 1).replace(/\n */g, ' ');
+  return JSON.stringify(example?.input ?? {}, null, 1).replace(
+    /(,?)\n */g,
+    (_, comma: string) => comma && ', ',
+  );
 }
 
 export function CallForm({ session }: { session: SessionListing }): ReactNode {

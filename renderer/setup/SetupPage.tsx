@@ -41,18 +41,23 @@ export function SetupPage(): ReactNode {
             Check again
           </button>
         )}
-        {!ready && readiness.docker.ready && (
-          <button type="button" className="button" onClick={() => showDialog('new-session')}>
-            Open a desktop, which needs no key
-          </button>
-        )}
         {hasSample && (
           <button type="button" className="button" onClick={() => openSession(SAMPLE_SESSION)}>
             Open the sample, which needs neither
           </button>
         )}
       </div>
-      <section className="setup-other-agent" aria-label="Another agent">
+      {!ready && readiness.docker.ready && (
+        <section className="setup-aside" aria-label="No key">
+          <p>
+            <strong>No key yet?</strong> Call a desktop’s tools by hand, and see what Claude would get.
+          </p>
+          <button type="button" className="button" onClick={() => showDialog('new-session')}>
+            Open a desktop
+          </button>
+        </section>
+      )}
+      <section className="setup-aside" aria-label="Another agent">
         <p>
           <strong>Debugging another agent?</strong> That needs neither. Drop or paste its log, or record its
           traffic.

@@ -15,7 +15,9 @@ const LiveDesktop = isExport
 
 export function Stage({ session }: { session: SessionListing }): ReactNode {
   const asks = useLog((log) => log.conversation.run.rules.approve);
-  const attended = session.takenOver || (asks && session.state === 'running');
+  // Calls by hand need the room for their rows.
+  const hasCalls = session.awaitsTask && session.turns > 0;
+  const attended = (session.takenOver && !hasCalls) || (asks && session.state === 'running');
   return (
     <section className={attended ? 'stage attended' : 'stage'} aria-label="Desktop">
       <Suspense fallback={<StandIn session={session} caption="Connecting to the desktop…" />}>

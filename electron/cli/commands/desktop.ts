@@ -44,9 +44,10 @@ async function openDesktop(options: Options): Promise<void> {
     if (json) printJson({ session: id, url: server.url });
     else print(server.url);
     const opened = await Promise.race([ending, interrupted]);
-    // A desktop whose set-up failed is still there to look into.
-    if (opened?.outcome === 'failed' && !service.sessions.find(id)?.sandbox) throw opened.cause;
-    if (opened) note(opened.reason ?? 'The desktop is ready.');
+    if (opened?.outcome === 'failed') throw opened.cause ?? new Error(opened.reason);
+    for (const remark of journal.conversation.transcript.prologue)
+      if (remark.type === 'notice' && remark.level !== 'info') note(`warning: ${remark.text}`);
+    if (opened?.outcome === 'finished') note('The desktop is ready.');
     await interrupted;
   } finally {
     await server.close();

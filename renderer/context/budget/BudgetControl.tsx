@@ -98,12 +98,7 @@ function Effect({ session, budget, applied }: EffectProps): ReactNode {
   if (session.replay) return <span>▾ The recording used {inForce}. Dragging only previews.</span>;
   if (!isLive(session)) return <span>▾ The session ended at {inForce}. Dragging only previews.</span>;
   if (session.inSweep) return <SweepEffect session={session} budget={budget} applied={applied} />;
-  if (sameBudget(budget, applied))
-    return (
-      <span>
-        ▾ The next request {session.awaitsTask ? 'would use' : 'uses'} {inForce}.
-      </span>
-    );
+  if (sameBudget(budget, applied)) return <span>▾ The next request uses {inForce}.</span>;
   if (held && !exploring) return <span>Let go to apply it.</span>;
   const onlyOptions = budget.keep === applied.keep;
   return (
