@@ -15,15 +15,19 @@ import {
 } from '../backend';
 import type { SandboxError } from '../errors';
 import { Api } from './api';
-import { addPolicy, Isolation } from './isolation';
+import { Isolation } from './isolation';
 import { findTarget } from './kubeconfig';
 import { desktopWorkload, LABEL } from './manifests';
-import { nameOf, type PodLimits, Pods } from './pods';
+import { imageOf, isNetworkOff, nameOf, type PodLimits, Pods } from './pods';
 import { exitOf, isRunning, lossOf } from './status';
 import { Witnesses } from './witness';
 
-/** Ten minutes is enough for an autoscaler to add a node, and for that to fetch the image. */
-const LIMITS: PodLimits = { leaseSeconds: POD_LEASE_MINUTES * 60, pendingSeconds: 10 * 60 };
+const LIMITS: PodLimits = {
+  leaseSeconds: POD_LEASE_MINUTES * 60,
+  // Enough for an autoscaler to add a node, and for that to fetch the image.
+  pendingSeconds: 10 * 60,
+  stoppingSeconds: 5 * 60,
+};
 /** How long the server's version and our rights are taken as known. */
 const GREETING_MS = 30_000;
 /** A pod's status follows the end of its programs by a second or two. */
@@ -121,7 +125,7 @@ class KubernetesBackend implements Backend {
     };
     if (options.network) return start();
     // No model acts in an image check, and it must pass on a cluster that is only good for sessions with a network.
-    if (options.session === CHECK_SESSION) return start((pod) => addPolicy(pods, pod, signal));
+    if (options.session === CHECK_SESSION) return start((pod) => pods.addPolicy(pod, signal));
     // The witness comes first, or desktops could take all the room that it needs.
     return this.#witnesses.use(options.image, waiting, (witness) =>
       start((pod) => new Isolation(pods, witness, waiting).establish(pod)),
@@ -155,15 +159,8 @@ class KubernetesBackend implements Backend {
       });
   }
 
-  async keep(name: string, signal?: AbortSignal): Promise<void> {
-    const { api, namespace } = this.#pods;
-    const body = [{ op: 'add', path: `/metadata/labels/${LABEL.kept}`, value: 'true' }];
-    const pod = await api.call(
-      CoreV1Api,
-      (core) => core.patchNamespacedPod({ namespace, name, body }),
-      signal,
-    );
-    await this.#pods.renew(pod, signal);
+  keep(id: string, signal?: AbortSignal): Promise<void> {
+    return this.#pods.keep(id, signal);
   }
 
   stop(id: string, signal?: AbortSignal): Promise<void> {
@@ -174,11 +171,10 @@ class KubernetesBackend implements Backend {
     const pods = this.#pods;
     const pod = await pods.read(id, signal);
     if (!pod || !isRunning(pod)) throw lossOf(pod);
-    if (pod.metadata?.labels?.[LABEL.network] === 'off') {
+    if (isNetworkOff(pod)) {
       const waiting = { signal, onDelay };
-      const image = pod.spec?.containers[0]?.image ?? '';
-      await this.#witnesses.use(image, waiting, (witness) =>
-        new Isolation(pods, witness, waiting).confirm(pod, image),
+      await this.#witnesses.use(imageOf(pod), waiting, (witness) =>
+        new Isolation(pods, witness, waiting).confirm(pod),
       );
     }
     await pods.renew(pod, signal);

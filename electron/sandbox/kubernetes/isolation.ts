@@ -10,8 +10,7 @@ import {
 import { z } from 'zod';
 import { parseJson } from '../../store/json';
 import { EngineTrouble } from '../errors';
-import { policyManifest } from './manifests';
-import { nameOf, type Pods, type Waiting } from './pods';
+import { imageOf, nameOf, type Pods, type Waiting } from './pods';
 import { isRunning, lossOf } from './status';
 import { PYTHON, WITNESS_PORT, witnessWorkload } from './witness';
 
@@ -22,9 +21,12 @@ const KUBELET_PORT = 10250;
 const WAYS_OUT =
   'Use a cluster and namespace where a NetworkPolicy cuts a pod off, or turn the network on (--network on).';
 
-/** Prints which targets let it connect: the witness and, given its node, that and the API server too. */
+/**
+ * Prints which targets let it connect: the witness and, given its node, that and the API server too. It fails
+ * on an error that is not the network's doing, such as having no port left to connect from.
+ */
 const PROBE = `
-import json, os, socket, sys
+import errno, json, os, socket, sys
 from concurrent.futures import ThreadPoolExecutor
 targets = {'witness': (sys.argv[1], ${WITNESS_PORT})}
 if sys.argv[2:]:
@@ -34,7 +36,11 @@ def connects(name):
     try:
         socket.create_connection(targets[name], 2).close()
         return True
-    except OSError:
+    except (socket.timeout, ConnectionError, PermissionError):
+        return False
+    except OSError as error:
+        if error.errno not in (errno.EHOSTUNREACH, errno.ENETUNREACH):
+            raise
         return False
 print(json.dumps([name for name, yes in zip(targets, ThreadPoolExecutor(3).map(connects, targets)) if yes]))
 `;
@@ -79,13 +85,13 @@ export class Isolation {
   /** For a new pod, which must itself reach the witness before it has its policy. */
   async establish(pod: V1Pod): Promise<void> {
     await this.#expectWitness(pod);
-    await addPolicy(this.pods, pod, this.waiting.signal);
+    await this.pods.addPolicy(pod, this.waiting.signal);
     await this.#expectNothing(pod);
   }
 
   /** For a pod that has been used. Its policy is never lifted, so another pod shows that the witness is in reach. */
-  async confirm(pod: V1Pod, image: string): Promise<void> {
-    const control = await this.pods.start(witnessWorkload(image), this.waiting);
+  async confirm(pod: V1Pod): Promise<void> {
+    const control = await this.pods.start(witnessWorkload(imageOf(pod)), this.waiting);
     await this.#expectWitness(control).finally(() => this.pods.undo(nameOf(control)));
     await this.#expectNothing(pod);
   }
@@ -113,7 +119,10 @@ export class Isolation {
         'give_up',
         `The network cannot be turned off: the NetworkPolicy ${opening.metadata?.name} in ${namespace} allows traffic for this pod. ${WAYS_OUT}`,
       );
-    const reached = await this.#probeUntil(pod, ({ length }) => length === 0, pod.status?.hostIP);
+    const node = pod.status?.hostIP;
+    const settled = await this.#probeUntil(pod, ({ length }) => length === 0, node);
+    // Of many tries, one may fail by chance. So the verdict is that of one more.
+    const reached = settled.length > 0 ? settled : await this.#probe(pod, node);
     if (reached.length > 0) {
       const targets = reached.map((target) => TARGETS[target]).join(' and ');
       throw new EngineTrouble(
@@ -156,13 +165,4 @@ export class Isolation {
     );
     return Reached.parse(parseJson(await text(signal ? addAbortSignal(signal, stream) : stream)));
   }
-}
-
-export async function addPolicy({ api, namespace }: Pods, pod: V1Pod, signal?: AbortSignal): Promise<void> {
-  const body = policyManifest(pod);
-  await api.call(
-    NetworkingV1Api,
-    (network) => network.createNamespacedNetworkPolicy({ namespace, body }),
-    signal,
-  );
 }

@@ -2,7 +2,7 @@ import type {
   V1Container,
   V1Job,
   V1NetworkPolicy,
-  V1ObjectMeta,
+  V1OwnerReference,
   V1Pod,
   V1PodSpec,
 } from '@kubernetes/client-node';
@@ -69,9 +69,9 @@ function podSpec({ container }: Workload): V1PodSpec {
   };
 }
 
-function ownedBy(apiVersion: string, kind: string, { metadata }: V1Job | V1Pod): V1ObjectMeta {
+function referenceTo(apiVersion: string, kind: string, { metadata }: V1Job | V1Pod): V1OwnerReference {
   const { name = '', uid = '' } = metadata ?? {};
-  return { name, ownerReferences: [{ apiVersion, kind, name, uid }] };
+  return { apiVersion, kind, name, uid };
 }
 
 /**
@@ -94,15 +94,23 @@ export function podManifest(timer: V1Job, workload: Workload): V1Pod {
   const { name = '', labels } = timer.metadata ?? {};
   return {
     metadata: {
-      ...ownedBy('batch/v1', 'Job', timer),
+      name,
+      ownerReferences: [referenceTo('batch/v1', 'Job', timer)],
       labels: { ...labels, ...workload.labels, [LABEL.pod]: name },
     },
     spec: podSpec(workload),
   };
 }
 
-/** With no rules, it allows nothing in or out. */
-export function policyManifest(pod: V1Pod): V1NetworkPolicy {
-  const podSelector = { matchLabels: { [LABEL.pod]: pod.metadata?.name ?? '' } };
-  return { metadata: ownedBy('v1', 'Pod', pod), spec: { podSelector, policyTypes: ['Ingress', 'Egress'] } };
+/**
+ * With no rules, it allows nothing in or out. When a timer expires, the cluster deletes a pod and all that
+ * the pod alone owns at once, before the pod has stopped. So the policy also belongs to a later timer.
+ */
+export function policyManifest(pod: V1Pod, timer: V1Job): V1NetworkPolicy {
+  const { name = '' } = pod.metadata ?? {};
+  const ownerReferences = [referenceTo('v1', 'Pod', pod), referenceTo('batch/v1', 'Job', timer)];
+  return {
+    metadata: { name, ownerReferences },
+    spec: { podSelector: { matchLabels: { [LABEL.pod]: name } }, policyTypes: ['Ingress', 'Egress'] },
+  };
 }

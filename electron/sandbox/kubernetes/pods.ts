@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
-import { BatchV1Api, CoreV1Api, NetworkingV1Api, type V1Pod } from '@kubernetes/client-node';
+import { BatchV1Api, CoreV1Api, NetworkingV1Api, type V1Job, type V1Pod } from '@kubernetes/client-node';
 import type { OnDelay } from '../backend';
 import { type Api, ifGone } from './api';
 import { openExec } from './exec';
-import { LABEL, POD_SECONDS, podManifest, timerManifest, type Workload } from './manifests';
+import { LABEL, POD_SECONDS, podManifest, policyManifest, timerManifest, type Workload } from './manifests';
 import { delayOf, STARTING } from './status';
 import { PodWatch } from './watch';
 
@@ -22,6 +22,8 @@ export interface PodLimits {
   leaseSeconds: number;
   /** How long a pod may be Pending. */
   pendingSeconds: number;
+  /** How long a policy outlasts its pod's lease, for the pod to stop in. */
+  stoppingSeconds: number;
 }
 
 export interface Waiting {
@@ -32,6 +34,16 @@ export interface Waiting {
 export function nameOf(pod: V1Pod): string {
   return pod.metadata?.name ?? '';
 }
+
+export function imageOf(pod: V1Pod): string {
+  return pod.spec?.containers[0]?.image ?? '';
+}
+
+export function isNetworkOff(pod: V1Pod): boolean {
+  return pod.metadata?.labels?.[LABEL.network] === 'off';
+}
+
+const policyTimerOf = (pod: string): string => `${pod}-policy`;
 
 /** One data folder's pods in one namespace, each with the timer that ends it. */
 export class Pods {
@@ -50,14 +62,13 @@ export class Pods {
 
   /** Resolves once the pod's command has started. A failure leaves nothing behind. */
   async start(workload: Workload, waiting: Waiting): Promise<V1Pod> {
-    const { api, namespace, owner, limits } = this;
+    const { api, namespace, limits } = this;
     const name = `afterimage-${randomBytes(6).toString('hex')}`;
     waiting.onDelay?.(STARTING);
     const release = this.hold(name);
     try {
       // These take no signal: the server might make the object after it had been looked for and not found.
-      const body = timerManifest(name, owner, limits.leaseSeconds, workload);
-      const timer = await api.call(BatchV1Api, (batch) => batch.createNamespacedJob({ namespace, body }));
+      const timer = await this.#addTimer(name, limits.leaseSeconds, workload);
       await api.call(CoreV1Api, (core) =>
         core.createNamespacedPod({ namespace, body: podManifest(timer, workload) }),
       );
@@ -68,6 +79,25 @@ export class Pods {
     } finally {
       release();
     }
+  }
+
+  /** Gives a pod the policy that allows it nothing. */
+  async addPolicy(pod: V1Pod, signal?: AbortSignal): Promise<void> {
+    const { api, namespace, limits } = this;
+    const timer = await this.#addTimer(
+      policyTimerOf(nameOf(pod)),
+      limits.leaseSeconds + limits.stoppingSeconds,
+      {
+        labels: {},
+        container: { image: imageOf(pod) },
+      },
+    );
+    const body = policyManifest(pod, timer);
+    await api.call(
+      NetworkingV1Api,
+      (network) => network.createNamespacedNetworkPolicy({ namespace, body }),
+      signal,
+    );
   }
 
   read(name: string, signal?: AbortSignal): Promise<V1Pod | undefined> {
@@ -130,18 +160,25 @@ export class Pods {
     };
   }
 
-  /** Sets a pod's timer to a lease from now, or for a kept one to the end of its life. */
+  /** Sets a pod's timer to a lease from now. A kept pod's needs no renewing. */
   async renew(pod: V1Pod, signal?: AbortSignal): Promise<void> {
+    const { leaseSeconds, stoppingSeconds } = this.limits;
+    const { name = '', creationTimestamp = 0, labels } = pod.metadata ?? {};
+    if (labels?.[LABEL.kept]) return;
+    const seconds = Math.ceil((this.api.now - new Date(creationTimestamp).getTime()) / 1000) + leaseSeconds;
+    // The policy's comes first, so that it is the later of the two even if a call fails.
+    if (isNetworkOff(pod))
+      await this.#setTimer(policyTimerOf(name), seconds + stoppingSeconds, signal).catch(ifGone);
+    await this.#setTimer(name, seconds, signal);
+  }
+
+  /** Lets a pod run to its own deadline. It stops there before its timer expires, so its policy needs none. */
+  async keep(name: string, signal?: AbortSignal): Promise<void> {
     const { api, namespace, limits } = this;
-    const { creationTimestamp = 0, labels } = pod.metadata ?? {};
-    const ageSeconds = Math.ceil((api.now - new Date(creationTimestamp).getTime()) / 1000);
-    const value = labels?.[LABEL.kept] ? POD_SECONDS : ageSeconds + limits.leaseSeconds;
-    const body = [{ op: 'replace', path: '/spec/activeDeadlineSeconds', value }];
-    await api.call(
-      BatchV1Api,
-      (batch) => batch.patchNamespacedJob({ namespace, name: nameOf(pod), body }),
-      signal,
-    );
+    const body = [{ op: 'add', path: `/metadata/labels/${LABEL.kept}`, value: 'true' }];
+    await api.call(CoreV1Api, (core) => core.patchNamespacedPod({ namespace, name, body }), signal);
+    await this.#setTimer(name, POD_SECONDS + limits.leaseSeconds, signal);
+    await this.#removeTimer(policyTimerOf(name), signal);
   }
 
   /** The policy goes only after the pod, so that a pod never gets its network back. */
@@ -149,8 +186,11 @@ export class Pods {
     const { api } = this;
     const object = { namespace: this.namespace, name, propagationPolicy: 'Background' };
     const found = await api.call(CoreV1Api, (core) => core.deleteNamespacedPod(object), signal).catch(ifGone);
-    await api.call(BatchV1Api, (batch) => batch.deleteNamespacedJob(object), signal).catch(ifGone);
-    if (!found || (await this.until(name, (pod) => !pod, GOING_MS, signal))) return;
+    await this.#removeTimer(name, signal);
+    const lingering = found && (await this.until(name, (pod) => !pod, GOING_MS, signal));
+    if (found && !isNetworkOff(found)) return;
+    await this.#removeTimer(policyTimerOf(name), signal);
+    if (lingering) return;
     await api
       .call(NetworkingV1Api, (network) => network.deleteNamespacedNetworkPolicy(object), signal)
       .catch(ifGone);
@@ -159,6 +199,23 @@ export class Pods {
   /** Removes a pod that will not be used. If that fails too, its timer does it. */
   undo(name: string): Promise<void> {
     return this.remove(name, AbortSignal.timeout(UNDO_MS)).catch(() => {});
+  }
+
+  #addTimer(name: string, seconds: number, workload: Workload): Promise<V1Job> {
+    const { api, namespace, owner } = this;
+    const body = timerManifest(name, owner, seconds, workload);
+    return api.call(BatchV1Api, (batch) => batch.createNamespacedJob({ namespace, body }));
+  }
+
+  async #setTimer(name: string, seconds: number, signal?: AbortSignal): Promise<void> {
+    const { api, namespace } = this;
+    const body = [{ op: 'replace', path: '/spec/activeDeadlineSeconds', value: seconds }];
+    await api.call(BatchV1Api, (batch) => batch.patchNamespacedJob({ namespace, name, body }), signal);
+  }
+
+  async #removeTimer(name: string, signal?: AbortSignal): Promise<void> {
+    const object = { namespace: this.namespace, name, propagationPolicy: 'Background' };
+    await this.api.call(BatchV1Api, (batch) => batch.deleteNamespacedJob(object), signal).catch(ifGone);
   }
 
   async #untilStarted(name: string, image: string, { signal, onDelay }: Waiting): Promise<V1Pod> {

@@ -54,16 +54,18 @@ describeCluster('trouble on a cluster', () => {
     await expect(backend.wake(id)).rejects.toThrow('still reaches another pod and its node');
   });
 
-  it('has the cluster delete all of a pod once its client is silent, and not before', async () => {
+  it('has the cluster delete all of a pod once its client is silent, and its policy last', async () => {
     const namespace = await createNamespace();
-    const backend = await namespace.connect({ leaseSeconds: 15 });
+    const backend = await namespace.connect({ leaseSeconds: 15, stoppingSeconds: 15 });
     // An image check's pod has a policy too, and needs no proof.
     const id = await backend.create(desktop({ network: false, session: 'check' }));
     const stream = await backend.exec(id, ['cat']);
     await sleep(20_000);
     expect(await backend.list()).toMatchObject([{ id, running: true }]);
-    expect((await namespace.objects()).split('\n')).toHaveLength(3);
+    expect((await namespace.objects()).split('\n')).toHaveLength(4);
     stream.destroy();
+    await eventually(async () => !(await namespace.objects()).includes('pod/'));
+    expect(await namespace.objects()).toContain('networkpolicy');
     await eventually(isEmpty(namespace));
     expect(await backend.explainLoss(id)).toMatchObject(trouble('retry', /with no word from Afterimage/));
   });

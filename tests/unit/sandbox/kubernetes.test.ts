@@ -10,7 +10,7 @@ import { removalCommand, StartError } from '../../../electron/sandbox/backend';
 import { troubleBehind } from '../../../electron/sandbox/errors';
 import { RIGHTS, refusal } from '../../../electron/sandbox/kubernetes/api';
 import { stdoutOf } from '../../../electron/sandbox/kubernetes/exec';
-import { allowsTraffic } from '../../../electron/sandbox/kubernetes/isolation';
+import { allowsTraffic, Isolation } from '../../../electron/sandbox/kubernetes/isolation';
 import { findTarget } from '../../../electron/sandbox/kubernetes/kubeconfig';
 import { delayOf, lossOf } from '../../../electron/sandbox/kubernetes/status';
 import {
@@ -135,6 +135,21 @@ it.each([
   const pod = { metadata: { labels: { a: '1' } } };
   expect(allowsTraffic({ spec: { podSelector, policyTypes: ['Egress'], egress: [{}] } }, pod)).toBe(opens);
   expect(allowsTraffic({ spec: { podSelector, policyTypes: ['Egress'] } }, pod)).toBe(false);
+});
+
+it('takes no single failed connection as proof that the network is off', async () => {
+  const pod = (name) => ({ metadata: { name }, status: { phase: 'Running', podIP: 'P', hostIP: 'N' } });
+  const prove = (...answers) => {
+    const pods = {
+      api: { call: async () => ({ items: [] }) },
+      addPolicy: async () => {},
+      exec: async (name) =>
+        Readable.from([JSON.stringify(name === 'witness' ? ['witness'] : answers.shift())]),
+    };
+    return new Isolation(pods, pod('witness'), {}).establish(pod('desktop'));
+  };
+  await expect(prove(['witness'], [], [])).resolves.toBeUndefined();
+  await expect(prove(['witness'], [], ['witness'])).rejects.toThrow('still reaches another pod');
 });
 
 it("takes a session's cluster from this data folder alone, and lets flags move a replay", async () => {
