@@ -21,6 +21,7 @@ const WORDS = {
     hint: 'A unix://, ssh:// or tcp:// address. Leave it empty to find the engine.',
     imagePlaceholder: 'Afterimage’s own',
     imageHint: 'Build your own FROM afterimage-sandbox:latest.',
+    packagesHint: 'Added to that image, which is built once and reused.',
   },
   kubernetes: {
     field: 'namespace',
@@ -29,6 +30,7 @@ const WORDS = {
     hint: 'The cluster is the current context of KUBECONFIG, or of ~/.kube/config.',
     imagePlaceholder: 'registry.example.com/afterimage:1',
     imageHint: 'Push afterimage-sandbox:latest to a registry that the cluster can read.',
+    packagesHint: 'A cluster builds no image. Leave this empty, and push one that has them.',
   },
 } as const;
 
@@ -105,7 +107,7 @@ export function SandboxFields({ draft, onChange }: SandboxFieldsProps): ReactNod
           </div>
         )}
       </Field>
-      <Field label="Extra Debian packages" hint="Added to that image, which is built once and reused.">
+      <Field label="Extra Debian packages" hint={words.packagesHint}>
         {(control) => <input {...control} {...bind('packages')} placeholder="jq libreoffice-calc" />}
       </Field>
       <div className="required-names">
