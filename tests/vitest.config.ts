@@ -23,6 +23,8 @@ const SETTLING = [
   'tests/integration/**/replay.test.ts',
   'tests/integration/cli/things.test.ts',
   'tests/e2e/window-{forgetting,fork,live,replay}.test.ts',
+  // Chromium drops requests when an interface comes or goes, so this waits for the other files' pods too.
+  'tests/integration/kubernetes/window.test.ts',
 ];
 
 const SYSTEM = { globalSetup: 'tests/support/build.ts', testTimeout: 180_000, hookTimeout: 180_000 };

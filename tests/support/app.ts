@@ -18,10 +18,18 @@ interface AppOptions {
   baseUrl?: string;
   /** Fills the data folder before the app starts. */
   prepare?: (home: string) => Promise<unknown>;
+  env?: NodeJS.ProcessEnv;
 }
 
 /** Serves the built app, with a data folder and a fake API of its own, until the test ends. */
-export async function serveApp({ script, docker = false, key = false, baseUrl, prepare }: AppOptions = {}) {
+export async function serveApp({
+  script,
+  docker = false,
+  key = false,
+  baseUrl,
+  prepare,
+  env,
+}: AppOptions = {}) {
   const home = await mkdtemp(join(tmpdir(), 'afterimage-window-'));
   await prepare?.(home);
   const api = await startFakeApi({ script });
@@ -33,6 +41,7 @@ export async function serveApp({ script, docker = false, key = false, baseUrl, p
       DOCKER_HOST: (docker && process.env.DOCKER_HOST) || `unix://${join(home, 'no-docker.sock')}`,
       ANTHROPIC_BASE_URL: baseUrl ?? api.url,
       ANTHROPIC_API_KEY: key ? api.key : undefined,
+      ...env,
     },
   });
   const closed = once(child, 'close');
