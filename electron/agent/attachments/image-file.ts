@@ -9,8 +9,12 @@ import { BYTES_PER_PIXEL, encodeFrame, type Frame, resizeFrame } from '../../san
 /** A pinned image is uploaded with every request, so a heavier one is encoded again. */
 const HEAVY_BYTES = 1_500_000;
 const JPEG_QUALITY = 85;
+const START_OF_SCAN = 0xda;
 const END_OF_JPEG = Buffer.from([0xff, 0xd9]);
 const SIGNATURE = /^(\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP)/s;
+/** What each format names its EXIF data, XMP data and animation. A chance match only costs an encoding. */
+const EXTRAS = ['Exif\0', 'eXIf', 'EXIF', 'xmpmeta', 'acTL', 'ANIM'];
+const PNG_DEPTH_AT = 24;
 
 /** An image as the model gets it. */
 export interface FittedImage extends Omit<ImageRef, 'id' | 'bytes'> {
@@ -22,8 +26,6 @@ export interface FittedImage extends Omit<ImageRef, 'id' | 'bytes'> {
 interface Decoded {
   frame: Frame;
   original: Size;
-  /** Whether the file is one still picture with no EXIF data, which can turn it or say where it was taken. */
-  isPlain: boolean;
 }
 
 /** Whether a file begins as a PNG, JPEG, GIF or WebP does. */
@@ -35,6 +37,20 @@ function damaged(name: string, cause?: unknown): InputError {
   return new InputError(`${name} is damaged or cut short, so it cannot be read as an image. Save it again.`, {
     cause,
   });
+}
+
+/** Looks past the segments at the start, since a camera's thumbnail among them has an end of its own. */
+function isWholeJpeg(data: Buffer): boolean {
+  let at = 2;
+  while (at + 4 <= data.length && data[at] === 0xff && data[at + 1] !== START_OF_SCAN)
+    at += data[at + 1] === 0xff ? 1 : 2 + data.readUInt16BE(at + 2);
+  return data.includes(END_OF_JPEG, at);
+}
+
+/** Whether the file is one still picture of 8 bits, with nothing that can turn it or say where it was taken. */
+function isPlain(data: Buffer, mediaType: ImageRef['mediaType']): boolean {
+  if (mediaType === 'image/gif' || (mediaType === 'image/png' && data[PNG_DEPTH_AT] === 16)) return false;
+  return !EXTRAS.some((name) => data.includes(name));
 }
 
 /** Reads only the header, so that a huge picture is refused before it takes any memory. */
@@ -50,7 +66,7 @@ export async function checkImage(data: Buffer, name: string): Promise<ImageRef['
       `${name} is ${formatSize(header)}, and an image may have ${ATTACHMENT_LIMITS.pixels / 1e6} million pixels. Save a smaller copy.`,
     );
   // The decoder would fill the rest with grey, and say nothing.
-  if (header.type === 'jpeg' && !data.includes(END_OF_JPEG)) throw damaged(name);
+  if (header.type === 'jpeg' && !isWholeJpeg(data)) throw damaged(name);
   return `image/${header.type}`;
 }
 
@@ -79,17 +95,13 @@ async function decodeGif(data: Buffer, tier: ImageTier): Promise<Decoded> {
       patch.subarray(row * stride, (row + 1) * stride),
       ((top + row) * original.width + left) * BYTES_PER_PIXEL,
     );
-  return {
-    frame: await resizeFrame({ ...original, pixels }, sizeFor(original, tier)),
-    original,
-    isPlain: false,
-  };
+  return { frame: await resizeFrame({ ...original, pixels }, sizeFor(original, tier)), original };
 }
 
 async function decode(data: Buffer, tier: ImageTier): Promise<Decoded> {
   const { FastResizeFilter, ResizeFit, Transformer } = await import('@napi-rs/image');
   const image = new Transformer(data);
-  const { width, height, exif, orientation = 1, format } = await image.metadata(true);
+  const { width, height, orientation = 1 } = await image.metadata(true);
   // EXIF's orientations 5 to 8 lie on their side.
   const original = orientation >= 5 ? { width: height, height: width } : { width, height };
   const size = sizeFor(original, tier);
@@ -97,12 +109,7 @@ async function decode(data: Buffer, tier: ImageTier): Promise<Decoded> {
     .rotate()
     .fastResize({ ...size, fit: ResizeFit.Fill, filter: FastResizeFilter.Lanczos3 })
     .rawPixels();
-  const isAnimated = format === 'webp' && data.subarray(0, 1024).includes('ANIM');
-  return {
-    frame: { ...size, pixels },
-    original,
-    isPlain: !isAnimated && Object.keys(exif ?? {}).length === 0,
-  };
+  return { frame: { ...size, pixels }, original };
 }
 
 /** JPEG has no transparency, and dropping it would show whatever colour lay beneath. */
@@ -120,11 +127,9 @@ function onWhite(frame: Frame): Frame {
 export async function fitImage(data: Buffer, name: string, tier: ImageTier): Promise<FittedImage> {
   const mediaType = await checkImage(data, name);
   const decoding = mediaType === 'image/gif' ? decodeGif(data, tier) : decode(data, tier);
-  const { frame, original, isPlain } = await decoding.catch((error: unknown) =>
-    Promise.reject(damaged(name, error)),
-  );
+  const { frame, original } = await decoding.catch((error: unknown) => Promise.reject(damaged(name, error)));
   const sizes = { width: frame.width, height: frame.height, original };
-  if (isPlain && formatSize(frame) === formatSize(original) && data.length <= HEAVY_BYTES)
+  if (formatSize(frame) === formatSize(original) && data.length <= HEAVY_BYTES && isPlain(data, mediaType))
     return { ...sizes, data, mediaType };
   const png = mediaType === 'image/jpeg' ? undefined : await encodeFrame(frame, { format: 'png' });
   if (png && png.length <= HEAVY_BYTES) return { ...sizes, data: png, mediaType: 'image/png' };

@@ -6,7 +6,7 @@ import { InputError } from '#shared/errors';
 import { checkAttachments, filesAt } from '../../../electron/agent/attachments/attachments';
 import { fitImage } from '../../../electron/agent/attachments/image-file';
 import { decodeFrame } from '../../../electron/sandbox/frame';
-import { GIF, noise, onItsSide, picture, saved } from '../../support/image-files';
+import { GIF, noise, onItsSide, picture, redPng, saved } from '../../support/image-files';
 import { tempFolder } from '../../support/temp';
 
 async function colourAt({ data }, x, y) {
@@ -29,6 +29,24 @@ describe('an image file', () => {
     const fitted = await fitImage(GIF, 'a.gif', 'standard');
     expect(fitted.mediaType).toBe('image/png');
     expect(await colourAt(fitted, 0, 0)).toEqual([1, 0, 0]);
+  });
+
+  it.each([
+    ['16 bits', redPng(16)],
+    ['EXIF data', redPng(8, { eXIf: Buffer.from('4d4d002a00000008000000000000', 'hex') })],
+    ['XMP data', redPng(8, { iTXt: Buffer.from('XML:com.adobe.xmp\0\0\0\0\0<x:xmpmeta/>') })],
+    ['an animation', redPng(8, { acTL: Buffer.from('0000000100000000', 'hex') })],
+  ])('is only its picture as a PNG with %s', async (_, data) => {
+    const fitted = await fitImage(data, 'a.png', 'standard');
+    expect(fitted.data).toEqual((await fitImage(GIF, 'a.gif', 'standard')).data);
+  });
+
+  it('is refused when cut short, though its thumbnail is whole', async () => {
+    const jpeg = await noise(99, 99).jpeg();
+    const thumbnail = Buffer.from('ffe10006ffd8ffd9', 'hex');
+    const photo = Buffer.concat([jpeg.subarray(0, 2), thumbnail, jpeg.subarray(2)]);
+    expect(await fitImage(photo, 'a.jpg', 'standard')).toMatchObject({ width: 99 });
+    await expect(fitImage(photo.subarray(0, -999), 'a.jpg', 'standard')).rejects.toThrow('cut short');
   });
 
   it('is turned upright, scaled for the model, and loses its EXIF data', async () => {
