@@ -107,6 +107,10 @@ function Thumbnail({ image, unsent }: { image: UnsentImage; unsent: UnsentImages
   );
 }
 
+export function holdsOnlyImages({ items }: DataTransfer): boolean {
+  return [...items].every(({ kind, type }) => kind !== 'file' || type.startsWith('image/'));
+}
+
 interface DropProps {
   unsent: UnsentImages;
   /** Whether images that are dropped elsewhere come here too, unless the desktop takes them. No log is an image. */
@@ -123,9 +127,7 @@ export function AttachDrop({ unsent, takesStrays }: DropProps): ReactNode {
     const dialog = document.querySelector('dialog[open]');
     if (!dataTransfer?.types.includes('Files') || (dialog && !dialog.contains(notice.current))) return;
     const isInside = target instanceof Node && (dialog ?? notice.current?.closest('form'))?.contains(target);
-    const areImages = [...dataTransfer.items].every(
-      (item) => item.kind !== 'file' || item.type.startsWith('image/'),
-    );
+    const areImages = holdsOnlyImages(dataTransfer);
     const isOurs = !event.defaultPrevented && (isInside || (takesStrays && areImages));
     if (isOurs) event.preventDefault();
     if (isOurs && type === 'drop') unsent.add(dataTransfer.files);

@@ -110,7 +110,13 @@ export function NewSessionDialog(): ReactNode {
         />
         <NetworkFields draft={reach} onChange={setReach} />
         <div className="folds">
-          <StartFields from={from} onChange={changeFrom} copies={copies} onCopies={setCopies} />
+          <StartFields
+            from={from}
+            onChange={changeFrom}
+            copies={copies}
+            onCopies={setCopies}
+            hasTask={!hasNoTask}
+          />
           <details className="new-session-options" onInvalid={unfold}>
             <summary>Options</summary>
             <OptionFields

@@ -10,6 +10,15 @@ import { containerIn, status } from './live-session';
 
 const describeLive = await requires('chromium', 'docker');
 
+/** As from a file manager, which alone can give a page a folder. */
+async function dropOn(target, path) {
+  const browser = await target.page().context().newCDPSession(target.page());
+  const { x, y } = await target.boundingBox();
+  const data = { items: [], files: [path], dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop'])
+    await browser.send('Input.dispatchDragEvent', { type, x: x + 5, y: y + 5, data });
+}
+
 describeLive('Start from my things', () => {
   beforeAll(ensureImage, BUILD_TIMEOUT_MS);
 
@@ -23,7 +32,10 @@ describeLive('Start from my things', () => {
     await button(page, 'New session').click();
     await page.getByLabel('Task').fill('Look at my site');
     await page.getByRole('radio', { name: 'Off', exact: true }).check();
-    await page.getByText('Start from my things').click();
+    const notes = join(tempFolder(), 'notes');
+    mkdirSync(join(notes, 'empty'), { recursive: true });
+    await dropOn(page.getByLabel('Task'), notes);
+    await button(page, 'Remove notes').waitFor();
     const [chooser] = await Promise.all([
       page.waitForEvent('filechooser'),
       button(page, 'Copy a folder…').click(),
@@ -39,6 +51,7 @@ describeLive('Start from my things', () => {
     await page.getByText('Live · view only').waitFor({ timeout: 90_000 });
     await status(page, 'Finished').waitFor({ timeout: 90_000 });
     expect(await execIn(await containerIn(home), ['cat', '/home/user/site/out.txt'])).toBe('built\n');
+    expect(await execIn(await containerIn(home), ['ls', '/home/user/notes'])).toBe('empty\n');
 
     await button(page, 'Save a file').click();
     await page.getByRole('radio', { name: 'A folder' }).check();

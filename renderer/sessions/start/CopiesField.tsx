@@ -1,7 +1,8 @@
-import { type ChangeEvent, type DragEvent, type ReactNode, useRef, useState } from 'react';
+import { type ChangeEvent, type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { COPY_LIMITS, describeLimits } from '#shared/app/things';
 import { messageOf } from '#shared/errors';
 import { formatBytes, plural } from '#shared/format';
+import { holdsOnlyImages } from '../../attach/Attach';
 import { droppedEntries, pickedFiles } from '../../other-agents/files';
 import { Problem } from '../../ui/form';
 import { type Copy, withCopies } from './copies';
@@ -9,6 +10,8 @@ import { type Copy, withCopies } from './copies';
 interface CopiesFieldProps {
   copies: Copy[];
   onChange(copies: Copy[]): void;
+  /** Whether images that are dropped elsewhere on the dialog are left for its task. */
+  leavesImages: boolean;
 }
 
 function describe({ name, entries, bytes }: Copy): string {
@@ -18,7 +21,9 @@ function describe({ name, entries, bytes }: Copy): string {
     : `${plural(files.length, 'file')}, ${formatBytes(bytes)}`;
 }
 
-export function CopiesField({ copies, onChange }: CopiesFieldProps): ReactNode {
+/** Takes what is dropped anywhere on its dialog, even while it is folded away. */
+export function CopiesField({ copies, onChange, leavesImages }: CopiesFieldProps): ReactNode {
+  const field = useRef<HTMLFieldSetElement>(null);
   const files = useRef<HTMLInputElement>(null);
   const folder = useRef<HTMLInputElement>(null);
   const [problem, setProblem] = useState<string>();
@@ -33,14 +38,28 @@ export function CopiesField({ copies, onChange }: CopiesFieldProps): ReactNode {
     target.value = '';
   }
 
-  function drag(event: DragEvent): void {
+  const onDrag = useEffectEvent((event: DragEvent): void => {
+    const { type, target, dataTransfer } = event;
+    if (!dataTransfer?.types.includes('Files')) return;
+    const isInside = target instanceof Node && field.current?.contains(target);
+    if (!isInside && leavesImages && holdsOnlyImages(dataTransfer)) return;
     event.preventDefault();
-    event.stopPropagation();
-    if (event.type === 'drop') add(droppedEntries(event.dataTransfer));
-  }
+    if (type !== 'drop') return;
+    add(droppedEntries(dataTransfer));
+    field.current?.closest('details')?.toggleAttribute('open', true);
+    field.current?.scrollIntoView({ block: 'center' });
+  });
+
+  useEffect(() => {
+    const listening = new AbortController();
+    const dialog = field.current?.closest('dialog');
+    for (const type of ['dragover', 'drop'] as const)
+      dialog?.addEventListener(type, (event) => onDrag(event), { signal: listening.signal });
+    return () => listening.abort();
+  }, []);
 
   return (
-    <fieldset className="copies" aria-label="Files and folders" onDragOver={drag} onDrop={drag}>
+    <fieldset ref={field} className="copies" aria-label="Files and folders">
       {copies.map((copy) => (
         <div key={copy.name} className="copy">
           <span className="truncated">{copy.name}</span>

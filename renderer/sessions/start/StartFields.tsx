@@ -14,6 +14,7 @@ interface StartFieldsProps {
   onChange(changes: From): void;
   copies: Copy[];
   onCopies(copies: Copy[]): void;
+  hasTask: boolean;
 }
 
 const NOUNS = { setup: 'a set-up command', open: 'a page', profile: 'a profile', packages: 'packages' };
@@ -23,7 +24,7 @@ function listOf(text: string): string[] | undefined {
 }
 
 /** Folded away, with a summary that names what is inside. */
-export function StartFields({ from, onChange, copies, onCopies }: StartFieldsProps): ReactNode {
+export function StartFields({ from, onChange, copies, onCopies, hasTask }: StartFieldsProps): ReactNode {
   const chosen = Object.entries(NOUNS).flatMap(([name, noun]) =>
     from[name as keyof From]?.length ? noun : [],
   );
@@ -35,7 +36,7 @@ export function StartFields({ from, onChange, copies, onCopies }: StartFieldsPro
         {chosen.length > 0 && <span className="hint"> · {chosen.join(', ')}</span>}
       </summary>
       <div className="form">
-        <CopiesField copies={copies} onChange={onCopies} />
+        <CopiesField copies={copies} onChange={onCopies} leavesImages={hasTask} />
         <Field label="Set-up command" hint="Bash, in the home folder. End a server’s command with &.">
           {(control) => (
             <textarea

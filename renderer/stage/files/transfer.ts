@@ -7,7 +7,7 @@ import { formatBytes } from '#shared/format';
 import { saveAs } from '../../host/platform';
 import { report, service } from '../../state/link';
 
-const TAKES_ITS_OWN_DROP = '.takes-logs, :is(form, dialog):has(.attach-drop)';
+const TAKES_ITS_OWN_DROP = '.takes-logs, :is(form, dialog):has(.attach-drop, .copies)';
 
 function checkSize(name: string, bytes: number): void {
   if (bytes <= MAX_FILE_BYTES) return;
@@ -51,7 +51,7 @@ export async function downloadFolder(session: string, path: string): Promise<Res
 
 /**
  * Takes files that are dropped on the window, ahead of the import of logs, which keeps only the places marked
- * for it. A form that takes attachments keeps its own too. Returns whether some are held over it now.
+ * for it. A form that takes attachments or copies keeps its own too. Returns whether some are held over it now.
  */
 export function useFileDrop(onDrop: (files: FileList) => void): boolean {
   const [hovering, setHovering] = useState(false);
