@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { Start } from '#shared/app/start';
 import { InputError } from '#shared/errors';
 
-export type StartFlags = Omit<Start, 'packages'> & { package?: string[] };
+export type StartFlags = Omit<Start, 'attach' | 'packages'> & { package?: string[] };
 
 /** A flag that can be repeated. Each value is checked as a task file's would be. */
 function listOption<Value>(
@@ -25,9 +25,8 @@ export function packageOption(): Option {
 }
 
 export function addStartOptions(command: Command): Command {
-  const { attach, copy, open, setup, forward, allow } = Start.shape;
+  const { copy, open, setup, forward, allow } = Start.shape;
   return command
-    .addOption(listOption('--attach <image>', 'send this image with the task', attach))
     .addOption(listOption('--copy <path>', "copy a file or folder into the desktop's home folder", copy))
     .addOption(listOption('--open <page>', 'open an address, or a copied file, in Firefox', open))
     .addOption(listOption('--setup <command>', 'run this in the desktop before the first request', setup))
@@ -41,6 +40,6 @@ export function addStartOptions(command: Command): Command {
 
 /** Parts the flags that say what to start from and the others. */
 export function takeStart<Flags extends StartFlags>(flags: Flags): [Start, Omit<Flags, keyof StartFlags>] {
-  const { attach, copy, open, setup, forward, allow, package: packages, profile, ...others } = flags;
-  return [{ attach, copy, open, setup, forward, allow, packages, profile }, others];
+  const { copy, open, setup, forward, allow, package: packages, profile, ...others } = flags;
+  return [{ copy, open, setup, forward, allow, packages, profile }, others];
 }

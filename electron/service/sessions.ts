@@ -122,7 +122,7 @@ export class Sessions
     from = {},
     attach = [],
   }: NewSession): Promise<HeldSession> {
-    const { forward, allow, profile } = from;
+    const { forward, allow } = from;
     const settings = await loadSettings(this.home, chosen);
     const reach = readReach({ network: chosen.network, forward, allow }, settings.network);
     const setup = createSetup({ ...settings, ...reach });
@@ -143,7 +143,6 @@ export class Sessions
       size,
       ...sealReach(this.home, reach),
       packages,
-      profile,
     };
     const saved = await loadSettings(this.home);
     const savedImage = image === saved.image;
@@ -277,7 +276,8 @@ export class Sessions
     await this.refuseModelless(id);
     const folder = this.library.folderOf(id);
     const { conversation } = this.held.get(id)?.journal ?? (await StoredSession.read(folder, {}));
-    const { imageTier } = modelOf(conversation.next.envelope.setup, (await loadSettings(this.home)).models);
+    const setup = await setupToSend(conversation, this.home);
+    const { imageTier } = modelOf(setup, (await loadSettings(this.home)).models);
     const { images, saveIn } = await loadAttachments(files, imageTier);
     await saveIn(folder);
     return images;

@@ -38,8 +38,6 @@ export const SandboxOptions = z.object({
   seal: z.string().optional(),
   /** Debian packages that are added to the image. */
   packages: z.array(z.string()).optional(),
-  /** The saved home folder that the desktop starts from. */
-  profile: z.string().optional(),
 });
 export type SandboxOptions = z.infer<typeof SandboxOptions>;
 

@@ -15,7 +15,9 @@ import tar from 'tar-stream';
 import { describe, expect, it } from 'vitest';
 import { COPY_LIMITS } from '#shared/app/things';
 import { InputError } from '#shared/errors';
+import { planSaving } from '../../electron/cli/commands/save';
 import { packPath } from '../../electron/sandbox/archives';
+import { workOut } from '../../electron/service/sweeps/plan';
 import { resolvePage } from '../../electron/service/things/pages';
 import { unpackTo } from '../../electron/service/things/saved-archive';
 import { findHome } from '../../electron/store/home';
@@ -70,6 +72,18 @@ it('refuses what cannot be started from, before there is a session or a desktop'
   for (const [words, from] of Object.entries(refusals))
     await expect(service.sessions.start({ task: 'Go', settings: {}, from })).rejects.toThrow(words);
   expect([readdirSync(home.sessions).length, (await backend.list()).length]).toEqual([1, 1]);
+});
+
+it('refuses a sweep whose every run of a task would fail to start', async () => {
+  const tasks = [{ name: 'Mail', instructions: 'Go', profile: 'work' }];
+  const plan = { file: 'a.yaml', tasks, keeps: [1], repeat: 1, parallel: 1, settings: {} };
+  await expect(workOut(findHome(tempFolder()), plan)).rejects.toThrow(
+    '“Mail” cannot start. There is no profile "work"',
+  );
+});
+
+it('refuses a folder to save in with nothing to save, before the run', async () => {
+  await expect(planSaving(undefined, { saveTo: tempFolder() })).rejects.toThrow('Add --save PATH');
 });
 
 it('starts no desktop for a session that was still being made when the app quit', async () => {

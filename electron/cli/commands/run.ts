@@ -7,11 +7,9 @@ import type { Size } from '#shared/geometry';
 import type { Keep } from '#shared/log/options';
 import type { Provider } from '#shared/models/providers';
 import { readReach } from '#shared/network/reach';
-import { checkAttachments, filesAt } from '../../agent/attachments/attachments';
 import { Service } from '../../service/service';
-import { planStart } from '../../service/things/start-plan';
 import { loadSettings } from '../../store/settings';
-import { type AttachFlags, attachedBy, unpinnedOption } from '../attach-options';
+import { type AttachFlags, attachedBy, attachOption, unpinnedOption } from '../attach-options';
 import { type FollowOptions, follow, IDLE_JUDGE_EVERY, withMonitor } from '../follow';
 import {
   addBaseUrlOption,
@@ -61,7 +59,7 @@ interface Options
 
 /** What the flags set, and nothing else, so that a task file can fill in the rest. */
 function settingsFrom(options: Options, saved: Settings): Partial<Settings> {
-  const [, { network, keep, system, ...flags }] = takeStart(options);
+  const [, { network, keep, system, attach: _paths, ...flags }] = takeStart(options);
   return {
     ...flags,
     ...budgetFrom({ ...flags, keep: keep?.at(-1) }, saved),
@@ -87,7 +85,7 @@ async function runTask(task: string, options: Options): Promise<void> {
   const { home, sessions } = service;
   const saved = await loadSettings(home);
   const settings = { ...settingsFrom(options, saved), judge: conditionFrom(options, saved.judge) };
-  const [{ attach: _paths, ...from }] = takeStart(options);
+  const [from] = takeStart(options);
   const wanted = { task, settings, pins: options.pin, from, attach: attachedBy(options) };
   const saveFiles = await planSaving(service, options);
   const work = async (): Promise<void> =>
@@ -98,13 +96,12 @@ async function runTask(task: string, options: Options): Promise<void> {
 async function runTaskFile(file: string, options: Options): Promise<void> {
   const { readTasks } = await import('../../service/sweeps/task-file');
   // A sweep can be resumed from another folder.
-  const [from] = takeStart({ ...options, copy: options.copy?.map((path) => resolve(path)) });
+  const [attach, copy] = [options.attach, options.copy].map((paths) => paths?.map((path) => resolve(path)));
+  const from = { ...takeStart(options)[0], attach, copy };
   const tasks = (await readTasks(file)).map((task) => ({ ...task, ...startOf(task, from) }));
   for (const task of tasks) readReach({ ...startOf(task), network: options.network === 'on' });
-  for (const task of tasks) await checkAttachments(filesAt(startOf(task).attach));
   const interrupted = finalInterruption();
   const service = await Service.create();
-  for (const task of tasks) await planStart(service.home, startOf(task));
   const saved = await loadSettings(service.home);
   const { keep: keeps = [saved.keep], repeat = 1, parallel = 1 } = options;
   const plan = {
@@ -153,6 +150,7 @@ export function addRun(program: Command): void {
     .option('--model <id>', `the model (${model} unless set)`)
     .addOption(systemOption('add this to the system prompt, in place of the addition in the settings'))
     .addOption(pinOption())
+    .addOption(attachOption())
     .addOption(unpinnedOption().conflicts('tasks'))
     .option('--size <WxH>', `the screen (${size.width}x${size.height} unless set)`, (input) =>
       parseScreenSize(input, '--size'),

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { type Command, Option } from 'commander';
 import { describeLimits, describeSkipped, SAVE_LIMITS, type SavedFolder } from '#shared/app/things';
-import { messageOf } from '#shared/errors';
+import { InputError, messageOf } from '#shared/errors';
 import { formatBytes, plural } from '#shared/format';
 import { NoSuchPath } from '../../sandbox/archives';
 import { Service } from '../../service/service';
@@ -46,21 +46,29 @@ export function addSaveOptions(command: Command): Command {
         .argParser((path, earlier: string[] = []) => [...earlier, path])
         .conflicts('tasks'),
     )
-    .option('--save-to <folder>', 'where --save puts it (the current folder unless set)');
+    .addOption(
+      new Option('--save-to <folder>', 'where --save puts it (the current folder unless set)').conflicts(
+        'tasks',
+      ),
+    );
 }
 
 /** Checks the folder now, and gives what saves into it at the end of the run. */
 export async function planSaving(
   service: Service,
-  { save: paths, saveTo = '.' }: SaveFlags,
+  { save: paths, saveTo }: SaveFlags,
 ): Promise<((session: string) => Promise<Saving>) | undefined> {
+  // Or the desktop would go at the end, with the files that the user meant to keep.
+  if (!paths && saveTo !== undefined)
+    throw new InputError('--save-to says where to save, but not what. Add --save PATH, such as --save "~".');
   if (!paths) return undefined;
-  await prepareFolder(saveTo);
+  const folder = saveTo ?? '.';
+  await prepareFolder(folder);
   return async (session) => {
     const saving: Saving = { saved: [], failed: false, leftBehind: false };
     for (const path of paths) {
       try {
-        saving.saved.push((await save(service, session, path, saveTo)).path);
+        saving.saved.push((await save(service, session, path, folder)).path);
       } catch (error) {
         note(`error: ${messageOf(error)}`);
         saving.failed = true;

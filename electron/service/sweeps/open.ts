@@ -21,7 +21,7 @@ import {
 import { choiceFor, findEngine } from '../desktops';
 import { removeLeftovers } from '../session/removal';
 import { recoverAttempt } from './attempt';
-import { checkFiles, commonSettings, type SweepPlan, workOut } from './plan';
+import { checkStarts, commonSettings, type SweepPlan, workOut } from './plan';
 import { Sitting, type SweepHost } from './sitting';
 
 /** Throws what would otherwise be the same error for every run, and gives the engine. */
@@ -115,7 +115,7 @@ export async function resumeSweep(
     Object.assign(sweep, { parallel, cap: cap ?? undefined, halted: undefined });
     if (runsLeft(sweep) > 0) {
       checkCap(sweep);
-      checkFiles(recipe);
+      await checkStarts(home, recipe);
       await checkReady(host, recipe, models, sweep.cap);
     }
     const retried = [...(sweep.retried ?? []), ...sweep.runs.filter((run) => !isFinal(run))];

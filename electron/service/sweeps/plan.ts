@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { DEFAULT_SETTINGS, type Settings } from '#shared/app/settings';
 import { type Pace, SWEEP_LIMITS } from '#shared/app/sweep-order';
 import { type Axes, budgetOf, type Combinations, combine, type Variant } from '#shared/app/sweep-variants';
@@ -6,9 +5,11 @@ import { type NamedTask, startOf } from '#shared/app/tasks';
 import { InputError } from '#shared/errors';
 import { formatCount } from '#shared/format';
 import { Budget } from '#shared/log/options';
+import { checkAttachments, filesAt } from '../../agent/attachments/attachments';
 import type { Home } from '../../store/home';
 import { loadSettings } from '../../store/settings';
 import type { Recipe } from '../../store/sweeps';
+import { planStart } from '../things/start-plan';
 
 /** A new sweep, as flags or a window describe it. */
 export interface SweepPlan extends Axes, Pace {
@@ -48,13 +49,18 @@ export function setUpRun(
   return { settings, pins };
 }
 
-/** Each run reads them afresh, so one that is missing would fail them all. */
-export function checkFiles({ tasks }: Recipe): void {
+/** Each run reads its files and its profile afresh, so one that cannot be used would fail them all. */
+export async function checkStarts(home: Home, { tasks }: Recipe): Promise<void> {
   for (const task of tasks) {
-    const { attach = [], copy = [] } = startOf(task);
-    const missing = [...attach, ...copy].find((path) => !existsSync(path));
-    if (missing)
-      throw new InputError(`“${task.name}” needs ${missing}, which is not there. Put it in place.`);
+    const from = startOf(task);
+    try {
+      await checkAttachments(filesAt(from.attach));
+      await planStart(home, from);
+    } catch (error) {
+      throw error instanceof InputError
+        ? new InputError(`“${task.name}” cannot start. ${error.message}`)
+        : error;
+    }
   }
 }
 
@@ -72,6 +78,6 @@ export async function workOut(home: Home, plan: SweepPlan): Promise<Combinations
     );
   }
   const recipe = { tasks, saved: await loadSettings(home), chosen, pins };
-  checkFiles(recipe);
+  await checkStarts(home, recipe);
   return { variants, leftOut, recipe };
 }
