@@ -59,18 +59,47 @@ function forecastCost({ settings, pins, instructions, turns }: ImaginedRun): num
   return new Preview(conversation, model).total() ?? 0;
 }
 
+type RunSetUp = ReturnType<typeof setUpRun>;
+
+interface EarlierRun extends RunSetUp, Pick<SweepRun, 'turns' | 'cost'> {
+  pricing: string;
+}
+
 /** By a task's name: the runs that were carried out with the same instructions and model. */
-async function earlierRuns(home: Home, tasks: NamedTask[], model: string): Promise<Map<string, SweepRun[]>> {
-  const found = new Map(tasks.map(({ name }): [string, SweepRun[]] => [name, []]));
+async function earlierRuns(
+  home: Home,
+  tasks: NamedTask[],
+  model: string,
+): Promise<Map<string, EarlierRun[]>> {
+  const found = new Map(tasks.map(({ name }): [string, EarlierRun[]] => [name, []]));
   for (const sweep of (await listSweeps(home)).sweeps.filter((each) => each.model === model)) {
     const recipe = await loadRecipe(home, sweep.id).catch(() => undefined);
     const decided = sweep.runs.filter(({ result }) => result === 'success' || result === 'failure');
     for (const { name, instructions } of tasks) {
       const twin = recipe?.tasks.find((task) => task.instructions === instructions);
-      found.get(name)?.push(...decided.filter(({ task }) => task === twin?.name));
+      if (!recipe || !twin) continue;
+      for (const run of decided.filter(({ task }) => task === twin.name)) {
+        const setUp = setUpRun(recipe, twin, run);
+        found.get(name)?.push({ ...setUp, turns: run.turns, cost: run.cost, pricing: pricingOf(setUp) });
+      }
     }
   }
   return found;
+}
+
+/** A run that a limit cut short does not tell how long it would go on under a higher one. */
+function wouldGoOn({ turns, cost, settings }: EarlierRun, { maxTurns, maxCost }: Settings): boolean {
+  return (
+    (turns >= settings.maxTurns && maxTurns > settings.maxTurns) ||
+    ((cost ?? 0) >= settings.maxCost && maxCost > settings.maxCost)
+  );
+}
+
+/** What sets the price of a turn. */
+function pricingOf({ settings, pins }: RunSetUp): string {
+  const { size, effort, systemPrompt, recall, agents, judge, model, models } = settings;
+  const budget = Budget.parse({ ...settings, pins });
+  return JSON.stringify([budget, size, effort, systemPrompt, recall, agents, judge, models[model]]);
 }
 
 function mean(values: number[]): number | undefined {
@@ -79,7 +108,7 @@ function mean(values: number[]): number | undefined {
 
 /** What the estimate of some runs rests on, from the best evidence to none. */
 const BASES = {
-  measured: 'what earlier runs of the same task and variant cost',
+  measured: 'what earlier runs of the same task, variant and settings cost',
   turns: 'a forecast, for as many turns as earlier runs of the task took',
   assumed: `a forecast, for an assumed ${TYPICAL.turns} turns, or the limit if that is lower`,
 } as const;
@@ -102,8 +131,10 @@ export async function estimateSweep(home: Home, plan: SweepPlan): Promise<SweepE
   function estimateRun(task: NamedTask, variant: Variant): { basis: keyof typeof BASES; cost: number } {
     const name = formatVariant(variant);
     const { settings, pins } = setUpRun(recipe, task, variant);
-    const runs = earlier.get(task.name) ?? [];
-    const measured = mean(runs.flatMap((run) => (formatVariant(run) === name ? (run.cost ?? []) : [])));
+    const pricing = pricingOf({ settings, pins });
+    const runs = (earlier.get(task.name) ?? []).filter((run) => !wouldGoOn(run, settings));
+    const alike = runs.filter((run) => run.turns <= settings.maxTurns && run.pricing === pricing);
+    const measured = mean(alike.flatMap((run) => run.cost ?? []));
     if (measured !== undefined) return { basis: 'measured', cost: Math.min(measured, settings.maxCost) };
     const taken = mean(runs.map((run) => run.turns));
     const turns = Math.min(Math.ceil(taken ?? TYPICAL.turns), settings.maxTurns);
@@ -123,10 +154,16 @@ export async function estimateSweep(home: Home, plan: SweepPlan): Promise<SweepE
   });
   if (forecasts.size > 0) {
     assumptions.push(
-      `A forecast takes one screenshot and ${TYPICAL.outputTokens} tokens of output a turn. It leaves out attachments, judges, child agents and retries.`,
+      `A forecast takes one screenshot and ${TYPICAL.outputTokens} tokens of output a turn, and no cache shared between runs. It leaves out attachments, judges, child agents and retries.`,
     );
   }
-  if (cap !== undefined && cap < cost)
+  if (cap === undefined) {
+    const limits = tasks.flatMap((task) =>
+      variants.map((each) => setUpRun(recipe, task, each).settings.maxCost),
+    );
+    const most = repeat * limits.reduce((sum, limit) => sum + limit);
+    assumptions.push(`With no cap, the runs' own limits allow about ${formatDollars(most)} in all.`);
+  } else if (cap < cost)
     assumptions.push(`The cap of ${formatDollars(cap)} is likely to stop the sweep early.`);
   return { ...size, cost, assumptions };
 }

@@ -204,6 +204,23 @@ describe('a rate limit', () => {
     expect(resultsOf(await sweep({ settings: { maxMinutes: 0.1 } }))).toEqual(['success']);
   });
 
+  it('is ended by Stop, and does not hold back the resume', async () => {
+    let isLimited = true;
+    const { service, start, resume } = await rig(() => (isLimited ? limited(50_000) : undefined));
+    const sitting = await start({ repeat: 3, parallel: 2 });
+    const waiting = new Set();
+    service.sessions.on(
+      'activity',
+      (id) => service.sessions.find(id)?.activity?.kind === 'retrying' && waiting.add(id),
+    );
+    const running = sitting.run();
+    await until(() => waiting.size === 2);
+    sitting.stop();
+    expect(resultsOf(await running)).toEqual(['stopped', 'stopped']);
+    isLimited = false;
+    expect(resultsOf(await resume(sitting.sweep.id))).toEqual(Array(3).fill('success'));
+  });
+
   it('ends the sweep when it never lifts', async () => {
     const { api, sweep } = await rig(() => limited(1));
     expect((await sweep({ repeat: 3 })).halted).toContain('429');
@@ -224,9 +241,16 @@ it('forecasts near what the runs then cost, and goes by them afterwards', async 
   const after = await estimateSweep(home, plan({ ...changes, repeat: 10 }));
   expect(after).toMatchObject({
     cost: 10 * spent,
-    assumptions: [expect.stringContaining('10 runs: what earlier runs')],
+    assumptions: [
+      expect.stringContaining('10 runs: what earlier runs'),
+      expect.stringContaining('With no cap'),
+    ],
   });
-  expect((await estimateSweep(home, plan({ keeps: [2] }))).assumptions[0]).toContain(
-    'as many turns as earlier runs',
+  const basisOf = async (other) => (await estimateSweep(home, plan({ ...changes, ...other }))).assumptions[0];
+  // The trial was cut off at 6 turns, so it says nothing of a longer run.
+  expect(await basisOf({ settings: {} })).toContain('an assumed 20 turns');
+  expect(await basisOf({ settings: { maxTurns: 6, size: { width: 1920, height: 1080 } } })).toContain(
+    'a forecast',
   );
+  expect(await basisOf({ keeps: [2] })).toContain('as many turns as earlier runs');
 });
