@@ -9,7 +9,7 @@ import {
   spentBy,
   totalSpending,
 } from '#shared/app/sweep';
-import { conclusionOf } from '#shared/app/sweep-conclusion';
+import { conclusionOf, SHARED_CACHE } from '#shared/app/sweep-conclusion';
 import { describeEstimate, SWEEP_LIMITS, type SweepEstimate } from '#shared/app/sweep-order';
 import { orDash, SCORE_COLUMNS, scoresOf } from '#shared/app/sweep-scores';
 import { parseLeasts, parsePinSets } from '#shared/app/sweep-variants';
@@ -109,6 +109,7 @@ async function printScores(sweep: Sweep): Promise<void> {
     const cost = orDash(totalSpending(retried).cost, formatDollars);
     print(`Of that, ${cost} went on ${plural(retried.length, 'unfinished attempt')}.`);
   }
+  if (runs.length > 1) print(SHARED_CACHE);
   const { headline, caveats } = conclusionOf(sweep);
   print(headline);
   for (const caveat of caveats) print(`  ${caveat}`);

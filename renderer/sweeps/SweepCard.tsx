@@ -1,6 +1,6 @@
 import { memo, type ReactNode, useState } from 'react';
 import { isComplete, plannedRuns, type SweepListing, spentBy, totalSpending } from '#shared/app/sweep';
-import { conclusionOf } from '#shared/app/sweep-conclusion';
+import { conclusionOf, SHARED_CACHE } from '#shared/app/sweep-conclusion';
 import { SCORE_COLUMNS, scoresOf } from '#shared/app/sweep-scores';
 import { formatVariant } from '#shared/app/sweep-variants';
 import { formatDollars, plural } from '#shared/format';
@@ -55,7 +55,7 @@ export const SweepCard = memo(function SweepCard({
       <SweepChart scores={scores} />
       <table aria-label="Results by N">
         <caption className="hint">
-          Turns, tokens and cost are means for one run. Errors and void runs do not count.
+          Turns, tokens and cost are means for one run. Errors and void runs do not count. {SHARED_CACHE}
         </caption>
         <thead>
           <tr>

@@ -15,6 +15,9 @@ export interface Conclusion {
   caveats: string[];
 }
 
+/** Goes with every table of costs. */
+export const SHARED_CACHE = 'Runs share the prompt cache, so the first can cost more, whatever their N.';
+
 const TASKS_NAMED = 3;
 const UNCOUNTED: [RunResult, string][] = [
   ['error', 'error'],
@@ -54,9 +57,14 @@ function besideIt(best: Score, scores: Score[]): string[] {
   const others = scores.filter((score) => score.keep === best.keep && score !== best);
   const working = others.filter(({ works }) => works);
   const failing = others.filter(({ failures }) => failures > 0);
+  const [floor = 0] = best.successRange ?? [];
+  const close = failing.filter(({ successRange }) => successRange && successRange[1] >= floor);
   return [
     ...(working.length > 0 ? [`${named(working)} passed every run too.`] : []),
     ...(failing.length > 0 ? [`${named(failing)} failed at least once.`] : []),
+    ...(close.length > 0
+      ? [`The 95% ranges of ${named([best, ...close])} overlap, so chance may be all that sets them apart.`]
+      : []),
   ];
 }
 

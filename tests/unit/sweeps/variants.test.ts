@@ -102,8 +102,11 @@ it('concludes for each variant apart', () => {
     1,
     'Of those tried, the smallest N that still works is 1 (recall).',
   ]);
-  expect(caveats.slice(-2)).toEqual([
+  expect(caveats.slice(-3)).toEqual([
     'N = 1 (no recall) failed at least once.',
+    'The 95% ranges of N = 1 (recall), 1 (no recall) overlap, so chance may be all that sets them apart.',
     'N = 3 (recall) failed at least once, with more images allowed.',
   ]);
+  const many = { tasks: ['a'], keeps: [1, 3], variants, repeat: 10, runs: Array(10).fill(runs).flat() };
+  expect(conclusionOf(many).caveats.join()).not.toContain('chance');
 });
