@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
+import { readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { Settings } from '#shared/app/settings';
@@ -17,6 +17,7 @@ import { type Lock, lockHolder, tryLock } from './lock';
 const RESULTS = 'sweep.json';
 const PLAN = 'plan.json';
 const STARTS = 'starts.jsonl';
+const FILES = 'files';
 const STOP = 'stop';
 const Newer = z.object({ format: z.number().gt(SWEEP_FORMAT) });
 
@@ -63,6 +64,13 @@ export async function reopenSweep(home: Home, id: string): Promise<{ sweep: Swee
     await lock.release();
     throw error;
   }
+}
+
+/** Moves a folder of uploads into the sweep's own, where a resume finds them. Gives its new path. */
+export async function keepUploads(home: Home, id: string, folder: string): Promise<string> {
+  const kept = join(home.sweeps, id, FILES);
+  await rename(folder, kept);
+  return kept;
 }
 
 export function saveRecipe(home: Home, id: string, recipe: Recipe): Promise<void> {

@@ -1,7 +1,11 @@
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { describeEstimate, type SweepEstimate, type SweepOrder } from '#shared/app/sweep-order';
 import { parseKeeps, parseLeasts, parsePinSets } from '#shared/app/sweep-variants';
+import { matchUploads } from '#shared/app/task-files';
 import { messageOf } from '#shared/errors';
+import { formatPercent } from '#shared/format';
+import { CopiesField } from '../sessions/start/CopiesField';
+import { type Copy, useCopies } from '../sessions/start/copies';
 import { ModelField } from '../settings/ModelField';
 import { useApp } from '../state/app';
 import { service } from '../state/link';
@@ -78,6 +82,16 @@ function Estimate({ answer }: { answer: Answer | undefined }): ReactNode {
   );
 }
 
+function whyUnmatched(paths: string[], copies: Copy[]): string | undefined {
+  const added = copies.flatMap(({ entries }) => entries.map(({ path }) => path));
+  try {
+    matchUploads(paths, added);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
 export function NewSweepDialog({ onClose }: { onClose(): void }): ReactNode {
   const { model, network } = useApp((app) => app.settings);
   const [source, setSource] = useUnsent('tasks');
@@ -96,7 +110,11 @@ export function NewSweepDialog({ onClose }: { onClose(): void }): ReactNode {
   const form = useMemo(() => ({ ...choices, source }), [choices, source]);
   const change = (changes: Partial<Form>): void => setChoices((last) => ({ ...last, ...changes }));
   const answer = useEstimate(form);
+  const { copies, setCopies, progress, upload } = useCopies();
+  const paths = answer?.estimate?.paths;
+  const unmatched = useMemo(() => paths && whyUnmatched(paths, copies), [paths, copies]);
   const { submit, busy, problem } = useSubmit(async () => {
+    if (paths?.length) await upload();
     await service.call('startSweep', orderOf(form));
     setSource(undefined);
     onClose();
@@ -118,7 +136,12 @@ export function NewSweepDialog({ onClose }: { onClose(): void }): ReactNode {
     <Dialog title="New sweep" className="new-sweep" onClose={onClose}>
       <form className="form" onSubmit={submit}>
         <div className="new-sweep-columns">
-          <TaskFileField source={source} onSource={setSource} onName={(file) => change({ file })} />
+          <TaskFileField source={source} onSource={setSource} onName={(file) => change({ file })}>
+            {(paths?.length || copies.length) > 0 && (
+              <CopiesField copies={copies} onChange={setCopies} leavesImages={false} />
+            )}
+            {unmatched && <p className="note tone-warning">{unmatched}</p>}
+          </TaskFileField>
           <div className="form">
             <div className="field-pair">
               {listField('keeps', 'Values of N', 'The most images to send.')}
@@ -152,7 +175,10 @@ export function NewSweepDialog({ onClose }: { onClose(): void }): ReactNode {
         </div>
         <Estimate answer={answer} />
         <Problem text={problem} />
-        <DialogActions submit="Start sweep" busy={busy || answer?.form !== form || !answer.estimate} />
+        <DialogActions
+          submit={progress === undefined ? 'Start sweep' : `Copying ${formatPercent(progress)}`}
+          busy={busy || answer?.form !== form || !answer.estimate || unmatched !== undefined}
+        />
       </form>
     </Dialog>
   );

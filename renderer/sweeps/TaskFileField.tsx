@@ -29,9 +29,10 @@ interface TaskFileFieldProps {
   source: string;
   onSource(source: string): void;
   onName(file: string): void;
+  children: ReactNode;
 }
 
-export function TaskFileField({ source, onSource, onName }: TaskFileFieldProps): ReactNode {
+export function TaskFileField({ source, onSource, onName, children }: TaskFileFieldProps): ReactNode {
   const chooser = useRef<HTMLInputElement>(null);
   const [examples, setExamples] = useState<ExampleFile[]>([]);
   const [problem, setProblem] = useState<string>();
@@ -97,6 +98,7 @@ export function TaskFileField({ source, onSource, onName }: TaskFileFieldProps):
         </select>
       </div>
       <Problem text={problem} />
+      {children}
     </div>
   );
 }

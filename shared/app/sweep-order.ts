@@ -39,6 +39,8 @@ export interface SweepEstimate extends Combinations {
   cost: number | null;
   /** What the figure rests on, a sentence each. */
   assumptions: string[];
+  /** Only for a window: the paths in the tasks, whose files it must upload. */
+  paths?: string[];
 }
 
 export function describeEstimate({ tasks, variants, runs, cost }: SweepEstimate): string {

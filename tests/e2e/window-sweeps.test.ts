@@ -53,16 +53,18 @@ describeBoth('a run of a sweep', () => {
     const page = await openWindow(url);
     await button(page, 'Sweeps').click();
     await button(page, 'New sweep…').click();
-    const tasks = page.getByLabel('Tasks, in YAML or JSON');
     await page.getByLabel('Example').selectOption('fix-typo.yaml');
     await page.getByText(/^3 runs .* Estimated cost: about/).waitFor();
-    await tasks.fill('instructions: Go\ncopy: notes.txt');
-    await page.getByText('the window cannot read files by their paths').waitFor();
-    expect(await button(page, 'Start sweep').isDisabled()).toBe(true);
-    const buffer = Buffer.from('\ufeffinstructions: Go\r\n', 'utf16le');
+    const source = 'instructions: Go\r\ncopy: data/notes.txt\r\ncheck: grep -q Milk notes.txt\r\n';
+    const buffer = Buffer.from(`\ufeff${source}`, 'utf16le');
     await page
-      .locator('dialog input[type=file]')
+      .locator('dialog input[accept]')
       .setInputFiles({ name: 'go.yaml', mimeType: 'text/yaml', buffer });
+    await page.getByText('The tasks need data/notes.txt.').waitFor();
+    expect(await button(page, 'Start sweep').isDisabled()).toBe(true);
+    await page
+      .locator('dialog input[multiple]')
+      .setInputFiles({ name: 'notes.txt', mimeType: 'text/plain', buffer: Buffer.from('Milk') });
     await page.getByLabel('Values of N').fill('1, 4');
     await page.getByLabel('At least M').fill('2');
     await page.getByRole('switch', { name: 'Try recall' }).click();

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { basename } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { isFinal, runsLeft, SWEEP_FORMAT, type Sweep, spentBy } from '#shared/app/sweep';
 import type { Pace } from '#shared/app/sweep-order';
 import { optionsOf } from '#shared/app/sweep-variants';
+import { withPaths } from '#shared/app/task-files';
 import { InputError } from '#shared/errors';
 import { formatDollars } from '#shared/format';
 import { chosenModel, type ModelOverrides } from '#shared/models/models';
@@ -10,6 +11,7 @@ import type { Backend } from '../../sandbox/backend';
 import { lockHolder } from '../../store/lock';
 import { loadSettings } from '../../store/settings';
 import {
+  keepUploads,
   loadRecipe,
   lockSweep,
   type Recipe,
@@ -67,6 +69,12 @@ export async function startSweep(host: SweepHost, plan: SweepPlan): Promise<Sitt
   };
   const lock = await lockSweep(home, sweep);
   try {
+    const { uploads } = plan;
+    if (uploads) {
+      const kept = await keepUploads(home, sweep.id, uploads);
+      const moved = (path: string): string => join(kept, relative(uploads, path));
+      recipe.tasks = recipe.tasks.map((task) => withPaths(task, moved));
+    }
     await saveRecipe(home, sweep.id, recipe);
     await saveSweep(home, sweep);
     return new Sitting(host, { sweep, recipe, models, lock });

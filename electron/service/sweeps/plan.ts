@@ -19,6 +19,8 @@ export interface SweepPlan extends Axes, Pace {
   /** They win over a task's own limits, judge and system prompt. */
   settings: Partial<Settings>;
   pins?: number[];
+  /** A folder that holds all the tasks' files, and that the sweep takes over. */
+  uploads?: string;
 }
 
 /** What a sweep's runs have in common. */

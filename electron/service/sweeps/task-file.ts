@@ -4,13 +4,15 @@ import { dirname, parse, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 // Not `js-yaml`, which reads cassettes: this one keeps each value's place, so that a mistake names its line.
 import { type Document, isNode, LineCounter, parseDocument, visit } from 'yaml';
+import { SWEEP_LIMITS } from '#shared/app/sweep-order';
+import { withPaths } from '#shared/app/task-files';
 import { type NamedTask, TASK_FILE_SHAPES, type Task } from '#shared/app/tasks';
 import { InputError, messageOf } from '#shared/errors';
 import { formatBytes } from '#shared/format';
 import { decodeText } from '../../store/text';
 import { explainIssue, type Mistake } from './task-mistakes';
 
-const MAX_FILE_BYTES = 1_000_000;
+const MAX_FILE_BYTES = SWEEP_LIMITS.fileBytes;
 const MISTAKES_SHOWN = 10;
 
 /** Choosing the shape first gives errors about one shape, and not about all three. */
@@ -91,12 +93,6 @@ export function parseTasks(source: string, file: string): NamedTask[] {
   return withNames('tasks' in data ? data.tasks : [data].flat(), file);
 }
 
-function withFullPaths(task: NamedTask, folder: string): NamedTask {
-  const full = (paths: string | string[]): string[] => [paths].flat().map((path) => resolve(folder, path));
-  const { attach, copy } = task;
-  return { ...task, ...(attach && { attach: full(attach) }), ...(copy && { copy: full(copy) }) };
-}
-
 export async function readTasks(file: string): Promise<NamedTask[]> {
   const bytes = await buffer(createReadStream(file, { end: MAX_FILE_BYTES })).catch((error: unknown) => {
     throw new InputError(
@@ -110,5 +106,5 @@ export async function readTasks(file: string): Promise<NamedTask[]> {
   // The decoder leaves U+FFFD for bytes that it cannot read, and a task must not run with its words changed.
   if (text.includes('\uFFFD') && !isUtf8(bytes))
     throw new InputError(`${file} is not UTF-8 text. Save it as UTF-8.`);
-  return parseTasks(text, file).map((task) => withFullPaths(task, dirname(file)));
+  return parseTasks(text, file).map((task) => withPaths(task, (path) => resolve(dirname(file), path)));
 }

@@ -199,7 +199,7 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
       await pushList();
     },
     ...importHandlers(imports, push, closing.signal, pushList),
-    ...sweepHandlers(service),
+    ...sweepHandlers(service, copies),
     ...exportHandlers(service, closing.signal),
     ...attachmentHandlers(uploads),
     ...thingHandlers(service),

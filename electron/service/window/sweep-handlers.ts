@@ -1,12 +1,13 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readdir, readFile } from 'node:fs/promises';
+import { join, sep } from 'node:path';
 import type { Handlers } from '#shared/app/contract';
 import type { SweepOrder } from '#shared/app/sweep-order';
-import { InputError } from '#shared/errors';
+import { matchUploads, pathsIn, withPaths } from '#shared/app/task-files';
 import { appPaths } from '../../paths';
 import { namesIn } from '../../store/files';
 import type { SweepPlan } from '../sweeps/plan';
 import type { Sitting, SweepHost } from '../sweeps/sitting';
+import type { UploadedCopies } from './thing-handlers';
 
 const EXAMPLES = join(appPaths.resources, 'tasks');
 
@@ -18,18 +19,21 @@ export interface SweepParts extends SweepHost {
 async function planOf({ source, model, network, ...order }: SweepOrder): Promise<SweepPlan> {
   const { parseTasks } = await import('../sweeps/task-file');
   const tasks = parseTasks(source, order.file);
-  const withFiles = tasks.find(({ attach, copy }) => attach ?? copy);
-  if (withFiles) {
-    throw new InputError(
-      `“${withFiles.name}” has "${withFiles.attach ? 'attach' : 'copy'}", and the window cannot read files by their paths. Start this sweep with: afterimage run --tasks FILE`,
-    );
-  }
   // Nobody approves the actions of so many runs.
   return { ...order, tasks, settings: { model, network, approve: false } };
 }
 
+/** A page never reaches a path on the host: its tasks get only what it has uploaded to `folder`. */
+async function withUploads(plan: SweepPlan, folder: string): Promise<SweepPlan> {
+  const uploaded = (await readdir(folder, { recursive: true })).map((path) => path.replaceAll(sep, '/'));
+  const found = matchUploads(pathsIn(plan.tasks), uploaded);
+  const tasks = plan.tasks.map((task) => withPaths(task, (path) => join(folder, found(path))));
+  return { ...plan, tasks, uploads: folder };
+}
+
 export function sweepHandlers(
   service: SweepParts,
+  copies: UploadedCopies,
 ): Pick<
   Handlers,
   'listSweeps' | 'listExamples' | 'estimateSweep' | 'startSweep' | 'resumeSweep' | 'stopSweep'
@@ -48,11 +52,17 @@ export function sweepHandlers(
     },
     async estimateSweep(order) {
       const { estimateSweep } = await import('../sweeps/estimate');
-      return estimateSweep(home, await planOf(order));
+      const plan = await planOf(order);
+      // The files are not uploaded yet, and neither they nor their pages change the figure.
+      const tasks = plan.tasks.map(({ attach: _attach, copy: _copy, open: _open, ...task }) => task);
+      return { ...(await estimateSweep(home, { ...plan, tasks })), paths: pathsIn(plan.tasks) };
     },
     async startSweep(order) {
       const { startSweep } = await import('../sweeps/open');
-      const sitting = await startSweep(service, await planOf(order));
+      const plan = await planOf(order);
+      const sitting = await (pathsIn(plan.tasks).length > 0
+        ? copies.useFolder(async (folder) => startSweep(service, await withUploads(plan, folder)))
+        : startSweep(service, plan));
       service.runInBackground(sitting);
       return { sweep: sitting.sweep.id };
     },

@@ -16,7 +16,7 @@ type ThingHandlers = Pick<Handlers, 'offerFolder' | 'saveProfile' | 'listProfile
 
 const BROKEN_OFF = 'The upload broke off. Choose Start again.';
 
-/** The files that a window has uploaded for its next session. */
+/** The files that a window has uploaded for its next session or sweep. */
 export class UploadedCopies {
   private upload?: Upload;
   private paths = new Set<string>();
@@ -46,10 +46,13 @@ export class UploadedCopies {
   }
 
   /** Lends `work` their paths on this machine, and then discards them. */
-  async use<T>(work: (paths: string[]) => Promise<T>): Promise<T> {
+  use<T>(work: (paths: string[]) => Promise<T>): Promise<T> {
+    return this.useFolder(async (folder) => work((await namesIn(folder)).map((name) => join(folder, name))));
+  }
+
+  async useFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
     if (!this.upload) throw new InputError(BROKEN_OFF);
-    const { folder } = this.upload;
-    return work((await namesIn(folder)).map((name) => join(folder, name))).finally(() => this.discard());
+    return work(this.upload.folder).finally(() => this.discard());
   }
 
   async discard(): Promise<void> {
