@@ -6,6 +6,7 @@ import type { Conversation } from '#shared/log/conversation';
 import type { SessionEvent } from '#shared/log/events';
 import type { ImageReport } from '#shared/log/image-check';
 import { formatKeep } from '#shared/log/options';
+import { imagesLeftBehind } from '#shared/log/transcript';
 import { describeBlock } from '#shared/network/blocks';
 import { describeDifference } from '#shared/replay/departures';
 import { describeRebuilt } from '#shared/replay/rebuild';
@@ -25,7 +26,7 @@ function describeEvent(event: SessionEvent, conversation: Conversation): string[
   switch (event.type) {
     case 'request': {
       if (conversation.header?.replay) return [`Turn ${turns.length}`];
-      const images = `${countOf(event.sent)} of ${plural(history.images.length, 'image')}`;
+      const images = `${countOf(event.sent)} of ${plural(history.images.length - imagesLeftBehind(history), 'image')}`;
       return [`Turn ${turns.length}: ${images}, ${formatBytes(event.bytes)}`];
     }
     case 'reply':

@@ -9,6 +9,8 @@ import { useTriedBudget } from './usePlans';
 export function PinList({ session }: { session: SessionListing }): ReactNode {
   const applied = useLog((log) => log.conversation.budget);
   const { pins } = useTriedBudget() ?? applied;
+  // Pins count from the task, and tiles from the first call by hand.
+  const byHand = useLog((log) => log.conversation.lateTask?.start.images ?? 0);
   if (!pins?.length) return null;
   return (
     <div className="pin-list">
@@ -18,11 +20,11 @@ export function PinList({ session }: { session: SessionListing }): ReactNode {
           <li key={pin}>
             <button
               type="button"
-              aria-label={`Unpin image ${pin}`}
-              title={`Unpin image ${pin}`}
+              aria-label={`Unpin image ${byHand + pin}`}
+              title={`Unpin image ${byHand + pin}`}
               onClick={() => setPin(session, pin, false)}
             >
-              #{pin} ×
+              #{byHand + pin} ×
             </button>
           </li>
         ))}

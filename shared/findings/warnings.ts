@@ -155,8 +155,9 @@ export function mispredictions(row: Forecast): string[] {
   if (row.model.plainTools) return [];
   const { cacheRead } = reply.usage;
   const found: string[] = [];
-  // Another session may have left the tools and system prompt in the cache for the first turn.
-  if (turn.number > 1 && Math.abs(cacheRead - usage.cacheRead) > CACHE_TOLERANCE * totalInput(reply.usage)) {
+  // Another session may have left the tools and system prompt in the cache for the first turn that is sent.
+  const isFirst = turn.number === 1 || row.conversation.turns[turn.number - 2]?.request?.byHand;
+  if (!isFirst && Math.abs(cacheRead - usage.cacheRead) > CACHE_TOLERANCE * totalInput(reply.usage)) {
     found.push(
       `The API read ${formatCount(cacheRead)} tokens from its cache, not the predicted ${formatCount(usage.cacheRead)}.`,
     );

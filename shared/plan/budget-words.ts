@@ -48,12 +48,13 @@ export function describeIdlePins(pins: number[] = [], images: number): string | 
   return `Pinning ${nameImages(selectionOf(idle))} keeps nothing yet: the session has ${plural(images, 'image')} at this point.`;
 }
 
-/** What the options that are in use do, a sentence or two each. */
-export function describeOptions(budget: Budget): string[] {
+/** What the options that are in use do, a sentence or two each. Pins count from after the images made `byHand`. */
+export function describeOptions(budget: Budget, byHand = 0): string[] {
+  const pinned = budget.pins?.map((pin) => byHand + pin) ?? [];
   return [
     ...(budget.serverClearing ? [describeClearing(budget)] : []),
     ...(budget.batch > 1 && !resultsKept(budget) ? [describeBatch(budget)] : []),
     ...(budget.diff ? [describeDiff(budget)] : []),
-    ...(budget.pins?.length ? [`Pinned, within N: ${nameImages(selectionOf(budget.pins))}.`] : []),
+    ...(pinned.length > 0 ? [`Pinned, within N: ${nameImages(selectionOf(pinned))}.`] : []),
   ];
 }

@@ -63,6 +63,9 @@ describeLive('a desktop with no task', () => {
     await button(page, 'Send').click();
     await status(page, 'Finished').waitFor();
     await page.getByRole('heading', { name: 'Read my note' }).waitFor();
+    await row(page, 'Next').locator('.tile').first().hover();
+    await row(page, 'Next').getByTitle('Pin image 3', { exact: true }).click();
+    await page.getByRole('list', { name: 'Pinned images' }).getByText('#3 ×').waitFor();
     expect(api.received[0].body.messages).toHaveLength(1);
     expect(JSON.stringify(lastBlocks(api))).toMatch('secret');
     const log = await logIn(home);

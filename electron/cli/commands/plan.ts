@@ -162,7 +162,8 @@ async function plan(source: string, options: Options): Promise<void> {
     print(`${name} takes ${describeLimits(model)}, and ${describeComputerTool(model)}.`);
     print("Costs are at Anthropic's list prices.");
   }
-  for (const sentence of describeOptions(budget ?? conversation.budget)) print(sentence);
+  for (const sentence of describeOptions(budget ?? conversation.budget, conversation.lateTask?.start.images))
+    print(sentence);
   if (rows.length > 0) print(describeSplit(rows, calibration, asSent));
   if (savings) print(describeSavings(savings));
   if (margin) print(margin.sentence);

@@ -7,6 +7,7 @@ import { saveSettings } from '../../../electron/store/settings';
 import { readInput } from '../../../shared/app/by-hand';
 import { may } from '../../../shared/app/run-machine';
 import { InputError } from '../../../shared/errors';
+import { mispredictions } from '../../../shared/findings/warnings';
 import { Preview } from '../../../shared/forecast/preview';
 import { textOf } from '../../../shared/log/content';
 import { modelOf } from '../../../shared/models/models';
@@ -67,6 +68,17 @@ describe('a desktop with no task', () => {
     expect(await listed()).toMatchObject({ turns: 4, cost: 0, takenOver: true });
     expect(preview().total()).toBeGreaterThan(0);
     expect(preview().isReported).toBe(false);
+  });
+
+  it('is not surprised that another session has left the first real request a cache', async () => {
+    const { call, give, preview } = await openDesktop();
+    await call('computer', { action: 'screenshot' });
+    await give('Go');
+    const row = preview().asSent[1];
+    const usage = { ...row.turn.reply.usage, cacheRead: 5000 };
+    expect(mispredictions({ ...row, turn: { ...row.turn, reply: { ...row.turn.reply, usage } } })).toEqual(
+      [],
+    );
   });
 
   it('gives its task to the model of that time, on the same desktop, without the calls by hand', async () => {
