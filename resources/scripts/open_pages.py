@@ -36,6 +36,12 @@ def listens(host, port):
         return False
 
 
+def is_on_desktop(host):
+    """A loopback name that is allowed with every port is the user's machine, which the proxy reaches."""
+    is_proxied = "http_proxy" in os.environ and host not in os.environ.get("no_proxy", host).split(",")
+    return host in ("localhost", "127.0.0.1", "::1") and not is_proxied
+
+
 def address_of(page):
     if page.startswith("~/"):
         if not os.path.exists(os.path.expanduser(page)):
@@ -43,7 +49,7 @@ def address_of(page):
         return pathlib.Path(page).expanduser().as_uri()
     url = urlsplit(page)
     # A set-up command's server may still be starting.
-    if url.hostname in ("localhost", "127.0.0.1", "::1"):
+    if is_on_desktop(url.hostname):
         port = url.port or (443 if url.scheme == "https" else 80)
         if not within(SERVER_SECONDS, lambda: listens(url.hostname, port)):
             fail(

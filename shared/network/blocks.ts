@@ -1,7 +1,7 @@
 import type { Draft } from '../log/events';
 import { covers, readAuthority, readHostRule } from './hosts';
 
-type Block = Omit<Draft<'host_blocked'>, 'type'>;
+export type Block = Omit<Draft<'host_blocked'>, 'type'>;
 
 export function describeBlock({ host, privateAddress }: Block): string {
   if (!privateAddress) return `${host} is not among the hosts that this session may reach.`;

@@ -1,13 +1,14 @@
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '#shared/errors';
+import type { Block } from '#shared/network/blocks';
 import { parseHostRule } from '#shared/network/hosts';
 import { PROXY_PORT, type Reach } from '#shared/network/reach';
 import { SandboxError } from '../errors';
 import type { Sandbox } from '../sandbox';
 import { type Caller, waitFor } from '../waiting';
 import { forwardedPorts, isFirefoxService } from './environment';
-import { type Block, LOOPBACK, type Lookup, systemLookup } from './policy';
+import { LOOPBACK, type Lookup, systemLookup } from './policy';
 import { HostProxy } from './proxy';
 import { type Failures, serveRelay, startRelay } from './relay';
 import { dial, splice } from './sockets';

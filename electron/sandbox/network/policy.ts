@@ -1,12 +1,11 @@
 import { lookup } from 'node:dns/promises';
-import type { Draft } from '#shared/log/events';
+import type { Block } from '#shared/network/blocks';
 import { covers, entryFor, type HostRule, isAddress, type Target } from '#shared/network/hosts';
 import { asHost, isPublic, withoutBrackets } from './addresses';
 
 export const LOOPBACK = ['127.0.0.1', '::1'];
 
 export type Lookup = (name: string) => Promise<string[]>;
-export type Block = Omit<Draft<'host_blocked'>, 'type'>;
 
 export const systemLookup: Lookup = async (name) =>
   (await lookup(name, { all: true })).map(({ address }) => address);

@@ -2,10 +2,10 @@ import { createServer, type IncomingMessage, request, type Server, type ServerRe
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '#shared/errors';
-import { describeBlock } from '#shared/network/blocks';
+import { type Block, describeBlock } from '#shared/network/blocks';
 import { type HostRule, readAuthority, type Target } from '#shared/network/hosts';
 import { type HttpProxy, portOf, proxyFor } from '../../http-proxy';
-import { admit, type Block, type Lookup } from './policy';
+import { admit, type Lookup } from './policy';
 import { dial, dialProxy, dialThrough, splice } from './sockets';
 
 const MAX_HEADER_BYTES = 64 * 1024;

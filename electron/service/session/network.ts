@@ -1,12 +1,11 @@
 import { InputError } from '#shared/errors';
 import { text } from '#shared/log/content';
 import type { Draft, SandboxOptions } from '#shared/log/events';
-import { isAllowed } from '#shared/network/blocks';
+import { type Block, isAllowed } from '#shared/network/blocks';
 import { isAddress, parseHostRule, readAuthority } from '#shared/network/hosts';
 import { flagsFor, hasOpenings, type Reach, type ReachChoice, readReach } from '#shared/network/reach';
 import { isPublic, withoutBrackets } from '../../sandbox/network/addresses';
 import type { Gateway } from '../../sandbox/network/gateway';
-import type { Block } from '../../sandbox/network/policy';
 import type { Sandbox } from '../../sandbox/sandbox';
 import type { Caller } from '../../sandbox/waiting';
 import type { Home } from '../../store/home';

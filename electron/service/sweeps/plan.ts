@@ -5,6 +5,7 @@ import { type NamedTask, startOf } from '#shared/app/tasks';
 import { InputError } from '#shared/errors';
 import { formatCount } from '#shared/format';
 import { Budget } from '#shared/log/options';
+import { readReach } from '#shared/network/reach';
 import { checkAttachments, filesAt } from '../../agent/attachments/attachments';
 import type { Home } from '../../store/home';
 import { loadSettings } from '../../store/settings';
@@ -52,12 +53,13 @@ export function setUpRun(
 }
 
 /** Each run reads its files and its profile afresh, so one that cannot be used would fail them all. */
-export async function checkStarts(home: Home, { tasks }: Recipe): Promise<void> {
-  for (const task of tasks) {
+export async function checkStarts(home: Home, recipe: Recipe): Promise<void> {
+  const { network } = commonSettings(recipe);
+  for (const task of recipe.tasks) {
     const from = startOf(task);
     try {
       await checkAttachments(filesAt(from.attach));
-      await planStart(home, from);
+      await planStart(home, from, readReach({ allow: from.allow }, network));
     } catch (error) {
       throw error instanceof InputError
         ? new InputError(`“${task.name}” cannot start. ${error.message}`)

@@ -1,10 +1,15 @@
 import { InputError } from '#shared/errors';
+import { isAllowed } from '#shared/network/blocks';
+import { entryFor } from '#shared/network/hosts';
+import type { Reach } from '#shared/network/reach';
+import { portOf } from '../../http-proxy';
 
 const HAS_SCHEME = /^(?:(?:https?|file):\/\/|about:)/i;
 const LOCAL_HOST = /^(?:localhost|\d+(?:\.\d+){3}|\[::1\]|[\w.-]+:\d+)(?:[:/?#]|$)/i;
 /** It does not end as a document's name does. */
 const DOMAIN =
   /^(?:[\p{L}\d-]+\.)+(?!(?:html?|pdf|png|jpe?g|gif|svg|txt|md|json|xml|csv)(?:[/?#]|$))\p{L}{2,}(?:[/?#]|$)/iu;
+const ON_DESKTOP = /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\]|sandbox)$/;
 
 function addressOf(page: string): string | undefined {
   if (HAS_SCHEME.test(page)) return page;
@@ -31,5 +36,17 @@ export function resolvePage(given: string, copied: Set<string>): string {
   if (page.startsWith('~/')) return page;
   throw new InputError(
     `The page ${JSON.stringify(page)} is neither an address nor a copied file. Start it with https://, or copy the file too.`,
+  );
+}
+
+/** Or the model would be told that the page is open, and be paid to look at an error. */
+export function refuseUnreachable(page: string, { network, allow }: Reach): void {
+  const url = /^https?:/.test(page) ? URL.parse(page) : null;
+  if (network || !url || ON_DESKTOP.test(url.hostname)) return;
+  const target = { host: url.hostname, port: portOf(url) };
+  if (isAllowed(`${target.host}:${target.port}`, allow)) return;
+  const why = allow ? 'its host is not among the allowed ones' : 'the network is off';
+  throw new InputError(
+    `The page ${page} cannot be opened, because ${why}. Allow ${entryFor(target)}, or leave the page out.`,
   );
 }

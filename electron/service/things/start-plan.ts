@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import type { Start } from '#shared/app/start';
 import { text } from '#shared/log/content';
 import type { Draft, StartChore } from '#shared/log/events';
+import type { Reach } from '#shared/network/reach';
 import { startNote } from '../../agent/prompts';
 import type { Home } from '../../store/home';
 import type { Journal } from '../../store/journal';
 import { ProfileStore } from '../../store/profiles';
 import { SupplyStore } from '../../store/supplies';
 import { listCopies, packCopy } from './copies';
-import { resolvePage } from './pages';
+import { refuseUnreachable, resolvePage } from './pages';
 
 /** What a new session's log and folder need, so that any of its desktops can be readied from them alone. */
 export interface StartPlan {
@@ -27,11 +28,13 @@ function openingOf(chores: StartChore[]): Draft[] {
 export async function planStart(
   home: Home,
   { profile, copy = [], setup = [], open = [] }: Start,
+  reach?: Reach,
 ): Promise<StartPlan> {
   const saved = profile ? [await new ProfileStore(home).get(profile)] : [];
   const copies = (await listCopies(copy)).map((each) => ({ ...each, id: randomUUID() }));
   const copied = new Set(copies.flatMap(({ entries }) => entries.map(({ path }) => path)));
   const pages = open.map((page) => resolvePage(page, copied));
+  if (reach) for (const page of pages) refuseUnreachable(page, reach);
   return {
     opening: openingOf([
       ...saved.map(({ name, version }) => ({ type: 'profile_loaded', name, version }) as const),

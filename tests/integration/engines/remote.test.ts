@@ -8,7 +8,8 @@ import { cli } from '../../support/cli';
 import { BUILD_TIMEOUT_MS, ensureImage } from '../../support/docker';
 import { bash } from '../../support/fake-api';
 import { requires } from '../../support/requires';
-import { until } from '../../support/service';
+import { lastBlocks, until } from '../../support/service';
+import { useSite } from '../../support/site';
 import { tempFolder } from '../../support/temp';
 import { expectMainJob, openService } from './main-job';
 import { createDockerd, imageCopier, startLink, writeCertificates, writeSsh } from './servers';
@@ -57,6 +58,19 @@ describeDockerd('an engine over TLS', () => {
   it('runs a session', async () => {
     const { engine } = await expectMainJob(overTls());
     expect(engine.details).toMatchObject({ product: 'Docker', address: overTls().DOCKER_HOST });
+  });
+
+  it('carries a forwarded port and an allowed host, which are on this side of the link', async () => {
+    const [forwarded, allowed, blocked] = [await useSite(), await useSite(), await useSite()];
+    const viaProxy = `curl -s --noproxy '' 127.0.0.1:${allowed.port} 127.0.0.1:${blocked.port}`;
+    const script = [{ calls: [bash(`curl -s localhost:${forwarded.port}; ${viaProxy}`)] }];
+    const { service, api } = await openService(script, { ...overTls(), NO_PROXY: '*', no_proxy: '*' });
+    const from = { forward: [forwarded.port], allow: [`127.0.0.1:${allowed.port}`] };
+    const session = await service.sessions.start({ task: 'Look', settings: {}, from });
+    await session.ending;
+    expect(lastBlocks(api)[0].content[0].text).toMatch(/hello from localhost.*hello from 127.*Blocked by/s);
+    expect(blocked.seen).toEqual([]);
+    await session.close();
   });
 
   it('sends the screen compressed', async () => {

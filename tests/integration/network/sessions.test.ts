@@ -25,6 +25,13 @@ const lastOutput = (session) => eventsOf(session, 'result').at(-1).parts[0].text
 it('refuses a contradiction or a bad host before it needs an engine', async () => {
   const refusals = {
     'Leave out one of the two': ['--allow', 'a.test', '--network', 'on'],
+    'its host is not among the allowed ones. Allow b.test:8443,': [
+      '--allow',
+      'a.test',
+      '--open',
+      'b.test:8443',
+    ],
+    'the network is off. Allow a.test,': ['--network', 'off', '--open', 'a.test'],
     'no path or range: a.test.': ['--allow', 'https://a.test/docs'],
   };
   for (const [words, flags] of Object.entries(refusals))
@@ -82,6 +89,18 @@ describeDocker("a session's network", () => {
       await repeated.close();
     }
     expect(inner.seen).toEqual([]);
+  });
+
+  it.each([
+    ['a forwarded port', (port) => ['--network', 'off', '--forward', String(port)]],
+    ['an allowed localhost', () => ['--allow', 'localhost']],
+  ])("opens the user's own page through %s", async (_, flagsFor) => {
+    const { port, seen } = await useSite();
+    const isHeard = () => seen.includes(`localhost:${port}/heard-ping`);
+    await useFakeApi({ script: () => until(isHeard).then(() => ({ text: 'Done' })) });
+    const open = ['--open', `http://localhost:${port}/page`];
+    const { code, stderr } = await cli(tempFolder(), ['run', 'Look', ...flagsFor(port), ...open]);
+    expect([code, isHeard()], stderr).toEqual([0, true]);
   });
 
   it("follows a task's own hosts in a sweep whose network is on by default", async () => {
