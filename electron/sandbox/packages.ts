@@ -29,8 +29,10 @@ export function dockerfileFor({ name, id }: BaseImage, packages: string[]): stri
     'USER root',
     // Or a mirror that is out of reach would pass for an unknown package.
     'RUN apt-get update -o APT::Update::Error-Mode=any \\',
-    // Without Pattern-Only, apt takes an unknown name with a dot for a regular expression.
     ' && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends --no-remove \\',
+    // With a terminal, dpkg prints a line for every 5% of its database.
+    '      -o Dpkg::Use-Pty=0 \\',
+    // Without Pattern-Only, apt takes an unknown name with a dot for a regular expression.
     `      -o APT::Cmd::Pattern-Only=true ${packageSet(packages).join(' ')} \\`,
     ' && rm -rf /var/lib/apt/lists/*',
     'USER 1000:1000',

@@ -37,6 +37,21 @@ describeDocker('extra packages', { timeout: BUILD_TIMEOUT_MS }, () => {
     expect(output).toMatch(/^42\n1000\nsudo: .*no new privileges[\s\S]*Permission denied/);
   });
 
+  it("go onto an image of the user's own, which keeps what it had", async () => {
+    const own = await imageWith(['RUN echo mine > /etc/own']);
+    const { docker } = await testEngine();
+    const lines = [];
+    const asker = { onActivity: (activity) => lines.push(activity?.line) };
+    const image = await imageFor(await testBackend(), { image: own, packages: ['bc'] }, asker);
+    onTestFinished(() => docker.getImage(image).remove({ force: true }));
+    expect(lines.join('\n')).not.toContain('Reading database ... 50%');
+    const sandbox = await startSandbox({ image });
+    onTestFinished(() => sandbox.remove());
+    expect(await execIn(sandbox.id, ['sh', '-c', 'cat /etc/own; echo 1+1 | bc; id -u'])).toMatch(
+      /^mine\n2\n1000/,
+    );
+  });
+
   it('name each one that Debian lacks, and take none for a pattern', async () => {
     const packages = ['bc', 'afterimage-absent', 'cows.y'];
     await expect(imageFor(await testBackend(), { packages }, quiet)).rejects.toThrow(
