@@ -8,6 +8,7 @@ import { formatKeep, parseKeep, parsePins } from '#shared/log/options';
 import { conversationBefore, SCRIPTED_THINKING, whyNoFork } from '#shared/replay/fork';
 import { gapsInRebuild } from '#shared/replay/gaps';
 import { commandOf, isDeed, planRebuild } from '#shared/replay/rebuild';
+import { otherModel } from '#shared/variant/edits';
 import { OptionFields } from '../context/options/OptionFields';
 import { PinsField } from '../context/options/PinsField';
 import { changesIn, draftAfter, draftReachesOut } from '../network/draft';
@@ -64,6 +65,9 @@ function Form({ session, start, conversation }: ForkProps & { conversation: Conv
   const [message, setMessage] = useState(edits.message ?? '');
   const [reach, setReach] = useState(() => draftAfter(session.sandbox));
   const [recall, setRecall] = useState(past.next.envelope.setup.numberAt !== undefined);
+  const models = useApp((app) => app.settings.models);
+  const { setup } = past.next.envelope;
+  const { plainTools } = otherModel(setup, { model }, models) ?? setup;
   const repeatsOutThere = draftReachesOut(reach) && deeds.length > 0;
 
   const { submit, busy, problem } = useSubmit(async () => {
@@ -123,6 +127,7 @@ function Form({ session, start, conversation }: ForkProps & { conversation: Conv
             <OptionFields
               budget={{ ...budget, keep: KEEPS.read(keep) ?? budget.keep }}
               onChange={setBudget}
+              canClear={!plainTools}
             />
           </details>
         </>

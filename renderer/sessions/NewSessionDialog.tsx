@@ -122,7 +122,7 @@ export function NewSessionDialog(): ReactNode {
             <OptionFields
               budget={{ ...options, keep: KEEPS.read(keep) ?? options.keep }}
               onChange={setOptions}
-              isClaude={!chosenModel({ ...defaults, model }, defaults.models).plainTools}
+              canClear={!chosenModel({ ...defaults, model }, defaults.models).plainTools}
             />
           </details>
           <details className="new-session-options">

@@ -44,5 +44,12 @@ describeApp('a local server', () => {
     await page.getByText('Look', { exact: true }).first().click();
     await row(page, 2).getByText('? cached').waitFor();
     await page.getByText('Not known: price, image tokens, cache, context limit.').waitFor();
+
+    await row(page, 2).click();
+    await button(page, 'Fork from turn 2').click();
+    const dialog = page.getByRole('dialog');
+    await dialog.getByText('Options', { exact: true }).click();
+    await dialog.getByRole('switch', { name: 'Send what changed' }).waitFor();
+    expect(await dialog.getByRole('switch', { name: 'Let the API clear old results' }).count()).toBe(0);
   });
 });

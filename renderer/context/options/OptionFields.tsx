@@ -19,7 +19,7 @@ interface OptionFieldsProps {
   /** More to say about the format. */
   children?: ReactNode;
   /** Only Claude's API clears old results. */
-  isClaude?: boolean;
+  canClear?: boolean;
 }
 
 /** What the proxy can apply to another agent. */
@@ -43,7 +43,7 @@ export function OptionFields({
   onChange,
   children,
   hasSlider,
-  isClaude = true,
+  canClear = true,
 }: OptionFieldsProps): ReactNode {
   const choose = (change: Partial<Budget>): void => onChange({ ...budget, ...change });
 
@@ -69,7 +69,7 @@ export function OptionFields({
           />
         )}
       </Option>
-      {isClaude && (
+      {canClear && (
         <Option meaning={describeClearing(budget)}>
           <Switch
             label="Let the API clear old results"

@@ -79,7 +79,7 @@ function LiveFields({ session, budget }: OptionsProps): ReactNode {
     <OptionFields
       budget={budget}
       onChange={choose}
-      isClaude={!session.listing && !session.plainTools}
+      canClear={!session.listing && !session.plainTools}
       hasSlider
     >
       {latest && !isExport && <FormatWeight session={session.id} image={latest.image.ref} budget={budget} />}
