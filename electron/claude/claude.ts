@@ -53,7 +53,7 @@ type Send<Result> = (client: Client, wait: Wait) => Promise<Result>;
 
 /** The longest time with no progress. A model may think for minutes and send nothing but pings. */
 const DEADLINE_MINUTES = { reply: 10, count: 2 } as const;
-const ANTHROPIC_URL = 'https://api.anthropic.com';
+export const ANTHROPIC_URL = 'https://api.anthropic.com';
 const OLDER_BEDROCK_VERSION = 'bedrock-2023-05-31';
 
 /** Bedrock counts tokens for a model, and not for the profile that routes to it. */

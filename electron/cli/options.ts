@@ -127,7 +127,6 @@ export function providerOption(description: string): Option {
     .argParser((input) => parseProvider(input, '--provider'));
 }
 
-/** The flag takes the place of the variable in this process, so it reaches every request, and is never stored. */
 export function addBaseUrlOption(command: Command): Command {
   return command
     .option(
@@ -135,9 +134,9 @@ export function addBaseUrlOption(command: Command): Command {
       'send the requests, and the API key, to this gateway or local server',
       parseBaseUrl,
     )
-    .hook('preAction', () => {
+    .hook('preAction', async () => {
       const { baseUrl } = command.opts<{ baseUrl?: string }>();
-      if (baseUrl) process.env.ANTHROPIC_BASE_URL = baseUrl;
+      if (baseUrl) (await import('../service/server')).chooseServer(baseUrl);
     });
 }
 

@@ -1,7 +1,6 @@
 import { readFile, rm } from 'node:fs/promises';
 import { DEFAULT_SETTINGS, type Settings } from '#shared/app/settings';
 import { InputError } from '#shared/errors';
-import { withoutRoute } from '#shared/models/base-url';
 import { chosenModel } from '#shared/models/models';
 import { type KeyStatus, NO_KEY, type Provider } from '#shared/models/providers';
 import { anthropicClient, Claude, type Client } from '../claude/claude';
@@ -12,6 +11,7 @@ import { writeAtomically } from '../store/files';
 import type { Home } from '../store/home';
 import { loadSettings } from '../store/settings';
 import type { KeyVault } from './api';
+import { recordServer, refuseOtherServer, type Server, serverOf } from './server';
 
 /** In the SDK's order. They win over a key that was typed in, as the environment does over every saved setting. */
 const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
@@ -21,25 +21,10 @@ const KEYRING_MS = 60_000;
 /** Given to the SDK in place of a key, or it would look for one of its own to send. */
 const STAND_IN_KEY = 'afterimage-sends-no-key';
 
-/** What a setup or a model says of where its requests go. A session never holds an address. */
+/** What a setup or a model says of where its requests go. A log never holds an address. */
 interface Route {
   provider?: Provider;
   plainTools?: boolean;
-}
-
-/** Where the requests of the provider `anthropic` go. */
-interface Server {
-  /** Absent for Anthropic's own API. */
-  baseUrl?: string;
-  getsKey: boolean;
-  needsKey: boolean;
-}
-
-export function serverOf({ baseUrl, sendKey }: Settings, { plainTools }: Route): Server {
-  const variable = process.env.ANTHROPIC_BASE_URL?.trim();
-  // The variable often names only a proxy in front of Anthropic, where a missing key is worth saying early.
-  if (variable) return { baseUrl: withoutRoute(variable), getsKey: true, needsKey: !plainTools };
-  return baseUrl ? { baseUrl, getsKey: sendKey, needsKey: false } : { getsKey: true, needsKey: true };
 }
 
 function askKeyring<Result>(question: () => Promise<Result>): Promise<Result> {
@@ -101,20 +86,35 @@ export class Keys {
     this.typed = { key: key ?? undefined, sealed };
   }
 
-  /** Throws if a request is sure to fail for want of a key or a setting. It sends nothing. */
-  async check({ provider = 'anthropic', plainTools }: Route): Promise<void> {
+  /**
+   * Throws if a request is sure to fail for want of a key or a setting, or would take the session or sweep in
+   * `folder` to another server than its own. It sends nothing.
+   */
+  async check({ provider = 'anthropic', plainTools }: Route, folder?: string): Promise<void> {
     const settings = await this.readSettings();
-    if (provider === 'anthropic') await this.keyFor(serverOf(settings, { plainTools }));
-    else CLOUDS[provider].locate(settings);
+    if (provider !== 'anthropic') return void CLOUDS[provider].locate(settings);
+    const server = serverOf(settings, { plainTools });
+    if (folder) await refuseOtherServer(folder, server);
+    await this.keyFor(server);
   }
 
-  claude({ provider = 'anthropic', plainTools }: Route): Claude {
+  /** Keeps the session or sweep in `folder` on the server that is named now. Throws if it has another. */
+  async bind({ provider = 'anthropic', plainTools }: Route, folder: string): Promise<void> {
+    if (provider !== 'anthropic') return;
+    const server = serverOf(await this.readSettings(), { plainTools });
+    await refuseOtherServer(folder, server);
+    await recordServer(folder, server);
+  }
+
+  /** `folder` is that of the session whose words it will send. */
+  claude({ provider = 'anthropic', plainTools }: Route, folder?: string): Claude {
     if (provider === 'anthropic' && serverOf(this.settings, { plainTools }).needsKey) this.requireKey();
     const connect = async (options: TransportOptions): Promise<Client> => {
       const settings = await this.readSettings();
       if (provider !== 'anthropic')
         return CLOUDS[provider].connect(CLOUDS[provider].locate(settings), options);
       const server = serverOf(settings, { plainTools });
+      if (folder) await refuseOtherServer(folder, server);
       const workspaceId = server.getsKey ? settings.workspaceId : undefined;
       return anthropicClient(options, {
         apiKey: await this.keyFor(server),

@@ -10,12 +10,15 @@ import { editAgentsRequest } from '#shared/variant/agents-request';
 import { type Edits, editedLog, hasEdits, otherModel } from '#shared/variant/edits';
 import { explainApiError } from '../claude/api-errors';
 import type { Keys } from './keys';
+import { meansAnotherServer } from './server';
 import type { RebuiltRequest, StoredSession } from './stored-session';
 
 // Sends a stored turn again, for an answer or for a count.
 
 interface Resend extends RebuiltRequest {
   model: Model;
+  /** Of the session, if the request must go to that session's own server. */
+  folder?: string;
 }
 
 /** The counting endpoint refuses all other fields. */
@@ -47,7 +50,8 @@ export function claudeOf({ envelope: { setup } }: Turn, { models }: StoredSessio
 export async function requestToCount(stored: StoredSession, turn: Turn, budget?: Budget): Promise<Resend> {
   const model = claudeOf(turn, stored);
   const request = await stored.rebuild(turn, budget, 'api');
-  return { ...request, body: stored.origin ? sendable(request.body, turn, 'count') : request.body, model };
+  const body = stored.origin ? sendable(request.body, turn, 'count') : request.body;
+  return { ...request, body, model, folder: stored.folder };
 }
 
 /** Without a budget, the turn keeps the images that it sent. */
@@ -63,16 +67,17 @@ export async function requestToAsk(
     );
   const recorded = claudeOf(turn, stored);
   const model = otherModel(turn.envelope.setup, edits, models) ?? recorded;
+  const route = { model, folder: meansAnotherServer(recorded, model) ? undefined : stored.folder };
   if (stored.origin) {
     const isOwn = budget && stored.sendsTheSame(turn, budget);
     const { body, betas, warnings } = await stored.rebuild(turn, isOwn ? undefined : budget, 'api');
     const request = { body: sendable(body, turn, 'ask'), betas };
-    return { ...editAgentsRequest(request, { conversation, turn }, edits, models), warnings, model };
+    return { ...editAgentsRequest(request, { conversation, turn }, edits, models), warnings, ...route };
   }
-  if (!hasEdits(edits)) return { ...(await stored.rebuild(turn, budget, 'api')), model };
+  if (!hasEdits(edits)) return { ...(await stored.rebuild(turn, budget, 'api')), ...route };
   const chosen = budget ?? turn.request?.budget;
   const edited = stored.withEvents(editedLog(conversation, turn, edits, models));
-  return { ...(await edited.rebuild(edited.conversation.next, chosen, 'api')), model };
+  return { ...(await edited.rebuild(edited.conversation.next, chosen, 'api')), ...route };
 }
 
 function inWords<Result>(call: Promise<Result>, signal: AbortSignal): Promise<Result | null> {
@@ -87,7 +92,10 @@ export async function countOnce(
   request: Resend,
   signal: AbortSignal,
 ): Promise<Results['countTokens']> {
-  const tokens = await inWords(keys.claude(request.model).countTokens(request, signal), signal);
+  const tokens = await inWords(
+    keys.claude(request.model, request.folder).countTokens(request, signal),
+    signal,
+  );
   return tokens === null ? null : { tokens, warnings: request.warnings };
 }
 
@@ -97,6 +105,6 @@ export async function askOnce(
   request: Resend,
   signal: AbortSignal,
 ): Promise<Results['askAgain']> {
-  const answer = await inWords(keys.claude(request.model).ask(request, { signal }), signal);
+  const answer = await inWords(keys.claude(request.model, request.folder).ask(request, { signal }), signal);
   return answer && { answer, warnings: request.warnings };
 }

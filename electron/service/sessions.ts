@@ -131,7 +131,7 @@ export class Sessions
     const { imageTier } = modelOf(setup, settings.models);
     if (task === null && (from.attach?.length || attach.length)) throw new InputError(NOTHING_TO_ATTACH_TO);
     const { images, saveIn } = await loadAttachments([...filesAt(from.attach), ...attach], imageTier);
-    const plan = await planStart(this.home, from);
+    const plan = await planStart(this.home, from, reach);
     // Both throw, which is better than leaving a session that never had a chance.
     if (task !== null) await this.keys.check(setup);
     const backend = await findEngine(this.home, settings);
@@ -218,7 +218,7 @@ export class Sessions
     const { models } = await loadSettings(this.home);
     const original = await StoredSession.read(this.library.folderOf(id), models);
     const fork = new Fork(id, original, options, this.reachAfter(original, options));
-    await this.keys.check(fork.setup);
+    await this.keys.check(fork.setup, fork.changesServer ? undefined : original.folder);
     const { cluster, image } = await this.placeAfter(id, original, options);
     const journal = await fork.write(this.home, image);
     await recordEngine(this.home, journal.header.id, cluster);
@@ -253,7 +253,7 @@ export class Sessions
     refuseSample(id);
     await this.refuseModelless(id);
     const { conversation } = await StoredSession.read(this.library.folderOf(id), {});
-    await this.keys.check(await setupToSend(conversation, this.home));
+    await this.keys.check(await setupToSend(conversation, this.home), this.library.folderOf(id));
     const settings = await loadSettings(this.home);
     const session = await this.acquire(id);
     if (!session) {

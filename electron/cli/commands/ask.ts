@@ -25,6 +25,7 @@ import {
 } from '#shared/variant/repeats';
 import { Keys } from '../../service/keys';
 import { askOnce, claudeOf, requestToAsk } from '../../service/resending';
+import { meansAnotherServer } from '../../service/server';
 import { findHome } from '../../store/home';
 import {
   addBaseUrlOption,
@@ -161,7 +162,7 @@ async function ask(source: string, options: Options): Promise<void> {
   if (options.dryRun) return options.json ? printJson(toJson(variants, record, model)) : print(price);
 
   const keys = await Keys.load(findHome());
-  await keys.check(model);
+  await keys.check(model, meansAnotherServer(recordedModel, model) ? undefined : stored.folder);
   if (stored.scripted && model === recordedModel)
     note('warning: A script wrote this session. The live API will refuse its thinking.');
   note(price);

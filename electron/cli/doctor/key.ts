@@ -4,7 +4,8 @@ import { describeKeyRoute } from '#shared/models/base-url';
 import { chosenModel } from '#shared/models/models';
 import { type Cloud, NO_KEY, PROVIDERS, SIGN_IN } from '#shared/models/providers';
 import { CLOUDS } from '../../claude/clouds';
-import { Keys, serverOf } from '../../service/keys';
+import { Keys } from '../../service/keys';
+import { serverOf } from '../../service/server';
 import { loadSettings } from '../../store/settings';
 import type { Diagnosis, Subject } from './diagnosis';
 

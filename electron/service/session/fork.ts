@@ -22,6 +22,7 @@ import type { Home } from '../../store/home';
 import { ImageStore } from '../../store/images';
 import { type Header, Journal } from '../../store/journal';
 import { SupplyStore } from '../../store/supplies';
+import { meansAnotherServer } from '../server';
 import type { StoredSession } from '../stored-session';
 import type { SealedReach } from './network';
 
@@ -90,6 +91,7 @@ function replanned(events: SessionEvent[], models: ModelOverrides): SessionEvent
 export class Fork {
   /** What its own requests begin with. */
   readonly setup: Draft<'setup'>;
+  readonly changesServer: boolean;
   private readonly header: Header;
   private readonly inherited: SessionEvent[];
   private readonly changes: Draft[];
@@ -129,6 +131,7 @@ export class Fork {
     this.setup = this.newSetup ?? edited;
 
     const model = modelOf(this.setup, models);
+    this.changesServer = meansAnotherServer(modelOf(turn.envelope.setup, models), model);
     const kept = inheritedFrom(past).map((event) =>
       isMoved && event.type === 'reply' ? replyFor(model, event) : event,
     );

@@ -14,6 +14,7 @@ import { type Recorded, Replayer } from '../../agent/replay/replayer';
 import { type Ending, Halt, type Workplace } from '../../agent/run';
 import { readyDesktop } from '../../agent/start';
 import type { Family } from '../../agent/tools/tool';
+import type { Claude } from '../../claude/claude';
 import { ImageCheckFailed, SandboxError } from '../../sandbox/errors';
 import type { Home } from '../../store/home';
 import type { Journal } from '../../store/journal';
@@ -63,13 +64,13 @@ export class SessionWork {
   /** Plays the recording, opens a desktop that has no task, or else asks the model until it is done. */
   async carryOn(run: RunControls): Promise<Ending> {
     limitHeapGrowth();
-    const { recorded, keys } = this.provisions;
+    const { recorded } = this.provisions;
     if (recorded) return new Replayer(recorded, await this.openWorkplace(run)).run();
     const { conversation } = this.journal;
     if (conversation.run.awaitsTask) return this.openForPerson(run);
     if (conversation.run.isTaskNew)
       this.journal.append(await setupToSend(conversation, this.provisions.home));
-    const claude = keys.claude(conversation.next.envelope.setup);
+    const claude = await this.findClaude();
     const { isRebuildDue } = conversation.run;
     if (isRebuildDue) announceRestart(this.journal);
     const workplace = await this.openWorkplace(run);
@@ -84,12 +85,11 @@ export class SessionWork {
   }
 
   async judge(run: RunControls): Promise<Ending> {
-    const { journal, provisions, report } = this;
-    const { envelope, messages } = journal.conversation.next;
-    const waiting = messages.length;
+    const { journal, report } = this;
+    const waiting = journal.conversation.next.messages.length;
     const ending = await judgeAgain({
       journal,
-      claude: provisions.keys.claude(envelope.setup),
+      claude: await this.findClaude(),
       model: await this.findModel(),
       allowance: run.openAllowance(),
       signal: run.signal,
@@ -104,6 +104,13 @@ export class SessionWork {
     const { gate } = await this.openWorkplace(run);
     if (!gate.isTakenOver) gate.takeOver({ interrupts: false });
     return { outcome: 'finished' };
+  }
+
+  private async findClaude(): Promise<Claude> {
+    const { keys } = this.provisions;
+    const { conversation, folder } = this.journal;
+    await keys.bind(conversation.next.envelope.setup, folder);
+    return keys.claude(conversation.next.envelope.setup, folder);
   }
 
   private async findModel(): Promise<Model> {

@@ -44,6 +44,15 @@ async function checkReady(
   return findEngine(host.home, settings);
 }
 
+function bindServer(
+  { home, keys }: SweepHost,
+  { id }: Sweep,
+  recipe: Recipe,
+  models: ModelOverrides,
+): Promise<void> {
+  return keys.bind(chosenModel(commonSettings(recipe), models), join(home.sweeps, id));
+}
+
 /** Stores a new sweep, and holds it until its sitting has run. */
 export async function startSweep(host: SweepHost, plan: SweepPlan): Promise<Sitting> {
   const { home } = host;
@@ -76,6 +85,7 @@ export async function startSweep(host: SweepHost, plan: SweepPlan): Promise<Sitt
       recipe.tasks = recipe.tasks.map((task) => withPaths(task, moved));
     }
     await saveRecipe(home, sweep.id, recipe);
+    await bindServer(host, sweep, recipe, models);
     await saveSweep(home, sweep);
     return new Sitting(host, { sweep, recipe, models, lock });
   } catch (error) {
@@ -124,6 +134,7 @@ export async function resumeSweep(
     if (runsLeft(sweep) > 0) {
       checkCap(sweep);
       await checkStarts(home, recipe);
+      await bindServer(host, sweep, recipe, models);
       await checkReady(host, recipe, models, sweep.cap);
     }
     const retried = [...(sweep.retried ?? []), ...sweep.runs.filter((run) => !isFinal(run))];

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { isCacheKnown } from '#shared/findings/row-figures';
@@ -12,6 +14,7 @@ import { runLiveCheck } from '../../../electron/agent/live-check';
 import { summarise } from '../../../electron/agent/summarise';
 import { PlainReply } from '../../../electron/claude/plain-reply';
 import { askOnce, countOnce, requestToAsk, requestToCount } from '../../../electron/service/resending';
+import { chooseServer } from '../../../electron/service/server';
 import { StoredSession } from '../../../electron/service/stored-session';
 import { findHome } from '../../../electron/store/home';
 import { loadSettings, saveSettings } from '../../../electron/store/settings';
@@ -253,6 +256,38 @@ describe('the base URL', () => {
       'http://gpu.example:8080, unencrypted',
     );
     expect(describeKeyRoute('http://localhost:8080', true)).not.toContain('unencrypted');
+  });
+
+  it('withholds the key too when the environment names the server of the settings', async () => {
+    const { service, api } = await runOn([], { sendKey: false }, { key: 'sk-ant-private' });
+    vi.stubEnv('ANTHROPIC_BASE_URL', api.url);
+    await (await service.sessions.start({ task: 'Again', settings: {} })).ending;
+    expect(api.received).toHaveLength(2);
+    expect(JSON.stringify(api.received[1].headers)).not.toContain('sk-ant-private');
+  });
+
+  it('keeps its session from any other server, until the flag moves it', async () => {
+    const { service, home, api, id, stored } = await runOn([], {}, { key: 'sk-ant-private' });
+    const { sessions, keys } = service;
+    const other = await startFakeApi({ plain: true });
+    onTestFinished(() => other.close());
+    await saveSettings(home, { baseUrl: other.url });
+    const goOn = async () => {
+      await sessions.command(id, { type: 'send', text: 'Go on' });
+      return sessions.find(id).ending;
+    };
+    const refusal = `This ran on ${api.url}, but requests now go to ${other.url}`;
+    expect((await goOn()).reason).toContain(refusal);
+    await expect(sessions.claim(id)).rejects.toThrow(refusal);
+    await expect(sessions.fork(id, { turn: 1, edits: { model: 'qwen-typo' } })).rejects.toThrow(refusal);
+    const request = await requestToAsk(stored, stored.conversation.turns[0], {});
+    await expect(askOnce(keys, request, new AbortController().signal)).rejects.toThrow(refusal);
+    expect(other.received).toEqual([]);
+
+    chooseServer(other.url);
+    expect((await goOn()).outcome).toBe('finished');
+    expect(readFileSync(join(stored.folder, 'server.json'), 'utf8')).toContain(other.url);
+    expect([api.received.length, other.received.length]).toEqual([1, 1]);
   });
 
   it('yields to the environment, and is never in the log', async () => {
