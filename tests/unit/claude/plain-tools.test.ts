@@ -16,11 +16,13 @@ import { PlainReply } from '../../../electron/claude/plain-reply';
 import { askOnce, countOnce, requestToAsk, requestToCount } from '../../../electron/service/resending';
 import { chooseServer } from '../../../electron/service/server';
 import { StoredSession } from '../../../electron/service/stored-session';
+import { resumeSweep, startSweep } from '../../../electron/service/sweeps/open';
 import { findHome } from '../../../electron/store/home';
 import { loadSettings, saveSettings } from '../../../electron/store/settings';
+import { askToStop } from '../../../electron/store/sweeps';
 import { bash, call, computer, startFakeApi } from '../../support/fake-api';
 import { MemoryBackend } from '../../support/memory-backend';
-import { createService } from '../../support/service';
+import { createService, until } from '../../support/service';
 import { tempFolder } from '../../support/temp';
 
 const PRICE = { input: 1, output: 2, cacheRead: 0 };
@@ -288,6 +290,19 @@ describe('the base URL', () => {
     expect((await goOn()).outcome).toBe('finished');
     expect(readFileSync(join(stored.folder, 'server.json'), 'utf8')).toContain(other.url);
     expect([api.received.length, other.received.length]).toEqual([1, 1]);
+  });
+
+  it('keeps a sweep from any other server', async () => {
+    const { service, home, api } = await runOn([{ text: 'Done' }, { hang: true }]);
+    const tasks = [{ name: 'Look', instructions: 'Look' }];
+    const plan = { file: 'a.yaml', tasks, keeps: [3], repeat: 1, parallel: 1, settings: {} };
+    const sitting = await startSweep(service, plan);
+    const running = sitting.run();
+    await until(() => api.received.length === 2);
+    await askToStop(home, sitting.sweep.id);
+    await running;
+    await saveSettings(home, { baseUrl: `${api.url}/other` });
+    await expect(resumeSweep(service, sitting.sweep.id)).rejects.toThrow(`This ran on ${api.url}, but`);
   });
 
   it('yields to the environment, and is never in the log', async () => {
