@@ -1,7 +1,7 @@
 import type { Size } from '../geometry';
 import type { Detail } from '../log/content';
 
-// How OpenAI's and Google's models count an image. docs/tokens.md sets these against reported usage.
+// How OpenAI's and Google's models count an image. docs/benchmarks.md sets these against reported usage.
 
 export type Shown = Size & { detail?: Detail };
 type Rule = (image: Shown) => number;

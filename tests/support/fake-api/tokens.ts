@@ -1,4 +1,4 @@
-/** There is no public tokenizer, so this follows the conventions in docs/tokens.md. */
+/** There is no public tokenizer, so this follows the conventions in docs/budget.md. */
 import { imageTokens } from './images';
 import { type Model, TOOLSET } from './models';
 import type { Part, Request } from './request';
