@@ -109,7 +109,7 @@ export class Sandbox {
       link.connections.abort();
       caller.signal?.throwIfAborted();
       throw new SandboxError(
-        `The sandbox's desktop could not be reached: ${messageOf(error).trim()}. Try again; if the image is your own, compare it with docs/custom-images.md.`,
+        `The sandbox's desktop could not be reached: ${messageOf(error).trim()}. Try again; if the image is your own, compare it with docs/sandbox.md.`,
         { cause: error },
       );
     }

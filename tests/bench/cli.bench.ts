@@ -162,6 +162,7 @@ async function idling(home: string, executablePath: string): Promise<Result> {
   }
 }
 
+/** Listed sessions have 10 turns each. The idle page is watched for 30 s, once it has had 40 s to settle. */
 export default async function cli(): Promise<Result[]> {
   const executablePath = needChromium();
   build();

@@ -104,6 +104,11 @@ async function starting(backend: Backend, image: string): Promise<Result[]> {
   ];
 }
 
+/**
+ * All methods run in one container, whose image is ours plus `xdotool` and `scrot`. Each scene is first played
+ * with a wait of 2 to 10 s, to record how it ends. A start is timed with the image built and without the image
+ * check, and its first frame may come before the launcher bar. `xdotool` types once, at its default delay.
+ */
 export default async function desktop(): Promise<Result[]> {
   await needDocker();
   const backend = await testBackend();

@@ -47,6 +47,10 @@ async function measure({ sessions }: Service): Promise<Result[]> {
   ];
 }
 
+/**
+ * The fork is timed from the order until its first request is logged, which includes copying the log and pictures,
+ * starting a desktop and comparing the screen. The original's time leaves out the model and the desktop's start.
+ */
 export default async function benchFork(): Promise<Result[]> {
   await needDocker();
   await ensureImage();

@@ -88,6 +88,10 @@ async function measure(scenario: (typeof SCENARIOS)[number], home: string): Prom
   };
 }
 
+/**
+ * The built command reads each layout once, in a process of its own. Its worker's heap is capped at 1,024 MB,
+ * which makes V8 collect early. Nothing forces a collection.
+ */
 export default async function importing(): Promise<Result[]> {
   build();
   const results: Result[] = [];

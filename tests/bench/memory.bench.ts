@@ -38,6 +38,10 @@ async function resultsOf(name: string, scenario: Scenario): Promise<Result[]> {
   ];
 }
 
+/**
+ * The service and loop run in a Node process of their own, without Electron, and the fake API in another.
+ * Only the two readings force a collection, so the peak includes garbage: mostly dead frames and request bodies.
+ */
 export default async function memory(): Promise<Result[]> {
   await needDocker();
   await ensureImage();

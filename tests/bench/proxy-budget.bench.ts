@@ -146,6 +146,10 @@ async function delay(kind: string, task: string): Promise<Result[]> {
   ];
 }
 
+/**
+ * Costs come from the fake API's usage, output included. For the delay, a body goes directly and through the
+ * proxy 11 times each, a second apart, and the suite fails unless it was rewritten.
+ */
 export default async function proxyBudget(): Promise<Result[]> {
   build();
   return [

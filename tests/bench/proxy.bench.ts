@@ -170,6 +170,7 @@ async function measure({ name, turns, thinkingMs, pauseMs }: Pace): Promise<Resu
   }
 }
 
+/** Direct and proxied times are compared request by request. It fails unless every reply and image was recorded. */
 export default async function proxyDelay(): Promise<Result[]> {
   build();
   return (await repeat(PACES.length, (index) => measure(PACES[index]))).flat();

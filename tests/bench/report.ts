@@ -39,7 +39,7 @@ export function duration(name: string, ms: number, limitMs?: number): Result {
   return { ...result, target: { text: `at most ${formatMs(limitMs)}`, met: ms <= limitMs } };
 }
 
-/** In Markdown, to be pasted into docs/benchmarks.md. */
+/** In Markdown. docs/benchmarks.md takes its figures from this. */
 export function table(results: Result[]): string {
   const header = ['Measured', 'Result', 'Target'];
   const rows = results.map(({ name, value, target }) => [

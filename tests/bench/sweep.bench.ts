@@ -55,6 +55,10 @@ function inLockstep() {
   return { script, fewestAtOnce: () => Math.min(...[...held.values()].map(({ length }) => length)) };
 }
 
+/**
+ * The desktops are the in-memory Backend's, the fake API is in another process, and a window's connection listens.
+ * A real engine would add its connections. Open files are counted once a second.
+ */
 export default async function sweep(): Promise<Result[]> {
   // Bundled as the app is, since a TypeScript loader would add its own memory.
   await build({

@@ -86,7 +86,7 @@ export class Gateway {
       .then(() => 'its relay ended', messageOf)
       .then((reason): never => {
         throw new SandboxError(
-          `The desktop's network could not be set up: ${reason}. If the image is your own, compare it with docs/custom-images.md.`,
+          `The desktop's network could not be set up: ${reason}. If the image is your own, compare it with docs/sandbox.md.`,
         );
       });
     try {

@@ -1,5 +1,5 @@
 /**
- * What a parent and its one child should do, written from docs/steering.md and sharing no code with the
+ * What a parent and its one child should do, written from docs/sessions.md and sharing no code with the
  * app. The model's replies are moves too, so after each move everything comes to rest.
  */
 
