@@ -24,7 +24,7 @@ export function nameOptions({ basis, budget, style, limitedBy }: TurnPlan): stri
     resultsKept(budget) ? 'the API clears old results' : budget.batch > 1 && `batches of ${budget.batch}`,
     budget.pins?.length && `pinned #${budget.pins.join(', ')}`,
     budget.diff && 'with what changed',
-    limitedBy && 'cut to an API limit',
+    limitedBy && 'fewer, to fit an API limit',
   ].filter(Boolean);
   return options.length > 0 ? `Options: ${options.join(', ')}` : 'Default options';
 }

@@ -3,6 +3,7 @@ import { textOf } from '#shared/log/content';
 import type { EventOf } from '#shared/log/events';
 import { useLog } from '../state/log';
 import { clipped } from '../ui/clipped';
+import { Markdown } from '../ui/Markdown';
 import { Attachments } from './Attachments';
 import { Folded, focusableIfOverflowing } from './long-text';
 
@@ -30,9 +31,9 @@ export function Messages({ messages, isFresh }: MessagesProps): ReactNode {
           <Folded text={text} />
         ) : (
           text && (
-            <p ref={focusableIfOverflowing} className="prose">
-              {text}
-            </p>
+            <div ref={focusableIfOverflowing} className="prose">
+              {from === 'agent' ? <Markdown text={textOf(parts)} /> : text}
+            </div>
           )
         )}
         <Attachments parts={parts} />

@@ -6,6 +6,7 @@ import { endingOf, VERDICTS } from '../sessions/status';
 import { useApp } from '../state/app';
 import { openSession } from '../state/link';
 import { Checklist } from '../ui/Checklist';
+import { Markdown } from '../ui/Markdown';
 import { Folded } from './long-text';
 
 interface RemarksProps {
@@ -30,7 +31,9 @@ function RemarkLine({ remark, remarks, told }: RemarksProps & { remark: Remark }
       return <Checklist report={remark.report} />;
     case 'image_lost':
       return (
-        <p className="note tone-warning">An image is lost ({remark.reason}). A placeholder is sent for it.</p>
+        <p className="note tone-warning">
+          An image is lost ({remark.reason}). A short note is sent in its place.
+        </p>
       );
     case 'host_blocked':
       return <BlockedHost block={remark} />;
@@ -40,7 +43,7 @@ function RemarkLine({ remark, remarks, told }: RemarksProps & { remark: Remark }
       return (
         <div className="message from-app">
           <span className="speaker">Later requests start from this summary</span>
-          <Folded text={remark.text} />
+          <Folded text={remark.text} isMarkdown />
         </div>
       );
     case 'agent_spawned':
@@ -49,7 +52,7 @@ function RemarkLine({ remark, remarks, told }: RemarksProps & { remark: Remark }
       const { label, tone } = VERDICTS[remark.verdict.result];
       return (
         <p className={`note tone-${tone}`}>
-          <strong>Judge: {label}.</strong> {remark.verdict.reason}
+          <strong>Judge: {label}.</strong> <Markdown text={remark.verdict.reason} inline />
         </p>
       );
     }

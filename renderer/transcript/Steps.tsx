@@ -37,7 +37,7 @@ function labelOf(call: ToolCall): string {
 }
 
 function Likeness({ departs }: { departs: boolean }): ReactNode {
-  const words = departs ? 'The screen departs from the recording' : 'The screen matches the recording';
+  const words = departs ? 'The screen differs from the recording' : 'The screen matches the recording';
   return (
     <span
       className={`likeness tone-${departs ? 'warning' : 'good'}`}

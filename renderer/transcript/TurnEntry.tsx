@@ -1,7 +1,6 @@
 import { memo, type ReactNode } from 'react';
 import { symptomAt } from '#shared/findings/symptoms';
 import type { ReplyBlock } from '#shared/log/content';
-import { withoutFiller } from '#shared/log/left-out';
 import { isByHand, startsAfresh, type Turn } from '#shared/log/transcript';
 import { screenshotSeen } from '#shared/plan/plan';
 import { ForkButton } from '../fork/ForkButton';
@@ -9,8 +8,8 @@ import { DepartureNotes } from '../replay/Comparison';
 import { useApp } from '../state/app';
 import { useConversation, useLog } from '../state/log';
 import { selectTurn } from '../state/selection';
-import { clipped } from '../ui/clipped';
 import { Problem } from '../ui/form';
+import { Markdown } from '../ui/Markdown';
 import { marksOf, Screenshot } from '../ui/Screenshot';
 import { UnknownBlock } from './Attachments';
 import { Messages } from './Messages';
@@ -99,18 +98,18 @@ function Reply({ turn: { number, reply, failure } }: { turn: Turn }): ReactNode 
 }
 
 function Block({ block }: { block: ReplyBlock }): ReactNode {
-  if (block.type === 'text') return <p className="prose">{clipped(block.text)}</p>;
+  if (block.type === 'text') return <Markdown text={block.text} />;
   if (block.type === 'thinking') return <Thinking text={block.thinking} />;
-  if (block.type === 'redacted_thinking') return <Thinking text="Thinking, redacted by the API." />;
+  if (block.type === 'redacted_thinking') return <Thinking text="Thinking, encrypted by the API." />;
   return block.type === 'other' ? <UnknownBlock block={block.block} /> : null;
 }
 
 function Thinking({ text }: { text: string }): ReactNode {
   if (text.trim() === '') return null;
   return (
-    <p className="prose thinking" title="A summary of the model’s thinking">
-      {withoutFiller(text)}
-    </p>
+    <div className="thinking" title="A summary of the model’s thinking">
+      <Markdown text={text} />
+    </div>
   );
 }
 
@@ -123,7 +122,7 @@ function Streaming(): ReactNode {
     <>
       {activity && <Thinking text={activity.thinking} />}
       {activity?.text ? (
-        <p className="prose">{activity.text}</p>
+        <Markdown text={activity.text} />
       ) : (
         !isDelayed && <p className="hint pulsing">Waiting for the model…</p>
       )}

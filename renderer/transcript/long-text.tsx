@@ -1,23 +1,23 @@
 import type { ReactNode } from 'react';
 import { withoutFiller } from '#shared/log/left-out';
+import { Markdown } from '../ui/Markdown';
 
 const SHORT_ENOUGH = 280;
 
 /** Text that is there for the record. When it is long, one line of it shows until it is opened. */
-export function Folded(props: { text: string }): ReactNode {
+export function Folded(props: { text: string; isMarkdown?: boolean }): ReactNode {
   const text = withoutFiller(props.text);
-  if (text.length <= SHORT_ENOUGH)
-    return (
-      <p ref={focusableIfOverflowing} className="prose">
-        {text}
-      </p>
-    );
+  const whole = (
+    <div ref={focusableIfOverflowing} className="prose">
+      {props.isMarkdown ? <Markdown text={text} /> : text}
+    </div>
+  );
+  if (text.length <= SHORT_ENOUGH) return whole;
+  const start = text.slice(0, SHORT_ENOUGH);
   return (
     <details className="folded">
-      <summary className="truncated">{text.slice(0, SHORT_ENOUGH)}</summary>
-      <p ref={focusableIfOverflowing} className="prose">
-        {text}
-      </p>
+      <summary className="truncated">{props.isMarkdown ? <Markdown text={start} inline /> : start}</summary>
+      {whole}
     </details>
   );
 }

@@ -57,19 +57,19 @@ export function moreCostsLess({ cost, rival, unseenInput }: Advice): boolean {
 export function describeAdvice(advice: Advice): string {
   const { budget, cost, rival, breakEven, unseenInput, elidesNothing } = advice;
   if (elidesNothing && rival.cost < cost - NEGLIGIBLE)
-    return `N = ${formatKeep(budget.keep)} elides nothing, yet costs more than All: a full budget expects to elide next, so it leaves a turn or two uncached.`;
+    return `N = ${formatKeep(budget.keep)} elides nothing, yet costs more than All: with N images in the request, the next turn is expected to elide one, so a turn or two go uncached.`;
   if (unseenInput)
     return `Which N is cheapest cannot be told: these figures miss the input that comes with ${unseenInput}.`;
   const ours = `${isRange(budget) ? '' : 'N = '}${formatRange(budget)}`;
   const theirs = rival.keep === 'all' ? 'every image' : `${formatCount(rival.keep)} images`;
   const gap = Math.abs(cost - rival.cost);
-  const loses = `Sending ${theirs} would cost ${formatDollars(gap)} less: eliding breaks the cache.`;
+  const loses = `On a run of this length, sending ${theirs} would cost ${formatDollars(gap)} less.`;
   const wins = `${ours} costs ${formatDollars(gap)} less than sending ${theirs}`;
   switch (breakEven.kind) {
     case 'extrapolated':
-      return `${loses} By extrapolation, ${ours} breaks even at turn ${formatCount(breakEven.turn)}.`;
+      return `${loses} If it goes on like this, ${ours} breaks even at turn ${formatCount(breakEven.turn)}.`;
     case 'out-of-sight':
-      return `${loses} By extrapolation, ${ours} is still behind at turn ${formatCount(breakEven.horizon)}.`;
+      return `${loses} If it goes on like this, ${ours} still costs more at turn ${formatCount(breakEven.horizon)}.`;
     case 'reached':
       return `${wins}. It breaks even at turn ${formatCount(breakEven.turn)}.`;
     case 'never-behind':

@@ -6,6 +6,7 @@ import { type Image, textOf } from '#shared/log/content';
 import { costOf, totalInput } from '#shared/models/cost';
 import type { Price } from '#shared/models/models';
 import { callsIn } from '#shared/variant/likeness';
+import { Markdown } from '../../ui/Markdown';
 import { Screenshot } from '../../ui/Screenshot';
 import { WholeAnswer } from './WholeAnswer';
 
@@ -46,7 +47,7 @@ export function AnswerView({ name, answer, scene, onFork }: AnswerViewProps): Re
           marks={calls.flatMap((call) => pointerMark(call) ?? [])}
         />
       )}
-      <div>
+      <div className="ask-actions">
         {calls.map((call) => (
           <code key={call.id}>{describeCall(call)}</code>
         ))}
@@ -54,7 +55,7 @@ export function AnswerView({ name, answer, scene, onFork }: AnswerViewProps): Re
       </div>
       {content.length > 0 && (
         <button type="button" className="link" onClick={() => setOpen(true)}>
-          Open whole
+          Whole answer
         </button>
       )}
       {onFork && (
@@ -67,12 +68,12 @@ export function AnswerView({ name, answer, scene, onFork }: AnswerViewProps): Re
         <div className="ask-usage">
           <p>
             {price && <strong>{formatDollars(costOf(usage, price))} · </strong>}
-            {formatCount(usage.output)} out
+            {formatCount(usage.output)} tokens out
           </p>
           <p>
             {formatCount(totalInput(usage))} in, {formatCount(usage.cacheRead)} cached
           </p>
-          {droppedThinking ? <p>{plural(droppedThinking, 'thinking block')} dropped</p> : null}
+          {droppedThinking ? <p>{plural(droppedThinking, 'thought')} lost</p> : null}
         </div>
       ) : (
         <p className="ask-usage">No usage was reported</p>
@@ -82,7 +83,7 @@ export function AnswerView({ name, answer, scene, onFork }: AnswerViewProps): Re
           The reply stopped with {stopReason}. {explanation}
         </p>
       )}
-      {words && <p className="ask-words">{words}</p>}
+      {words && <Markdown text={words} />}
     </>
   );
 }

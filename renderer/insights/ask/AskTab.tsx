@@ -33,7 +33,7 @@ export function AskTab({ session, plans }: { session: SessionListing; plans: Pla
   if (!isReachable(record.model))
     return (
       <Empty title="Only Claude can be asked again">
-        {onlyClaude(record.model.id)} Request saves the body at any N, for you to send.
+        {onlyClaude(record.model.id)} The Request tab saves it at any N, for you to send.
       </Empty>
     );
 
@@ -55,8 +55,7 @@ export function AskTab({ session, plans }: { session: SessionListing; plans: Pla
       <EditBar session={session.id} record={record} />
       <SendBar session={session.id} record={record} isAsking={isAsking} />
       {session.scripted && <ScriptedWarning />}
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-      <section className="ask-answers" aria-label="Answers" tabIndex={0}>
+      <section className="ask-answers" aria-label="Answers">
         <article className="ask-card" aria-label="Recorded answer">
           <header>
             {/* Another agent has no N. */}

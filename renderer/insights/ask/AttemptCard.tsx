@@ -17,15 +17,19 @@ const VERDICTS: Record<Likeness, { label: string; tone: string; meaning: string 
   same: {
     label: 'Same',
     tone: 'good',
-    meaning: 'The same actions as the record. The words are not compared',
+    meaning: 'The same actions as the recorded answer. The words are not compared',
   },
-  nearby: { label: 'Near', tone: 'good', meaning: `The same actions as the record, within ${NEARBY} px` },
+  nearby: {
+    label: 'Near',
+    tone: 'good',
+    meaning: `The same actions as the recorded answer, within ${NEARBY} px`,
+  },
   silent: {
     label: 'No action',
     tone: 'neutral',
-    meaning: 'Neither this nor the record takes an action. The words are not compared',
+    meaning: 'Neither this nor the recorded answer takes an action. The words are not compared',
   },
-  different: { label: 'Different', tone: 'warning', meaning: 'Other actions than the record' },
+  different: { label: 'Different', tone: 'warning', meaning: 'Other actions than the recorded answer' },
 };
 
 interface AttemptCardProps {

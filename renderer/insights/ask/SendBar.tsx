@@ -36,7 +36,8 @@ function useQuote(session: string, record: Forecast): Quote {
 
   const own = question.asSent && canAskAsSent(record) ? [record] : [];
   const planned = [...own, ...keeps.map((keep) => planAt({ keep, ...(pins && { pins }) }, record))];
-  if (planned.length === 0) return { words: 'Choose N for a price. Nothing is executed.' };
+  if (planned.length === 0)
+    return { words: 'Pick an N to see the price. Answers are shown, never carried out.' };
   const blind = planned.find(sendsBlanks);
   const refusal = blind
     ? `N = ${formatKeep(blind.budget.keep)} would send blank images: the log lacks their pixels.`

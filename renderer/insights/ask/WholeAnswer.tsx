@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { ReplyBlock } from '#shared/log/content';
 import { withoutFiller } from '#shared/log/left-out';
 import { CloseButton, Dialog } from '../../ui/Dialog';
+import { Markdown } from '../../ui/Markdown';
 
 interface WholeAnswerProps {
   title: string;
@@ -44,11 +45,10 @@ function Block({ block }: { block: ReplyBlock }): ReactNode {
 }
 
 function Passage({ name, text, isCode }: { name: string; text: string; isCode?: boolean }): ReactNode {
-  const whole = withoutFiller(text);
   return (
     <div>
       <h3>{name}</h3>
-      <p>{isCode ? <code>{whole}</code> : whole}</p>
+      {isCode ? <pre>{withoutFiller(text)}</pre> : <Markdown text={text} uncut />}
     </div>
   );
 }

@@ -36,7 +36,7 @@ function CheapestBatch({
   onBatch,
 }: CheapestBatchProps): ReactNode {
   if (!cheapest || budget.keep === 1) return null;
-  if (cheapest.cost > cost - NEGLIGIBLE) return <span className="hint">No other M is cheaper.</span>;
+  if (cheapest.cost > cost - NEGLIGIBLE) return <span className="hint">No other batch size is cheaper.</span>;
   return (
     <button type="button" className="link" disabled={disabled} onClick={() => onBatch(cheapest.batch)}>
       Send {formatRange({ ...budget, batch: cheapest.batch })}: {formatDollars(cheapest.cost)}

@@ -1,5 +1,7 @@
+import './cost.css';
 import { type CSSProperties, type MouseEvent, type ReactNode, useMemo, useState } from 'react';
 import { type CostPoint, type Curve, costAt, type RangeCurve, rankOf } from '#shared/forecast/cost-curve';
+import type { Hump } from '#shared/forecast/hump';
 import { formatDollars } from '#shared/format';
 import { formatKeep, type Keep } from '#shared/log/options';
 import { FINE_LIMIT, keepAt, positionOf } from '../../context/budget/scale';
@@ -8,6 +10,8 @@ interface CostChartProps {
   curve: Curve;
   range: RangeCurve | undefined;
   current: CostPoint | undefined;
+  /** Explained above the plot, with a line to its top. */
+  hump?: Hump;
   /** Whether the slider has M below N. */
   isOnRange: boolean;
   note: string;
@@ -61,6 +65,7 @@ export function CostChart({
   curve,
   range,
   current,
+  hump,
   isOnRange,
   note,
   ceiling,
@@ -107,6 +112,7 @@ export function CostChart({
         <strong>{read && describe(read)}</strong>
         <span className="hint truncated">{hovered ? 'Click to set N' : note}</span>
       </figcaption>
+      {hump && <p className="cost-hump">{hump.sentence}</p>}
       <div className="cost-axis">
         <span>{formatDollars(dearest)}</span>
         <span>$0</span>
@@ -115,7 +121,7 @@ export function CostChart({
       <div
         className="cost-plot"
         role="img"
-        aria-label={`The session's cost for every N${range ? `: exactly N, and ${range.least} to N` : ''}`}
+        aria-label={`The session's cost for every N${range ? ', eliding one at a time and in batches' : ''}`}
         onPointerMove={(event) => setHovered(readingUnder(event))}
         onPointerLeave={() => setHovered(undefined)}
         onClick={choose}
@@ -128,10 +134,11 @@ export function CostChart({
         </svg>
         {range && (
           <span className={level > 50 ? 'cost-keys above' : 'cost-keys'}>
-            <span>Exactly N</span>
-            <span className="range">{range.least} to N</span>
+            <span>Elide one at a time</span>
+            <span className="range">In batches: {range.least} to N</span>
           </span>
         )}
+        {hump && <span className="cost-leader" style={{ left: at(hump).left, height: at(hump).top }} />}
         {ticks.map((keep) => (
           <span key={keep} className="cost-tick" style={{ left: at({ keep, cost: 0 }).left }}>
             {formatKeep(keep)}

@@ -1,4 +1,3 @@
-import './cost.css';
 import { type ReactNode, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import type { Budget } from '#shared/log/options';
@@ -29,7 +28,7 @@ export function CostTab({ session, plans }: CostTabProps): ReactNode {
 function PricedCosts({ session, plans }: CostTabProps): ReactNode {
   const { conversation, whatIf } = plans;
   const budget = whatIf ?? conversation.budget;
-  const { curve, range, advice, current, failed } = useCosts(plans, budget);
+  const { curve, range, hump, advice, current, failed } = useCosts(plans, budget);
   const choose = (change: Partial<Budget>): void => chooseBudget(session, { ...budget, ...change });
 
   if (failed) return <Failure title="The costs could not be simulated">Reload to try again.</Failure>;
@@ -40,19 +39,41 @@ function PricedCosts({ session, plans }: CostTabProps): ReactNode {
         curve={curve}
         range={range}
         current={current}
+        hump={hump}
         isOnRange={isRange(budget)}
         note={
           plans.model.plainTools
             ? `Simulated with no cache${plans.preview.isReported ? '' : ', input only'}`
             : plans.model.provider === 'anthropic' || !plans.model.takesMarks
-              ? `${session.fork ? 'With inherited turns' : 'Whole session'}, simulated`
+              ? `${session.fork ? 'With turns before the fork' : 'Whole session'}, simulated`
               : 'Simulated at Anthropic’s list prices'
         }
         ceiling={ceilingFor(conversation.history.images.length)}
         onChoose={(keep, least = Infinity) => choose(withLeast({ ...budget, keep }, least))}
       />
+      <TradeOff batchesHelp={hump !== undefined && !budget.serverClearing} />
       {advice && <CostAdvice advice={advice} budget={budget} onBatch={(batch) => choose({ batch })} />}
     </div>
+  );
+}
+
+/** What the chart cannot show: cost alone would argue for All, or for N = 1. */
+function TradeOff({ batchesHelp }: { batchesHelp: boolean }): ReactNode {
+  return (
+    <ul className="cost-trade-off" aria-label="Choosing N">
+      <li>
+        <strong>A small N</strong> keeps requests light and within the API’s limits, and saves money on long
+        runs.
+      </li>
+      <li>
+        <strong>Too small,</strong> and the model forgets screens it needs.
+      </li>
+      {batchesHelp && (
+        <li>
+          <strong>Batches</strong> elide several at once, so the cache lasts.
+        </li>
+      )}
+    </ul>
   );
 }
 

@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useRef, useState } from 'react';
 import type { Advice } from '#shared/forecast/cost-advice';
 import { type CostPoint, type Curve, costAt, type RangeCurve, rivalOf } from '#shared/forecast/cost-curve';
+import type { Hump } from '#shared/forecast/hump';
 import type { SessionEvent } from '#shared/log/events';
 import { type Budget, DEFAULT_BUDGET } from '#shared/log/options';
 import { isRange, leastOf } from '#shared/plan/least';
@@ -12,6 +13,7 @@ import type { Answer, Question } from './worker';
 interface Answers {
   /** For exactly N images. */
   curve?: Curve;
+  hump?: Hump;
   /** May be for an earlier M, until the worker catches up. */
   range?: RangeCurve;
   /** May be for an earlier budget, until the worker catches up. */

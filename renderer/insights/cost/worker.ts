@@ -1,5 +1,6 @@
 import { type Advice, advise } from '#shared/forecast/cost-advice';
 import { type Curve, type RangeCurve, traceCurve } from '#shared/forecast/cost-curve';
+import { findHump, type Hump } from '#shared/forecast/hump';
 import { Preview } from '#shared/forecast/preview';
 import { Conversation } from '#shared/log/conversation';
 import type { SessionEvent } from '#shared/log/events';
@@ -20,6 +21,14 @@ function* answering<Found>(search: Generator<Found | undefined>, wrap: (found: F
   for (const found of search) yield found === undefined ? undefined : wrap(found);
 }
 
+function curveJob(session: Preview, budget: Budget): Job {
+  return answering(traceCurve(session, budget), (curve) => ({
+    type: 'curve',
+    curve,
+    hump: findHump(session, budget, curve),
+  }));
+}
+
 function take(question: Question): void {
   if (question.type === 'pause') paused = question.paused;
   else if (question.type === 'log') {
@@ -28,11 +37,7 @@ function take(question: Question): void {
     preview = new Preview(conversation, question.model, { overrides: question.overrides });
     jobs.clear();
   } else if (preview && question.type === 'curve') {
-    const search = traceCurve(preview, question.budget);
-    jobs.set(
-      'curve',
-      answering(search, (curve) => ({ type: 'curve', curve })),
-    );
+    jobs.set('curve', curveJob(preview, question.budget));
   } else if (preview && question.type === 'range') {
     const { budget, least } = question;
     jobs.set(
@@ -78,4 +83,6 @@ export type Question =
   | { type: 'advice'; budget: Budget; rival: Keep };
 
 export type Answer =
-  { type: 'curve'; curve: Curve } | { type: 'range'; range: RangeCurve } | { type: 'advice'; advice: Advice };
+  | { type: 'curve'; curve: Curve; hump: Hump | undefined }
+  | { type: 'range'; range: RangeCurve }
+  | { type: 'advice'; advice: Advice };

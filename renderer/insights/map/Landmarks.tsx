@@ -10,24 +10,21 @@ interface Glyph {
   shape: string;
   /** The centre of its lane under the map. */
   y: number;
-  /** In the legend only when it is on the map. */
-  isRare?: true;
 }
 
 /** Each kind has a shape and a lane of its own, so that colour is never the only clue. */
 const GLYPHS: readonly Glyph[] = [
   { kind: 'cache-miss', name: 'Cache miss', shape: 'm-.5-3h1v6h-1z', y: 6 },
-  { kind: 'new-keep', name: 'New N', shape: 'm0-4 4 4-4 4-4-4z', y: 15 },
+  { kind: 'new-keep', name: 'N changed', shape: 'm0-4 4 4-4 4-4-4z', y: 15 },
   { kind: 'error', name: 'Error', shape: 'm-3-3 6 6m0-6-6 6', y: 24 },
   // A replay never changes N, so that lane is free.
-  { kind: 'departure', name: 'Screen departs', shape: 'm0-4 4 7h-8z', y: 15, isRare: true },
+  { kind: 'departure', name: 'Screen differs', shape: 'm0-4 4 7h-8z', y: 15 },
   // A ring, so that a new N shows through it.
   {
     kind: 'recall',
-    name: 'Recall',
+    name: 'Image recalled',
     shape: 'm-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0',
     y: 15,
-    isRare: true,
   },
 ];
 
@@ -60,10 +57,10 @@ export const Legend = memo(function Legend({ plans }: Pick<LanesProps, 'plans'>)
     <ul className="map-legend" aria-label="Legend">
       <Key kind="sent" name="Sent" shape="m-4-4h8v8h-8z" />
       {plans.some((plan) => clearedPrefix(plan)?.images) && (
-        <Key kind="cleared" name="≈ Cleared" shape="m-4-4h8v8h-8z" />
+        <Key kind="cleared" name="≈ Cleared by the API" shape="m-4-4h8v8h-8z" />
       )}
-      <Key kind="unsent" name="Unsent" shape="m-4 0 4-4m-4 8 8-8m-4 8 4-4" />
-      {GLYPHS.filter((glyph) => !glyph.isRare || onMap.has(glyph.kind)).map(({ kind, name, shape }) => (
+      <Key kind="unsent" name="Elided" shape="m-4 0 4-4m-4 8 8-8m-4 8 4-4" />
+      {GLYPHS.filter((glyph) => onMap.has(glyph.kind)).map(({ kind, name, shape }) => (
         <Key key={kind} kind={kind} name={name} shape={shape} />
       ))}
     </ul>

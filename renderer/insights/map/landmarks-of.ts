@@ -32,7 +32,7 @@ export function landmarksOf(row: Forecast, previous: Forecast | undefined): Land
     const label = `N ${formatKeep(previous.budget.keep)} → ${formatKeep(budget.keep)}`;
     landmarks.push({ kind: 'new-keep', label });
   }
-  if (departuresIn(turn).length > 0) landmarks.push({ kind: 'departure', label: 'screen departs' });
+  if (departuresIn(turn).length > 0) landmarks.push({ kind: 'departure', label: 'screen differs' });
   for (const recall of recallsIn(row)) landmarks.push({ kind: 'recall', label: describeRecall(recall) });
   if (error) landmarks.push({ kind: 'error', label: error });
   return landmarks;

@@ -13,6 +13,7 @@ import {
   searchBatches,
   traceCurve,
 } from '#shared/forecast/cost-curve';
+import { findHump } from '#shared/forecast/hump';
 import { Preview } from '#shared/forecast/preview';
 import { text } from '#shared/log/content';
 import { Conversation } from '#shared/log/conversation';
@@ -142,6 +143,29 @@ describe('the curve', () => {
   });
 });
 
+describe('the hump', () => {
+  const humpOf = (preview, budget = DEFAULT_BUDGET) =>
+    findHump(preview, budget, lastOf(traceCurve(preview, budget)));
+
+  it('stands at the dearest N, which costs more than All', () => {
+    const preview = steady(30);
+    const { keep, cost, sentence } = humpOf(preview);
+    for (const other of [keep - 1, keep + 1, 'all'])
+      expect(costUnder(preview, { ...DEFAULT_BUDGET, keep: other })).toBeLessThan(cost);
+    expect(sentence).toContain('eliding changes the middle of the prompt');
+  });
+
+  it('names the API’s clearing when that is the cause', () => {
+    expect(humpOf(steady(30), { ...DEFAULT_BUDGET, serverClearing: true }).sentence).toContain('clearing');
+  });
+
+  it('is absent with no images, and with no cache to lose', () => {
+    expect(humpOf(sessionOf(Array(30).fill(0)))).toBeUndefined();
+    const uncached = { ...MODEL, takesMarks: false, automaticCache: undefined };
+    expect(humpOf(new Preview(steady(30).conversation, uncached))).toBeUndefined();
+  });
+});
+
 describe('breaking even', () => {
   it('extrapolates a short session to the turn that a long one reaches', () => {
     const { kind, turn } = breakEven(steady(200), DEFAULT_BUDGET, 'all');
@@ -155,7 +179,7 @@ describe('breaking even', () => {
 
   it('says that more would cost less, and that the turn is extrapolated', () => {
     expect(describeAdvice(lastOf(advise(steady(20), DEFAULT_BUDGET, 'all')))).toMatch(
-      /^Sending every image would cost \$[\d.]+ less.* By extrapolation, N = 3 breaks even at turn \d+\.$/,
+      /sending every image would cost \$[\d.]+ less\. If it goes on like this, N = 3 breaks even at turn \d+\.$/,
     );
   });
 

@@ -1,0 +1,27 @@
+import type { Budget } from '../log/options';
+import { WORTHWHILE } from './bargain';
+import { type CostPoint, type Curve, costAt } from './cost-curve';
+import type { Preview } from './preview';
+
+/** The top of a curve on which sending some of the images costs more than sending them all. */
+export interface Hump extends CostPoint {
+  sentence: string;
+}
+
+const EFFECT = 'changes the middle of the prompt, so the cache (a discount on repeated input) ends there';
+
+const SENTENCES = {
+  images: `The hump: eliding ${EFFECT}, and later images are paid in full each turn.`,
+  cleared: `The hump: clearing old results ${EFFECT}, and the rest is paid in full each turn.`,
+};
+
+/** Undefined unless the curve has one, and the session's turns at its top do miss the cache for that reason. */
+export function findHump(preview: Preview, budget: Budget, curve: Curve): Hump | undefined {
+  const all = costAt(curve, 'all');
+  if (all === undefined || preview.unseenInput) return undefined;
+  const top = curve.reduce((dearest, point) => (point.cost > dearest.cost ? point : dearest));
+  if (top.cost - all < Math.max(WORTHWHILE.dollars, WORTHWHILE.share * all)) return undefined;
+  const cause = budget.serverClearing ? 'cleared' : 'images';
+  const isCause = preview.whatIf({ ...budget, keep: top.keep }).some(({ miss }) => miss === cause);
+  return isCause ? { ...top, sentence: SENTENCES[cause] } : undefined;
+}
