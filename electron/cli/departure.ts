@@ -24,7 +24,7 @@ export function attendToDeparture(session: HeldSession, flags: DepartureFlags): 
     }
     void mayGoOn(session, flags).then((goesOn) => {
       if (session.gate.phase !== 'paused') return;
-      note(goesOn ? 'Going on. The model is told of the departure.' : 'Stopping. Nothing was spent.');
+      note(goesOn ? 'Going on. The model is told of the difference.' : 'Stopping. Nothing was spent.');
       session.handle({ type: goesOn ? 'resume' : 'stop' });
     });
   });

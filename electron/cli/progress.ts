@@ -41,9 +41,9 @@ function describeEvent(event: SessionEvent, conversation: Conversation): string[
     case 'compared': {
       const { difference, excused: regions = [] } = event;
       return [
-        ...(difference ? [`  ≠ The screen departs: ${describeDifference(difference)}`] : []),
+        ...(difference ? [`  ≠ The screen differs: ${describeDifference(difference)}`] : []),
         ...(regions.length > 0
-          ? [`  ≈ Excused as moving by itself: ${describeDifference({ regions })}`]
+          ? [`  ≈ Ignored, as it moves by itself: ${describeDifference({ regions })}`]
           : []),
       ];
     }

@@ -4,10 +4,10 @@ import type { Moment, Side } from '#shared/compare/compare';
 import type { Pictures } from '#shared/compare/shown';
 import { describeBudget, spellCall } from '#shared/compare/words';
 import { formatCount } from '#shared/format';
-import { withoutFiller } from '#shared/log/left-out';
 import { openSession } from '../state/link';
 import { selectTurn } from '../state/selection';
 import { clipped } from '../ui/clipped';
+import { Markdown } from '../ui/Markdown';
 import { Screenshot } from '../ui/Screenshot';
 
 interface PartingProps {
@@ -49,7 +49,7 @@ export function Parting({
               {at.calls.map((call, index) => (
                 <code key={index}>{clipped(spellCall(call, other.at?.calls ?? []))}</code>
               ))}
-              {at.said && <p>{clipped(withoutFiller(at.said))}</p>}
+              {at.said && <Markdown text={at.said} />}
             </div>
             {screen && (
               <Screenshot

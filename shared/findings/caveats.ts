@@ -27,7 +27,7 @@ function turnsWith({ asSent }: Preview, evidence: string): number {
   return asSent.filter(({ style }) => style.evidence === evidence).length;
 }
 
-const unknownModels: Caveat = ({ unpriced }) =>
+export const unknownModels: Caveat = ({ unpriced }) =>
   unpriced.length > 0
     ? `${unpriced.join(', ')} is an unknown model: it is counted like the newest, with no price.`
     : undefined;

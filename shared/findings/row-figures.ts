@@ -1,6 +1,6 @@
 import type { Forecast } from '../forecast/forecast';
 import { isReportedMiss, type Miss, type MissCause, missOf } from '../forecast/misses';
-import { formatCount } from '../format';
+import { plural } from '../format';
 import type { Usage } from '../log/events';
 import { reportedInput } from '../models/cost';
 import { thinkingWithin } from '../plan/weights';
@@ -26,7 +26,7 @@ export function isCacheKnown(row: Forecast): boolean {
 export function describeReasoning(row: Forecast): string | undefined {
   const reported = shownUsage(row).isReported ? row.turn.reply?.droppedThinking : undefined;
   const dropped = reported ?? row.reasoning.dropped;
-  if (dropped > 0) return `${formatCount(dropped)} dropped`;
+  if (dropped > 0) return `${plural(dropped, 'thought')} lost`;
   const { extent } = row.turn;
   if (extent.thoughts === 0) return undefined;
   return extent.thoughtTokens > 0 && thinkingWithin(row, extent, row.model) === 0 ? 'ignored' : 'kept';

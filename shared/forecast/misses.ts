@@ -17,7 +17,7 @@ const MISSES = {
     'Options changed',
     'A change to thinking, effort or tool choice makes the cache miss every message.',
   ],
-  unmarked: ['No cache marks', 'The request has no cache marks, so nothing is read from the cache.'],
+  unmarked: ['Caching is off', 'The request has no cache marks, so nothing is read from the cache.'],
   short: ['Too short to cache', 'What is marked is shorter than the least that this model caches.'],
   expired: ['Cache expired', 'The cache ran out in the pause before this request, so it is written again.'],
   summary: [
@@ -37,7 +37,7 @@ const MISSES = {
     'History edited',
     'Something that was sent before has changed, so the cache is read only up to it.',
   ],
-  distant: ['Marks out of reach', 'No mark lies within 20 blocks after what the turn before had cached.'],
+  distant: ['Cache out of reach', 'No mark lies within 20 blocks after what the turn before had cached.'],
   unknown: [
     'Cache missed',
     'The API read less from its cache than predicted, and the log does not show why.',

@@ -132,7 +132,7 @@ export function describeRebuilt({ actions, compared, difference }: EventOf<'rebu
   const repeated = `Repeated ${plural(actions, 'action')}.`;
   if (!compared) return `${repeated} There was no screenshot to compare with.`;
   if (difference)
-    return `${repeated} The screen departs from the recording in ${describeDifference(difference)}.`;
+    return `${repeated} The screen differs from the recording in ${describeDifference(difference)}.`;
   const excuse = compared.excused.length > 0 ? ', but for areas that move by themselves' : '';
   const { actionsAfter } = compared;
   const rest = actionsAfter > 0 ? ` That was taken before the last ${plural(actionsAfter, 'action')}.` : '';

@@ -18,7 +18,7 @@ async function openWritten(turns: number, model?: string) {
 describeChromium('the context panel', () => {
   it('previews batches and clearing, keeps M within N, and says what is in use', async () => {
     const { page } = await openWritten(5);
-    expect(await row(page, 5).innerText()).toContain('3 dropped');
+    expect(await row(page, 5).innerText()).toContain('3 thoughts lost');
     const least = page.getByRole('slider', { name: 'and at least M' });
     await least.press('ArrowRight');
     expect(await sentIn(row(page, 5))).toHaveLength(3);

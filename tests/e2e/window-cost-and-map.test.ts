@@ -20,10 +20,15 @@ describeChromium('the sample', () => {
     const chart = tab.getByRole('img');
     await tab.getByText('Whole session, simulated').waitFor();
     await tab.getByText(/N = 3 .*breaks even at turn \d+/).waitFor();
+    await tab.getByText(/^The hump: eliding changes the middle of the prompt/).waitFor();
+    expect(await tab.getByRole('list', { name: 'Choosing N' }).innerText()).toMatch(
+      /long runs.*forgets.*Batches/s,
+    );
+    await tab.getByText('What other agents would pay').click();
     expect(await tab.getByRole('term').allTextContents()).toEqual([
-      'Every image',
-      'Rounded to tens',
-      'Keep 3, prune 40',
+      'Never elide',
+      'Elide 10 at a time',
+      'Elide 40 at a time',
     ]);
 
     await chart.getByText('10', { exact: true }).hover();
@@ -31,12 +36,12 @@ describeChromium('the sample', () => {
     await chart.getByText('10', { exact: true }).click();
     const slider = page.getByRole('slider', { name: /most recent images/ });
     expect(await slider.getAttribute('aria-valuetext')).toBe('10');
-    await tab.getByText(/would cost \$[\d.]+ less.*By extrapolation, N = 10/).waitFor();
+    await tab.getByText(/would cost \$[\d.]+ less.*If it goes on like this, N = 10/).waitFor();
 
     const offer = tab.getByRole('button', { name: /^Send \d+ to 10/ });
     const promised = (await offer.innerText()).replace('Send ', '');
     await offer.click();
-    await tab.getByText('No other M is cheaper.').waitFor();
+    await tab.getByText('No other batch size is cheaper.').waitFor();
     await expect.poll(() => tab.locator('figcaption strong').innerText(), PATIENCE).toBe(promised);
   });
 

@@ -88,7 +88,7 @@ describeChromium('the Request and Ask again tabs', () => {
     await answer('All').getByText('Same').waitFor();
     expect(await answer(1).locator('svg.mark').getAttribute('x')).toBe('75%');
     expect(await answer(1).innerText()).toMatch(/1 of 4 images \(#4\)\s+Default options/);
-    await answer(1).getByRole('button', { name: 'Open whole' }).click();
+    await answer(1).getByRole('button', { name: 'Whole answer' }).click();
     await page
       .getByRole('dialog', { name: 'Turn 5, asked again at N = 1' })
       .getByText('"coordinate"')

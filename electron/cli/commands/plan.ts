@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { selectionOf } from '#shared/budget/selection';
+import { unknownModels } from '#shared/findings/caveats';
 import { type Finding, findingOf } from '#shared/findings/finding';
 import { marginOf } from '#shared/findings/margin';
 import { unknownsOf } from '#shared/findings/unknowns';
@@ -46,6 +47,9 @@ interface Options extends BudgetFlags {
   ranges?: boolean;
   tokens?: boolean;
 }
+
+const CACHE_MARKS =
+  'A cache mark asks the API to keep the prompt up to there, so that repeating it costs less.';
 
 async function chooseModel(recorded: Model, options: Options, overrides: ModelOverrides): Promise<Model> {
   const { provider = recorded.provider } = options;
@@ -104,8 +108,14 @@ async function plan(source: string, options: Options): Promise<void> {
   const rows = isSameModel ? rowsOf(preview, budget) : rowsOn(model, preview, budget);
   const images = (rows[0]?.conversation ?? conversation).history.images.length;
   const cost = preview.total(rows);
-  for (const id of isSameModel ? preview.unpriced : model.price ? [] : [model.id])
-    note(`warning: ${id} has no known price. Check its name, or add it to "models" in the settings.`);
+  // A missing price is told here, with what to do about it, and is left out of the text below.
+  const unpriced = isSameModel ? preview.unpriced : model.price ? [] : [model.id];
+  const caveat = origin && isSameModel ? unknownModels(preview) : undefined;
+  const noPrice =
+    caveat ??
+    unknowns.find(({ name }) => name === 'price')?.sentence ??
+    `No price is known for ${unpriced.join(' or ')}.`;
+  if (unpriced.length > 0) note(`warning: ${noPrice} Check its name, or add it to "models" in the settings.`);
 
   const margin = isSameModel && preview.estimateError !== undefined ? marginOf(preview, scripted) : undefined;
   const finding = origin && findingOf(preview);
@@ -167,13 +177,17 @@ async function plan(source: string, options: Options): Promise<void> {
   if (rows.length > 0) print(describeSplit(rows, calibration, asSent));
   if (savings) print(describeSavings(savings));
   if (margin) print(margin.sentence);
-  for (const { sentence } of unknowns) print(sentence);
+  for (const { sentence } of unknowns) if (sentence !== noPrice) print(sentence);
   const { fork } = conversation.header ?? {};
   if (fork && fork.turn > 1)
     print(`The turns before turn ${fork.turn} are inherited from ${fork.session}, and are not in the total.`);
   if (scripted) print('The model was scripted, and its usage is simulated.');
-  if (ranking) print(['', ...rankingLines(ranking)].join('\n'));
-  if (finding) print(['', ...sentencesOf(finding)].join('\n'));
+  if (finding && ranking) {
+    const fixes = rankingLines(ranking).filter((line) => !caveat || line !== ranking.verdict);
+    const sentences = sentencesOf(finding).filter((sentence) => sentence !== caveat);
+    const lines = [...(fixes.length > 0 ? ['', ...fixes] : []), '', ...sentences];
+    print([...lines, ...(lines.some((line) => line.includes('cache mark')) ? [CACHE_MARKS] : [])].join('\n'));
+  }
   print('');
   await printTable(options.tokens ? splitColumns(calibration) : columnsFor(rows, asSent, savings), rows);
 }
