@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { messageOf } from '#shared/errors';
+import { InputError, messageOf } from '#shared/errors';
 import type { BodyLine } from '#shared/log/bodies';
 import type { ImageRef } from '#shared/log/content';
 import type { SessionEvent } from '#shared/log/events';
@@ -27,8 +27,10 @@ export interface ExportedSession {
 }
 
 export interface Contents {
-  /** The session, and then its child agents. */
+  /** The session, its child agents, and then any run to compare it with. */
   sessions: ExportedSession[];
+  /** That run's id. */
+  compared?: string;
   problems: string[];
 }
 
@@ -39,10 +41,10 @@ export interface Observer {
   onProblem(problem: string): void;
 }
 
-function omit(events: SessionEvent[], wished: Omission[]): SessionEvent[] {
+function omit(events: SessionEvent[], wished: Omission[], aliases: Map<string, string>): SessionEvent[] {
   if (wished.length === 0) return events;
   // Text goes last, so that its filler is final.
-  const seen = wished.includes('screenshots') ? withoutScreenshots(events) : events;
+  const seen = wished.includes('screenshots') ? withoutScreenshots(events, aliases) : events;
   return (wished.includes('text') ? withoutText(seen) : seen).map((event) => {
     if (event.type !== 'session') return event;
     const all = [...wished, ...(event.leftOut ?? [])];
@@ -50,36 +52,54 @@ function omit(events: SessionEvent[], wished: Omission[]): SessionEvent[] {
   });
 }
 
-/** Reads a session and its child agents, which lie beside it. */
-export async function gather(folder: string, home: Home, leaveOut: Omission[]): Promise<Contents> {
+/** Reads a session and its child agents, which lie beside it. The run in `compareWith` comes without its own. */
+export async function gather(
+  folder: string,
+  home: Home,
+  leaveOut: Omission[],
+  compareWith?: string,
+): Promise<Contents> {
   const contents: Contents = { sessions: [], problems: [] };
+  const aliases = new Map<string, string>();
 
-  async function add(from: string, parent?: string): Promise<void> {
+  /** Undefined for a session that is there already. */
+  async function add(from: string, parent?: string): Promise<ExportedSession | undefined> {
     const reader = new LogReader(from);
     const log = await reader.read();
     const { header } = reader;
     const { id } = header;
     // A log can come from anywhere, and must not take along a session that is not its own.
     if (parent && header.parent?.session !== parent) throw new Error('It belongs to another session.');
-    if (contents.sessions.some((session) => session.id === id)) return;
+    if (contents.sessions.some((session) => session.id === id)) return undefined;
 
     // In this order, or a line of base64 that looks like a path would cut a pasted picture in two.
-    const events = withoutHost(id, omit(log.events, leaveOut), home);
+    const events = withoutHost(id, omit(log.events, leaveOut, aliases), home);
     // A body may hold text or pixels in any field, so none goes where either is left out.
     const bodies = leaveOut.length > 0 ? [] : bodiesWithoutHost(await readBodies(from), home);
     const store = new ImageStore(from);
     const refs = distinct(refsIn([events, bodies])).filter((ref) => !isLeftOutImage(ref.id));
-    contents.sessions.push({ id, events, bodies, pictures: refs.map((ref) => ({ ...ref, store })) });
+    const session = { id, events, bodies, pictures: refs.map((ref) => ({ ...ref, store })) };
+    contents.sessions.push(session);
     contents.problems.push(...log.problems);
+    return session;
+  }
 
+  async function addFamily(from: string, parent?: string): Promise<void> {
+    const { id, events = [] } = (await add(from, parent)) ?? {};
     for (const event of events) {
       if (event.type !== 'agent_spawned') continue;
-      await add(join(dirname(from), event.agent), id).catch((error: unknown) => {
+      await addFamily(join(dirname(from), event.agent), id).catch((error: unknown) => {
         contents.problems.push(`The child agent ${event.agent} is not in the export. ${messageOf(error)}`);
       });
     }
   }
 
-  await add(folder);
-  return contents;
+  await addFamily(folder);
+  if (!compareWith) return contents;
+  const other = await add(compareWith);
+  if (!other)
+    throw new InputError(
+      'The run to compare with is the session itself, or one of its child agents. Choose another, such as a fork.',
+    );
+  return { ...contents, compared: other.id };
 }

@@ -4,6 +4,7 @@ import { rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { ExportKind, ExportProgress, ExportReport } from '#shared/app/export';
+import { InputError } from '#shared/errors';
 import { plural } from '#shared/format';
 import type { Omission } from '#shared/log/left-out';
 import { explainFullDisk, move } from '../store/files';
@@ -16,6 +17,8 @@ export interface ExportOptions {
   home: Home;
   kind: ExportKind;
   leaveOut: Omission[];
+  /** The folder of a second run, for a page to compare the session with. */
+  compareWith?: string;
   signal?: AbortSignal;
   onProgress?(progress: ExportProgress): void;
 }
@@ -42,10 +45,15 @@ export async function exportSession(
   path: string,
   options: ExportOptions,
 ): Promise<ExportReport> {
-  const { home, kind, leaveOut, signal, onProgress } = options;
+  const { home, kind, leaveOut, compareWith, signal, onProgress } = options;
+  if (compareWith && kind !== 'html')
+    throw new InputError(
+      'Only a page can hold a comparison. Export a .html, or each run as a .zip of its own.',
+    );
   const { models } = await loadSettings(home);
   const { gather } = await import('./contents');
-  const { sessions, problems } = await gather(folder, home, leaveOut);
+  const contents = await gather(folder, home, leaveOut, compareWith);
+  const { sessions, problems } = contents;
   const all = sessions.flatMap(({ pictures }) => pictures);
   const total = (kind === 'html' ? distinct(all) : all).length;
   const written: Picture[] = [];
@@ -62,7 +70,7 @@ export async function exportSession(
 
   const pieces =
     kind === 'html'
-      ? (await import('./page')).pageOf(sessions, models, observer)
+      ? (await import('./page')).pageOf(contents, models, observer)
       : (await import('./zip')).zipOf(sessions, observer);
   await writeStream(path, pieces, signal);
   if (skipped.length > 0)

@@ -6,12 +6,12 @@ import { formatBytes } from '#shared/format';
 import type { ModelOverrides } from '#shared/models/models';
 import { appPaths } from '../paths';
 import { ifMissing } from '../store/files';
-import type { ExportedSession, Observer, Picture } from './contents';
+import type { Contents, ExportedSession, Observer, Picture } from './contents';
 import { distinct } from './rewrite';
 import { shrink } from './shrink';
 
-/** A page may grow with its turns, from what 50 are allowed up to what a browser still opens promptly. */
-const PAGE_BYTES = { least: 9.5e6, perTurn: 190_000, most: 60e6 };
+/** A page may grow with its turns, from what can be sent by mail up to what a browser still opens promptly. */
+const PAGE_BYTES = { least: 9.5e6, perTurn: 80_000, most: 60e6 };
 /** Each picture's element and the start of its data: address. */
 const FRAME_BYTES = 160;
 const LEAST_PICTURE_BYTES = 1500;
@@ -46,7 +46,7 @@ async function pictureElement(picture: Picture, share: number, observer: Observe
 
 /** One HTML file that shows the sessions, a piece at a time. */
 export async function* pageOf(
-  sessions: ExportedSession[],
+  { sessions, compared }: Contents,
   models: ModelOverrides,
   observer: Observer,
 ): AsyncGenerator<string> {
@@ -54,7 +54,7 @@ export async function* pageOf(
   if (!template) throw new Error('The page for exports has not been built. Run `npm run build`.');
   const slot = template.lastIndexOf(PAGE_SLOT);
   const opening =
-    template.slice(0, slot) + dataElement({ logs: sessions.map(({ events }) => events), models });
+    template.slice(0, slot) + dataElement({ logs: sessions.map(({ events }) => events), compared, models });
   yield opening;
 
   // The lightest go first, so that what they leave of their share goes to the heavy ones.

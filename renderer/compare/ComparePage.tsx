@@ -1,53 +1,20 @@
 import './compare.css';
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import { FIGURE_ROWS } from '#shared/compare/figures';
 import { INPUTS } from '#shared/compare/inputs';
 import type { ShownComparison } from '#shared/compare/shown';
 import { detailsOf, headlineOf } from '#shared/compare/words';
-import { messageOf } from '#shared/errors';
 import { plural } from '#shared/format';
 import { statusOf } from '../sessions/status';
 import { useApp } from '../state/app';
-import { service } from '../state/link';
 import { Empty, Failure, Loading } from '../ui/PaneState';
 import { openComparison, useComparing } from './open';
 import { Parting } from './Parting';
+import { useComparison } from './useComparison';
 
 const TITLE_LENGTH = 40;
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'short', timeStyle: 'short' });
-
-interface Answer {
-  comparison?: ShownComparison;
-  problem?: string;
-}
-
-/** Empty until the first answer about this pair. It asks again whenever one of the runs gets further. */
-function useComparison(session: string | undefined, others: string[]): Answer {
-  const [answer, setAnswer] = useState<Answer & { others?: string[] }>({});
-  const progress = useApp((app) =>
-    app.sessions
-      .filter(({ id }) => id === session || others.includes(id))
-      .map(({ turns, state, cost, check, verdict }) => [turns, state, cost, check?.result, verdict?.result])
-      .join(),
-  );
-  useEffect(() => {
-    const [first, ...rest] = others;
-    if (!session || !first) return;
-    let isWanted = true;
-    void service
-      .call('compare', { session, others: [first, ...rest] })
-      .then(
-        (comparison): Answer => ({ comparison }),
-        (error: unknown): Answer => ({ problem: messageOf(error) }),
-      )
-      .then((given) => isWanted && setAnswer({ ...given, others }));
-    return () => {
-      isWanted = false;
-    };
-  }, [session, others, progress]);
-  return answer.others === others ? answer : {};
-}
 
 export function ComparePage(): ReactNode {
   const { session, others } = useComparing();

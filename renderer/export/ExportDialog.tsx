@@ -2,8 +2,9 @@ import './export.css';
 import { type ReactNode, useState } from 'react';
 import type { Params, SessionListing } from '#shared/app/contract';
 import type { ExportKind } from '#shared/app/export';
-import { formatBytes, formatCount } from '#shared/format';
+import { formatBytes, formatCount, oneLine } from '#shared/format';
 import { Omission } from '#shared/log/left-out';
+import { useRelatedRuns } from '../compare/related';
 import { CloseButton, Dialog, DialogActions } from '../ui/Dialog';
 import { Problem, Segments, Switch, useSubmit } from '../ui/form';
 import { type Exported, useExport } from './useExport';
@@ -21,10 +22,18 @@ interface ExportDialogProps {
 export function ExportDialog({ session, onClose }: ExportDialogProps): ReactNode {
   const [kind, setKind] = useState<ExportKind>('html');
   const [leaveOut, setLeaveOut] = useState<Omission[]>([]);
+  const related = useRelatedRuns(session);
+  const [chosen, setChosen] = useState<string>();
+  const compareWith = kind === 'html' ? chosen : undefined;
   const { start, progress, exported } = useExport();
-  const { submit, busy, problem } = useSubmit(() => start({ session: session.id, kind, leaveOut }));
+  // What the session lacks already is left out of the second run too, as the switches show.
   const gone = session.leftOut ?? [];
   const wish: Wish = { kind, leaveOut: [...gone, ...leaveOut] };
+  const { submit, busy, problem } = useSubmit(() =>
+    start(
+      compareWith ? { ...wish, session: session.id, compareWith } : { session: session.id, kind, leaveOut },
+    ),
+  );
   const choose = (omission: Omission, on: boolean): void =>
     setLeaveOut(on ? [...leaveOut, omission] : leaveOut.filter((each) => each !== omission));
 
@@ -38,6 +47,27 @@ export function ExportDialog({ session, onClose }: ExportDialogProps): ReactNode
             <Segments<ExportKind> label="Kind of file" choices={KINDS} value={kind} onChange={setKind} />
             <p className="hint">{describeKind(wish)}</p>
           </fieldset>
+          {kind === 'html' && related.length > 0 && (
+            <fieldset disabled={busy}>
+              <select
+                aria-label="Second run"
+                value={chosen ?? ''}
+                onChange={({ target }) => setChosen(target.value || undefined)}
+              >
+                <option value="">This run only</option>
+                {related.map(({ session: { id, title }, role }) => (
+                  <option key={id} value={id}>
+                    With {role}: {oneLine(title, 50)}
+                  </option>
+                ))}
+              </select>
+              <p className="hint">
+                {chosen
+                  ? 'The file holds both sessions, and Present compares them. What you leave out is left out of both.'
+                  : 'Add a second run, and Present can compare the two.'}
+              </p>
+            </fieldset>
+          )}
           {Omission.options.map((omission) => (
             <fieldset key={omission} disabled={busy || gone.includes(omission)}>
               <Switch

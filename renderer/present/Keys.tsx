@@ -77,7 +77,7 @@ function letter(cap: string, label: string, run: () => void): Shortcut {
 }
 
 /** The keys that work now. The same list is acted on and shown. */
-export function shortcutsFor(session: SessionListing, playback: Playback): Shortcut[] {
+export function playbackShortcuts(session: SessionListing, playback: Playback): Shortcut[] {
   const { toggle, step, seek, changeSpeed, follow, canFollow } = playback;
   const [back, on] = [(): void => step(-1), (): void => step(1)];
   const [slower, faster] = [(): void => changeSpeed(-1), (): void => changeSpeed(1)];
@@ -106,8 +106,13 @@ export function shortcutsFor(session: SessionListing, playback: Playback): Short
       label: 'Answer',
       keys: { a: () => answerAwaited(session, true), d: () => answerAwaited(session, false) },
     },
-    document.fullscreenEnabled && letter('F', 'Full screen', toggleFullScreen),
-    { caps: ['Esc'], label: 'Leave', keys: { escape: stopPresenting } },
   ];
   return shortcuts.filter((shortcut) => !!shortcut);
+}
+
+export function windowShortcuts(): Shortcut[] {
+  return [
+    ...(document.fullscreenEnabled ? [letter('F', 'Full screen', toggleFullScreen)] : []),
+    { caps: ['Esc'], label: 'Leave', keys: { escape: stopPresenting } },
+  ];
 }

@@ -41,7 +41,10 @@ function SentImages({ session, plans, plan }: SentImagesProps): ReactNode {
     turn.extent.images - turn.start.images - countOf(sent) - conversation.history.lostAt(turn).length;
   const counts = [elided, cleared].filter((count) => count > 0).length;
   const room = MOST_CELLS - counts;
-  const shown = seen.length > room ? seen.slice(1 - room) : seen;
+  const isPinned = (number: number): boolean => plan.budget.pins?.includes(number) ?? false;
+  // Where not all fit, the newest image comes first, then the pins, then the rest.
+  const byClaim = new Set([...seen.slice(-1), ...seen.filter(isPinned), ...seen.toReversed()]);
+  const shown = [...byClaim].slice(0, seen.length > room ? room - 1 : room).sort((a, b) => a - b);
   const more = seen.length - shown.length;
   const columns = seen.length + counts > 4 ? 3 : 2;
   const statuses = new ImageStatuses(plan, plans);
@@ -54,7 +57,14 @@ function SentImages({ session, plans, plan }: SentImagesProps): ReactNode {
         const entry = conversation.history.image(number);
         return (
           entry && (
-            <Tile key={number} session={session} entry={entry} status={statuses.of(number)} variant="full" />
+            <Tile
+              key={number}
+              session={session}
+              entry={entry}
+              status={statuses.of(number)}
+              variant="full"
+              isPinned={isPinned(number)}
+            />
           )
         );
       })}

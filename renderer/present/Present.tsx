@@ -3,24 +3,35 @@ import './present.css';
 import './caption.css';
 import './model-view.css';
 import './transport.css';
-import { type ReactNode, useEffect, useRef } from 'react';
+import './results/results.css';
+import '../insights/insights.css';
+import './small-screen.css';
+import { type ReactNode, useDeferredValue, useEffect, useRef, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import type { Conversation } from '#shared/log/conversation';
 import type { Setup } from '#shared/log/events';
 import { screenshotSeen } from '#shared/plan/plan';
-import { usePlans } from '../context/usePlans';
+import { useRelatedRuns } from '../compare/related';
+import { type Plans, usePlans } from '../context/usePlans';
 import { imageUrl } from '../host';
+import { CostTab } from '../insights/cost/CostTab';
 import { Approval } from '../stage/Approval';
 import { useApp } from '../state/app';
 import { isLive } from '../state/commands';
 import { useConversation } from '../state/log';
+import { Boundary } from '../ui/PaneState';
 import { Caption } from './Caption';
-import { Keys, shortcutsFor } from './Keys';
+import { Keys, playbackShortcuts, type Shortcut, windowShortcuts } from './Keys';
 import { ModelView } from './ModelView';
 import { holdFullScreen, stopPresenting } from './presenting';
+import { BudgetAtScale } from './results/AtScale';
+import { TwoRuns } from './results/TwoRuns';
 import { Screen } from './Screen';
 import { Transport } from './Transport';
 import { usePlayback } from './usePlayback';
+
+const VIEWS = ['The run', 'Cost by N', 'Compare'] as const;
+type View = (typeof VIEWS)[number];
 
 function takeFocus(element: HTMLElement | null): void {
   element?.focus();
@@ -29,20 +40,73 @@ function takeFocus(element: HTMLElement | null): void {
 export function Present({ session }: { session: SessionListing }): ReactNode {
   const playback = usePlayback(session);
   const plans = usePlans(isLive(session));
+  const [likeliest, ...related] = useRelatedRuns(session);
+  const views = VIEWS.filter((each) => each !== 'Compare' || likeliest);
+  const [chosen, choose] = useState<View>('The run');
+  // An action is approved only where it can be seen.
+  const view = session.awaiting || !views.includes(chosen) ? 'The run' : chosen;
+  const switching: Shortcut = {
+    caps: [],
+    label: 'View',
+    keys: Object.fromEntries(views.map((each, index) => [index + 1, () => choose(each)])),
+  };
+  const shortcuts = [...(view === 'Compare' ? [] : playbackShortcuts(session, playback)), switching];
   usePreload(session.id, playback.turn);
   useEffect(() => holdFullScreen(stopPresenting), []);
   return (
     <section ref={takeFocus} className="present" aria-label="Presentation" tabIndex={-1}>
-      <TitleBar session={session} turn={playback.turn} />
-      <Screen session={session} playback={playback} />
-      <div className="present-story">
-        <Caption session={session} playback={playback} />
-        <Approval session={session} showsKeys />
-      </div>
-      <ModelView session={session} plans={plans} />
+      <TitleBar session={session} turn={playback.turn}>
+        <nav className="present-views" aria-label="Views">
+          {views.map((each, index) => (
+            <button
+              key={each}
+              type="button"
+              aria-label={each}
+              aria-pressed={each === view}
+              aria-keyshortcuts={`${index + 1}`}
+              onClick={() => choose(each)}
+            >
+              <kbd>{index + 1}</kbd>
+              {each}
+            </button>
+          ))}
+        </nav>
+      </TitleBar>
+      {view === 'The run' && (
+        <>
+          <Screen session={session} playback={playback} />
+          <div className="present-story">
+            <Caption session={session} playback={playback} />
+            <Approval session={session} showsKeys />
+          </div>
+        </>
+      )}
+      {view === 'Cost by N' && <Costs session={session} plans={plans} />}
+      {view === 'Compare' && likeliest ? (
+        <TwoRuns session={session} related={[likeliest, ...related]} />
+      ) : (
+        <>
+          <ModelView session={session} plans={plans} />
+          <BudgetAtScale session={session} plans={plans} />
+        </>
+      )}
       <div className="present-controls">
-        <Transport playback={playback} rows={plans.asSent} />
-        <Keys shortcuts={shortcutsFor(session, playback)} />
+        {view !== 'Compare' && <Transport playback={playback} rows={plans.asSent} />}
+        <Keys shortcuts={[...shortcuts, ...windowShortcuts()]} />
+      </div>
+    </section>
+  );
+}
+
+function Costs({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
+  const unhurried = useDeferredValue(plans);
+  return (
+    <section className={plans.whatIf ? 'present-costs imagined' : 'present-costs'} aria-label="Cost by N">
+      <h2>What one run costs, for each N</h2>
+      <div className="insights-panel">
+        <Boundary name="The chart">
+          <CostTab session={session} plans={unhurried} />
+        </Boundary>
       </div>
     </section>
   );
@@ -56,7 +120,13 @@ function driverOf({ replay, scripted, model }: SessionListing, setup: Setup | un
   return `${setup.standsInFor ?? 'Unnamed model'}, with figures for Claude`;
 }
 
-function TitleBar({ session, turn }: { session: SessionListing; turn: number }): ReactNode {
+interface TitleBarProps {
+  session: SessionListing;
+  turn: number;
+  children: ReactNode;
+}
+
+function TitleBar({ session, turn, children }: TitleBarProps): ReactNode {
   const setup = useConversation().turns[turn - 1]?.envelope.setup;
   // The window's banners are out of sight, and a frozen picture must not pass for a live one.
   const trouble = useApp(({ link, alert }) => (link === 'lost' ? 'The link is lost. Reconnecting…' : alert));
@@ -68,7 +138,8 @@ function TitleBar({ session, turn }: { session: SessionListing; turn: number }):
           {trouble}
         </span>
       )}
-      <span className="badge tone-neutral">{driverOf(session, setup)}</span>
+      <span className="badge truncated tone-neutral">{driverOf(session, setup)}</span>
+      {children}
       <button type="button" className="button" onClick={stopPresenting}>
         Leave
       </button>

@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useLayoutEffect, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
+import type { Conversation } from '#shared/log/conversation';
 import { useLog } from '../state/log';
 import { selectTurn, useSelection } from '../state/selection';
 import { usePresenting } from './presenting';
@@ -7,6 +8,22 @@ import { usePresenting } from './presenting';
 /** Long enough to read a sentence and find the click. */
 const TURN_MS = 2500;
 const SPEEDS = [0.5, 1, 2, 4, 8];
+
+/** With this many images to choose from, the slider has room to move both ways. */
+const ENOUGH_IMAGES = 8;
+
+/**
+ * A turn on which the slider changes the picture: the selected one if it has two images to choose from,
+ * and otherwise the first with enough, so as not to give away the end.
+ */
+function openingTurn({ turns, budget: { keep } }: Conversation, selected: number | null): number {
+  const choices = turns.map(({ start, extent }) => extent.images - start.images);
+  const most = choices.reduce((so, count) => Math.max(so, count), 0);
+  if (most < 2) return selected ?? 1;
+  if (selected !== null && (choices[selected - 1] ?? most) >= 2) return selected;
+  const enough = Math.min(most, Math.max(ENOUGH_IMAGES, keep === 'all' ? 0 : keep + 1));
+  return choices.findIndex((count) => count >= enough) + 1;
+}
 
 export interface Playback {
   /** Counts from 1, and is 0 until there is a turn. */
@@ -71,8 +88,7 @@ export function usePlayback({ state, hasDesktop }: SessionListing): Playback {
 
   const open = useEffectEvent(() => {
     if (usePresenting.getState().playsAtOnce) toggle();
-    // With no turn chosen, a recording opens at its beginning and does not give away the end.
-    else if (selected === null && !canFollow) seek(1);
+    else if (!isFollowing) seek(openingTurn(useLog.getState().conversation, selected));
   });
   useLayoutEffect(() => open(), []);
 

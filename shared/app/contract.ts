@@ -187,7 +187,11 @@ export const PARAMS = {
   }),
   stopProxy: nothing,
   /** Writes an export, and gives a ticket to download it with. A window makes one at a time. */
-  offerExport: aboutSession.extend({ kind: ExportKind, leaveOut: z.array(Omission) }),
+  offerExport: aboutSession.extend({
+    kind: ExportKind,
+    leaveOut: z.array(Omission),
+    compareWith: SessionId.optional(),
+  }),
   followExport: nothing,
   cancelExport: nothing,
   /** What has been read in these pictures before. It reads none. */

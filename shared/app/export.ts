@@ -7,7 +7,7 @@ export const ExportKind = z.enum(['html', 'zip']);
 export type ExportKind = z.infer<typeof ExportKind>;
 
 export interface ExportReport {
-  /** The session, and then its child agents. */
+  /** The session, its child agents, and then any run to compare it with. */
   sessions: string[];
   /** The size of the export. */
   bytes: number;
@@ -27,6 +27,8 @@ export interface ExportProgress {
 export interface PageData {
   /** One for each session. The page opens on the first. */
   logs: SessionEvent[][];
+  /** The session among them that Present compares the first with. */
+  compared?: string;
   models: ModelOverrides;
 }
 

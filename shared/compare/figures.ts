@@ -39,6 +39,8 @@ export interface RunFigures {
   outputTokens: number;
   /** In dollars. Null without a price. */
   cost: number | null;
+  /** The same with the inherited turns: what the run costs from turn 1. Null for a replay too. */
+  wholeCost: number | null;
   /** Where the tokens and the cost come from. */
   basis: Basis;
 }
@@ -72,6 +74,8 @@ export function figuresOf(run: Compared): RunFigures {
   const inputTokens = billed.reduce((sum, row) => sum + (reportedInput(row.turn) || row.inputTokens), 0);
   const outputTokens = billed.reduce((sum, { turn }) => sum + (turn.reply?.usage.output ?? 0), 0);
   const measured = billed.every(({ turn }) => reportedInput(turn) > 0) ? 'reported' : 'estimated';
+  const cost = origin && !replay ? preview.total() : overview.cost;
+  const wholeCost = cost !== null && inheritedTurns > 0 ? preview.fromTurnOne(preview.asSent) : cost;
   return {
     session: id,
     title,
@@ -85,7 +89,8 @@ export function figuresOf(run: Compared): RunFigures {
     tokens: inputTokens + outputTokens,
     inputTokens,
     outputTokens,
-    cost: origin && !replay ? preview.total() : overview.cost,
+    cost,
+    wholeCost: replay ? null : wholeCost,
     basis: replay ? 'none' : scripted ? 'simulated' : measured,
   };
 }

@@ -139,7 +139,13 @@ describeChromium('a control does what it shows', () => {
 
     const scrubber = page.getByRole('slider', { name: 'Turn' });
     const slider = page.getByRole('slider', { name: /most recent/ });
-    const controls = [scrubber, slider, page.getByRole('textbox'), page.getByRole('radio').first()];
+    const controls = [
+      scrubber,
+      slider,
+      page.getByRole('textbox', { name: 'N', exact: true }),
+      page.getByRole('radio').first(),
+    ];
+    await scrubber.press('Home');
     for (const control of controls) await control.press('PageDown');
     expect(await scrubber.getAttribute('aria-valuenow')).toBe('5');
     expect(await slider.getAttribute('aria-valuenow')).toBe('3');

@@ -45,7 +45,9 @@ describeWindow('presenting a recording', () => {
     const sight = region(page, 'What the model sees');
     await row(page, 12).waitFor();
     await present(page);
-    expect(await place(page)).toBe('Turn 1 of 12');
+    // The first turn with eight images.
+    expect(await place(page)).toBe('Turn 9 of 12');
+    await press(page, 'Home');
     await region(page, 'Desktop').getByText('<b>Look</b> around').waitFor();
 
     await press(page, 'ArrowLeft', 'End', 'ArrowLeft', 'PageUp', 'PageUp', 'ArrowRight');
@@ -73,13 +75,19 @@ describeWindow('presenting a recording', () => {
     await press(page, 'ArrowRight', 'Escape');
     expect(await row(page, 2).getAttribute('aria-selected')).toBe('true');
     await expect.poll(() => isFullScreen(page)).toBe(false);
+    // With one image the slider has nothing to show, and with two it has.
     await press(page, 'Enter');
-    expect(await place(page)).toBe('Turn 2 of 12');
+    expect(await place(page)).toBe('Turn 9 of 12');
+    await press(page, 'Home', 'ArrowRight', 'ArrowRight', 'Escape');
+    await expect.poll(() => isFullScreen(page)).toBe(false);
+    await press(page, 'Enter');
+    expect(await place(page)).toBe('Turn 3 of 12');
   });
 
   it('leaves a key to the control that has the focus', async () => {
     const { page } = await openWritten(30);
     await present(page);
+    await press(page, 'Home');
     await page.getByRole('slider', { name: /most recent/ }).press('ArrowRight');
     expect([await keep(page), await place(page)]).toEqual(['4', 'Turn 1 of 30']);
 
@@ -92,7 +100,7 @@ describeWindow('presenting a recording', () => {
     expect([await keep(page), await place(page)]).toEqual(['3', 'Turn 4 of 30']);
     expect(await button(page, 'Play').count()).toBe(1);
 
-    await page.getByRole('textbox').press('Home');
+    await page.getByRole('textbox', { name: 'N', exact: true }).press('Home');
     expect(await place(page)).toBe('Turn 4 of 30');
   });
 

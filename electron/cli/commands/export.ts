@@ -17,6 +17,7 @@ const PROGRESS_EVERY_MS = 2000;
 
 interface Options extends Record<Omission, boolean> {
   out: string;
+  compare?: string;
   json?: boolean;
 }
 
@@ -67,6 +68,7 @@ async function runExport(source: string, options: Options): Promise<void> {
   const file = resolve(options.out);
   const leftOut = Omission.options.filter((omission) => !options[omission]);
   const { folder } = await readSource(source);
+  const other = options.compare === undefined ? undefined : await readSource(options.compare);
   await prepare(file);
 
   const stopper = new AbortController();
@@ -76,6 +78,7 @@ async function runExport(source: string, options: Options): Promise<void> {
     home: findHome(),
     kind,
     leaveOut: leftOut,
+    compareWith: other?.folder,
     signal,
     onProgress: progressNotes(),
   }).catch((error: unknown) => {
@@ -84,6 +87,7 @@ async function runExport(source: string, options: Options): Promise<void> {
 
   for (const problem of report.problems) note(`warning: ${problem}`);
   note(describe(report, leftOut));
+  if (other) note(`The page also holds ${report.sessions.at(-1)}, which Present compares it with.`);
   if (options.json) printJson({ file, kind, leftOut, ...report });
   else print(file);
 }
@@ -94,6 +98,7 @@ export function addExport(program: Command): void {
     .description('write a session to one file: a page that opens offline, or a zip that imports again')
     .addArgument(sourceArgument())
     .requiredOption('--out <file>', 'where to write; .html or .zip chooses the kind')
+    .option('--compare <source>', 'put a second run in the page, such as a fork, for Present to compare with')
     .option('--no-screenshots', 'leave out every picture, and keep the figures')
     .option(
       '--no-text',

@@ -27,12 +27,13 @@ export function exportHandlers(
   let progress: ExportProgress = { done: 0, total: 0 };
 
   return {
-    async offerExport({ session, kind, leaveOut }) {
+    async offerExport({ session, kind, leaveOut, compareWith: other }) {
       stopper.abort();
       stopper = new AbortController();
       progress = { done: 0, total: 0 };
       const signal = AbortSignal.any([closed, stopper.signal]);
       const source = library.folderOf(session);
+      const compareWith = other && library.folderOf(other);
       const { exportSession } = await import('../../export/export');
       const { createUpload } = await import('../imports/upload');
       const { folder, remove } = await createUpload(home);
@@ -43,7 +44,14 @@ export function exportHandlers(
         progress = latest;
       };
       try {
-        const report = await exportSession(source, path, { home, kind, leaveOut, signal, onProgress });
+        const report = await exportSession(source, path, {
+          home,
+          kind,
+          leaveOut,
+          compareWith,
+          signal,
+          onProgress,
+        });
         const open: Download['open'] = () => createReadStream(path).once('close', discard);
         return { ...report, name, ticket: downloads.issue({ name, bytes: report.bytes, open }, discard) };
       } catch (error) {

@@ -3,7 +3,7 @@ import './page.css';
 import { type ReactNode, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import { PAGE_LICENCES } from '#shared/app/export';
-import { embeddedText } from '../../host/embedded';
+import { embeddedPair, embeddedText } from '../../host/embedded';
 import icon from '../../host/icon.svg';
 import { usePresenting } from '../../present/presenting';
 import { SessionPage } from '../../SessionPage';
@@ -43,6 +43,12 @@ function dateOf({ origin, createdAt, recordedAt }: SessionListing): string {
   return `${isUndated ? 'Imported' : 'Recorded'} ${DATE.format(recordedAt ?? createdAt)}`;
 }
 
+function roleOf(id: string, index: number): string {
+  const place = embeddedPair().indexOf(id);
+  if (place >= 0) return place === 0 ? 'First run' : 'Second run';
+  return index === 0 ? 'Main agent' : `Child ${index}`;
+}
+
 function Footer({ session }: { session: SessionListing }): ReactNode {
   const sessions = useApp((app) => app.sessions);
   const [showsLicences, setShowsLicences] = useState(false);
@@ -56,10 +62,14 @@ function Footer({ session }: { session: SessionListing }): ReactNode {
           : 'Pictures may be reduced. The figures are those of the originals.'}
       </p>
       {sessions.length > 1 && (
-        <select aria-label="Agent" value={session.id} onChange={({ target }) => openSession(target.value)}>
+        <select
+          aria-label={embeddedPair().length > 0 ? 'Session' : 'Agent'}
+          value={session.id}
+          onChange={({ target }) => openSession(target.value)}
+        >
           {sessions.map(({ id, title }, index) => (
             <option key={id} value={id}>
-              {index === 0 ? 'Main agent' : `Child ${index}`}: {title.slice(0, 80)}
+              {roleOf(id, index)}: {title.slice(0, 80)}
             </option>
           ))}
         </select>

@@ -1,0 +1,55 @@
+import { type ReactNode, useMemo } from 'react';
+import { create } from 'zustand';
+import type { SessionListing } from '#shared/app/contract';
+import { type Contrast, contrastOfBudget, everyImage, project } from '#shared/forecast/projection';
+import { formatCount } from '#shared/format';
+import type { Plans } from '../../context/usePlans';
+import { NumberField } from '../../ui/NumberField';
+import { type NumberKind, wholeNumbers } from '../../ui/number-kinds';
+
+const COUNTS = wholeNumbers(1, 10_000_000);
+/** Commas count only between thousands, so that "2,5" is refused. */
+const RUNS: NumberKind<number> = {
+  ...COUNTS,
+  read: (text) => COUNTS.read(text.replace(/(?<=\d),(?=\d{3}(?!\d))/g, '')),
+  write: formatCount,
+};
+
+const useRunsPerDay = create(() => 1000);
+
+/** What a contrast comes to in a month, in one sentence. */
+export function AtScale({ contrast }: { contrast: Contrast | undefined }): ReactNode {
+  const runs = useRunsPerDay();
+  const projection = contrast && project(contrast, runs);
+  if (!projection) return null;
+  const { subject, amount, against, isSaving, basis, warning } = projection;
+  return (
+    <section className="at-scale" aria-label="At scale">
+      <p>
+        At{' '}
+        <NumberField
+          aria-label="Runs a day"
+          kind={RUNS}
+          value={runs}
+          onChange={(value) => useRunsPerDay.setState(value)}
+          onFocus={({ target }) => target.select()}
+        />{' '}
+        {runs === 1 ? 'run' : 'runs'} a day, {subject} costs{' '}
+        <strong className={isSaving ? 'saving' : undefined}>{amount}</strong>
+        {against && ` ${against}`}.
+      </p>
+      <p className="hint">
+        {warning && <strong>{warning}</strong>} {basis}
+      </p>
+    </section>
+  );
+}
+
+export function BudgetAtScale({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
+  const { preview, whatIf, conversation } = plans;
+  const { diff } = whatIf ?? conversation.budget;
+  // Moving N leaves the baseline as it is.
+  const all = useMemo(() => everyImage(preview, diff), [preview, diff]);
+  const contrast = useMemo(() => contrastOfBudget(session, preview, plans, all), [session, plans, all]);
+  return <AtScale contrast={contrast} />;
+}
