@@ -14,7 +14,7 @@ export const STANDARD_INPUT = '-';
 export function sourceArgument(syntax = '<source>'): Argument {
   return new Argument(
     syntax,
-    `a session id ("sample" is bundled), a session folder, a .zip export, or another agent's log`,
+    `a session id ("list" shows them, with the samples), a session folder, a .zip export, or another agent's log`,
   );
 }
 

@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '#shared/errors';
 import { plural } from '#shared/format';
-import { SAMPLE_SESSION, SessionId } from '#shared/log/events';
+import { SessionId } from '#shared/log/events';
+import { isSample } from '#shared/log/samples';
 import type { ModelOverrides } from '#shared/models/models';
 import type { Imported } from '../import/import';
 import { Library } from '../service/library';
@@ -19,8 +20,7 @@ import { interruption } from './signals';
 export async function needsImport(source: string, home: Home): Promise<boolean> {
   if (source === STANDARD_INPUT) return true;
   const isId =
-    source === SAMPLE_SESSION ||
-    (SessionId.safeParse(source).success && existsSync(join(home.sessions, source)));
+    isSample(source) || (SessionId.safeParse(source).success && existsSync(join(home.sessions, source)));
   if (isId || !existsSync(source)) return false;
   const { isOwnSession } = await import('../import/own-session');
   return !(await isOwnSession(source));

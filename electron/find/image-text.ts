@@ -2,6 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Lines, type Reading } from '#shared/find/reading';
 import type { ImageRef } from '#shared/log/content';
+import { appPaths } from '../paths';
 import { claimFolder, ensureFolder } from '../store/files';
 import { type Home, OWNER_ONLY } from '../store/home';
 import { ImageStore, UnreadableImage } from '../store/images';
@@ -14,24 +15,35 @@ const EDITION = 1;
 
 const readers = new Readers();
 
+function pathOf(folder: string, id: string): string {
+  return join(folder, `${id}.${EDITION}.json`);
+}
+
 /** The text in a session's pictures. Each is read once, and the result is kept in a folder that is safe to delete. */
 export class ImageText {
   private readonly images: ImageStore;
   private readonly isStored: boolean;
   private readonly cache: string;
+  /** Where readings are looked for. A sample may come with its own, so that a first search is quick. */
+  private readonly sources: string[];
 
   constructor(home: Home, sessionFolder: string) {
     this.images = new ImageStore(sessionFolder);
     this.isStored = dirname(sessionFolder) === home.sessions;
-    // The sample, and a folder that the user named, are not ours to write in.
+    // A sample, and a folder that the user named, are not ours to write in.
     this.cache = join(this.isStored ? sessionFolder : home.root, CACHE_NAME);
+    const isBundled = dirname(sessionFolder) === appPaths.resources;
+    this.sources = isBundled ? [join(sessionFolder, CACHE_NAME), this.cache] : [this.cache];
   }
 
   /** Undefined unless it has been read, and the record of that is whole. */
   async known(id: string): Promise<Reading | undefined> {
-    const json = await readFile(this.pathOf(id), 'utf8').catch(() => '');
-    const lines = Lines.safeParse(parseJson(json)).data;
-    return lines && { lines };
+    for (const folder of this.sources) {
+      const json = await readFile(pathOf(folder, id), 'utf8').catch(() => '');
+      const lines = Lines.safeParse(parseJson(json)).data;
+      if (lines) return { lines };
+    }
+    return undefined;
   }
 
   async read(image: ImageRef, signal: AbortSignal): Promise<Reading> {
@@ -59,13 +71,9 @@ export class ImageText {
     try {
       // A session that was deleted meanwhile must not get its folder back.
       await (this.isStored ? claimFolder : ensureFolder)(this.cache);
-      await writeFile(this.pathOf(id), JSON.stringify(lines), { mode: OWNER_ONLY.file });
+      await writeFile(pathOf(this.cache, id), JSON.stringify(lines), { mode: OWNER_ONLY.file });
     } catch {
       // A full or read-only disk only makes the next search slower.
     }
-  }
-
-  private pathOf(id: string): string {
-    return join(this.cache, `${id}.${EDITION}.json`);
   }
 }

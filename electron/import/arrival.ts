@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { basename, dirname, join } from 'node:path';
-import { SAMPLE_SESSION, type SessionEvent } from '#shared/log/events';
+import type { SessionEvent } from '#shared/log/events';
+import { isSample } from '#shared/log/samples';
 import { claimFolder, ensureFolder, move, namesIn, removeFolder, replaceFile } from '../store/files';
 import type { Home } from '../store/home';
 import { LogReader, logPath } from '../store/log-reader';
@@ -11,7 +12,7 @@ const STEM_LENGTH = 56;
 /** Makes an empty folder for a session, under its own id if that is free, and gives the id. */
 async function claimId(wanted: string, home: Home): Promise<string> {
   let id = wanted;
-  while (id === SAMPLE_SESSION || !(await claimFolder(join(home.sessions, id))))
+  while (isSample(id) || !(await claimFolder(join(home.sessions, id))))
     id = `${wanted.slice(0, STEM_LENGTH)}-${randomBytes(2).toString('hex')}`;
   return id;
 }

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '#shared/errors';
-import { SAMPLE_SESSION, SessionId } from '#shared/log/events';
+import { SessionId } from '#shared/log/events';
 import type { Origin } from '#shared/log/other-agent';
+import { SAMPLES } from '#shared/log/samples';
 import type { ModelOverrides } from '#shared/models/models';
 import { appPaths } from '../paths';
 import type { Home } from '../store/home';
@@ -12,9 +13,9 @@ import { Listing, type Shelf } from './listing';
 
 export type { Shelf };
 
-/** Every session that can be opened: the stored ones, the sample, and folders named by the user. */
+/** Every session that can be opened: the stored ones, the samples, and folders named by the user. */
 export class Library {
-  private readonly elsewhere = new Map([[SAMPLE_SESSION, join(appPaths.resources, 'sample')]]);
+  private readonly elsewhere = new Map(SAMPLES.map((id) => [id, join(appPaths.resources, id)]));
   private listing?: Listing;
 
   constructor(private readonly home: Home) {}

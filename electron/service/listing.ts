@@ -2,8 +2,9 @@ import { type Stats, statSync } from 'node:fs';
 import { sep } from 'node:path';
 import pLimit from 'p-limit';
 import { InputError, messageOf } from '#shared/errors';
-import { SAMPLE_SESSION, type SessionEvent, SessionId } from '#shared/log/events';
+import { type SessionEvent, SessionId } from '#shared/log/events';
 import { advanceOverview, type SessionOverview, startOverview, withoutOwner } from '#shared/log/overview';
+import { newestFirst } from '#shared/log/samples';
 import { type ModelOverrides, modelOf } from '#shared/models/models';
 import { namesIn } from '../store/files';
 import type { Home } from '../store/home';
@@ -18,7 +19,7 @@ const CLOCK_GRAIN_MS = 2000;
 const SPOT_CHECKS = 50;
 
 export interface Shelf {
-  /** Newest first, and the sample last. */
+  /** Newest first, and the samples last. */
   sessions: SessionOverview[];
   /** Why any others cannot be listed. */
   problems: string[];
@@ -217,9 +218,8 @@ function stampsOf(overviews: CachedOverview[]): string {
 }
 
 function shelfOf(rows: Row[]): Shelf {
-  const age = ({ id, createdAt }: SessionOverview): number => (id === SAMPLE_SESSION ? 0 : createdAt);
   return {
-    sessions: rows.flatMap(({ overview }) => overview ?? []).sort((a, b) => age(b) - age(a)),
+    sessions: rows.flatMap(({ overview }) => overview ?? []).sort(newestFirst),
     problems: rows.flatMap(({ problem }) => problem ?? []),
   };
 }

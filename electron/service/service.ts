@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import { UNSENT_PREFIX } from '#shared/app/attachments';
 import type { Connection, ImageVariant, Push, SessionListing } from '#shared/app/contract';
 import { InputError } from '#shared/errors';
-import { SAMPLE_SESSION } from '#shared/log/events';
+import { isSample } from '#shared/log/samples';
 import type { Backend } from '../sandbox/backend';
 import { findHome, type Home } from '../store/home';
 import { ImageStore } from '../store/images';
@@ -71,8 +71,7 @@ export class Service implements ServiceApi {
     return sessions.map((overview) => ({
       ...overview,
       hasDesktop: this.sessions.find(overview.id)?.sandbox !== undefined,
-      readOnly:
-        overview.id === SAMPLE_SESSION || Boolean(overview.origin ?? overview.replay ?? overview.leftOut),
+      readOnly: isSample(overview.id) || Boolean(overview.origin ?? overview.replay ?? overview.leftOut),
     }));
   }
 

@@ -5,10 +5,11 @@ import type { Settings } from '#shared/app/settings';
 import type { Start } from '#shared/app/start';
 import { InputError } from '#shared/errors';
 import { type Image, text } from '#shared/log/content';
-import { SAMPLE_SESSION, type SessionEvent } from '#shared/log/events';
+import type { SessionEvent } from '#shared/log/events';
 import { NO_TASK_YET } from '#shared/log/fixed-texts';
 import { Budget } from '#shared/log/options';
 import { Rules } from '#shared/log/rules';
+import { isSample } from '#shared/log/samples';
 import { modelOf } from '#shared/models/models';
 import { formatHostRule, parseHostRule } from '#shared/network/hosts';
 import { type ReachChoice, readReach } from '#shared/network/reach';
@@ -51,8 +52,8 @@ const NOTHING_TO_ATTACH_TO =
 const STARTS_A_RUN: Command['type'][] = ['send', 'resume', 'step', 'summarise', 'judge'];
 
 function refuseSample(id: string): void {
-  if (id === SAMPLE_SESSION)
-    throw new InputError('The sample is a recording. Start a new session to run a task.');
+  if (isSample(id))
+    throw new InputError('A sample is a recording. Fork it, or start a new session, to run a task.');
 }
 
 export interface NewSession {

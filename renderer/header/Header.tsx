@@ -1,4 +1,4 @@
-import { SAMPLE_SESSION } from '#shared/log/events';
+import { isSample } from '#shared/log/samples';
 import './header.css';
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/app/contract';
@@ -25,7 +25,7 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
   // No button would reach the session.
   const lost = useApp((app) => app.link === 'lost');
   const { label, tone } = useStatus(session);
-  const isManaged = !lost && !isExport && session.id !== SAMPLE_SESSION;
+  const isManaged = !lost && !isExport && !isSample(session.id);
   return (
     <header className="header">
       <div className="header-title">

@@ -1,6 +1,7 @@
 import './network.css';
 import type { ReactNode } from 'react';
-import { type EventOf, SAMPLE_SESSION } from '#shared/log/events';
+import type { EventOf } from '#shared/log/events';
+import { isSample } from '#shared/log/samples';
 import { describeBlock, isAllowed } from '#shared/network/blocks';
 import { isExport } from '../host';
 import { report, service } from '../state/link';
@@ -18,7 +19,7 @@ export function BlockedHost({ block }: { block: EventOf<'host_blocked'> }): Reac
     );
 
   const isNowAllowed = isAllowed(host, allow);
-  const canAllow = !isNowAllowed && allow && header && !isExport && header.id !== SAMPLE_SESSION;
+  const canAllow = !isNowAllowed && allow && header && !isExport && !isSample(header.id);
   return (
     <p className={`note blocked-host tone-${isNowAllowed ? 'neutral' : 'warning'}`}>
       <span>

@@ -1,4 +1,4 @@
-import { SAMPLE_SESSION } from '#shared/log/events';
+import { isSample } from '#shared/log/samples';
 import './sidebar.css';
 import { type ReactNode, useState } from 'react';
 import { OtherAgentButtons, RecordingIndicator } from '../other-agents/OtherAgentButtons';
@@ -12,11 +12,11 @@ import { SessionTree } from './SessionTree';
 import { UnreadableLogs } from './UnreadableLogs';
 import { useTranscriptSearch } from './useTranscriptSearch';
 
-const GROUPS = ['Out of reach', 'Running', 'Desktop open', 'Earlier', 'Sample'] as const;
+const GROUPS = ['Out of reach', 'Running', 'Desktop open', 'Earlier', 'Samples'] as const;
 
 /** A family stays together, in the group of its liveliest member. */
 function groupOf(family: Family, lost: boolean): (typeof GROUPS)[number] {
-  if (family.session.id === SAMPLE_SESSION) return 'Sample';
+  if (isSample(family.session.id)) return 'Samples';
   const states = membersOf(family).map(({ state }) => state);
   if (lost && states.some((state) => state !== 'closed')) return 'Out of reach';
   if (states.includes('running')) return 'Running';
@@ -68,7 +68,7 @@ export function Sidebar({ inert }: { inert: boolean }): ReactNode {
             Names, ids and transcripts are searched. Find, in a session, also reads its screenshots.
           </Empty>
         )}
-        {query === '' && sessions.every(({ id }) => id === SAMPLE_SESSION) && (
+        {query === '' && sessions.every(({ id }) => isSample(id)) && (
           <p className="hint sidebar-hint">Your own sessions, and the logs that you open, are listed here.</p>
         )}
       </nav>

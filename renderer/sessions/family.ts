@@ -1,5 +1,6 @@
 import type { SessionListing } from '#shared/app/contract';
 import { originalOf } from '#shared/log/overview';
+import { newestFirst } from '#shared/log/samples';
 
 /** A session with the child agents that it started, and the forks that are listed under it, oldest first. */
 export interface Family {
@@ -33,7 +34,7 @@ export function familiesOf(sessions: SessionListing[]): Family[] {
   return sessions
     .filter(({ parent }) => parent === undefined || !ids.has(parent))
     .filter((session) => !forks.includes(session))
-    .sort((a, b) => isAside(a) - isAside(b) || b.createdAt - a.createdAt)
+    .sort((a, b) => isAside(a) - isAside(b) || newestFirst(a, b))
     .map((session) => familyOf(session, children, forks));
 }
 

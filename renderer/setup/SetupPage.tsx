@@ -1,4 +1,4 @@
-import { SAMPLE_SESSION } from '#shared/log/events';
+import { STORY } from '#shared/log/samples';
 import './setup.css';
 import { type ReactNode, useState } from 'react';
 import type { Readiness } from '#shared/app/contract';
@@ -13,7 +13,7 @@ import { Loading } from '../ui/PaneState';
 
 export function SetupPage(): ReactNode {
   const readiness = useApp((app) => app.readiness);
-  const hasSample = useApp((app) => app.sessions.some(({ id }) => id === SAMPLE_SESSION));
+  const hasSample = useApp((app) => app.sessions.some(({ id }) => id === STORY.forgets));
   const engine = useApp((app) => app.settings.engine);
   const check = useSubmit(checkReadiness);
   if (!readiness) return <Loading>Looking for {ENGINE_NAMES[engine]}…</Loading>;
@@ -42,7 +42,7 @@ export function SetupPage(): ReactNode {
           </button>
         )}
         {hasSample && (
-          <button type="button" className="button" onClick={() => openSession(SAMPLE_SESSION)}>
+          <button type="button" className="button" onClick={() => openSession(STORY.forgets)}>
             Open the sample, which needs neither
           </button>
         )}

@@ -1,7 +1,7 @@
 import type { Push, SessionListing } from '#shared/app/contract';
 import { LINK_LOST } from '#shared/app/rpc';
 import { messageOf } from '#shared/errors';
-import { SAMPLE_SESSION } from '#shared/log/events';
+import { isSample, openingTurn, SAMPLES } from '#shared/log/samples';
 import { type Client, connect } from '../host';
 import { REMEMBERED_PAGE, showAlert, showPage, useApp } from './app';
 import { resetLog, takeActivity, takeEvents, useLog } from './log';
@@ -34,7 +34,7 @@ export function openSession(session: string): void {
   sessionStorage.setItem(REMEMBERED_SESSION, session);
   resetLog(session);
   resetPreview();
-  selectTurn(null);
+  selectTurn(openingTurn(session));
   watch(session);
 }
 
@@ -72,8 +72,8 @@ export function firstSession(sessions: SessionListing[], focus?: string): string
     sessionStorage.getItem(REMEMBERED_SESSION) ?? undefined,
     focus,
     runs.find(({ state }) => state === 'running')?.id,
-    runs.toSorted((a, b) => b.createdAt - a.createdAt).find(({ id }) => id !== SAMPLE_SESSION)?.id,
-    SAMPLE_SESSION,
+    runs.toSorted((a, b) => b.createdAt - a.createdAt).find(({ id }) => !isSample(id))?.id,
+    ...SAMPLES,
   ];
   return wishes.find((id) => id !== undefined && ids.includes(id));
 }

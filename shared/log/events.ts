@@ -14,9 +14,6 @@ export const FORMAT_VERSION = 1;
 
 export const SessionId = z.string().regex(/^[a-z0-9][a-z0-9-]{0,63}$/);
 
-/** The id of the session that comes with the app. */
-export const SAMPLE_SESSION = 'sample';
-
 function event<Type extends string, Shape extends z.ZodRawShape>(
   type: Type,
   shape: Shape,

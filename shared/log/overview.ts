@@ -12,10 +12,10 @@ import type {
   Usage,
   Verdict,
 } from './events';
-import { SAMPLE_SESSION } from './events';
 import type { Omission } from './left-out';
 import type { Budget } from './options';
 import type { Origin } from './other-agent';
+import { isSample } from './samples';
 import type { CheckState } from './transcript';
 
 /** An idle session's model has finished, but its desktop is still there. */
@@ -250,8 +250,6 @@ export function originalOf<Session extends SessionOverview>(
 ): Session | undefined {
   return (
     fork &&
-    sessions.find(
-      (each) => each.id === fork.session && (each.id === SAMPLE_SESSION || each.createdAt < createdAt),
-    )
+    sessions.find((each) => each.id === fork.session && (isSample(each.id) || each.createdAt < createdAt))
   );
 }

@@ -17,7 +17,7 @@ export const STORY = {
   /** The turn that needs it. */
   turn: 19,
   /** The first turn of `forgets` that is sent the screen on which the payment is refused. */
-  failureTurn: 24,
+  failureTurn: 25,
   /** The N of both runs. */
   keep: 3,
   /** The smallest N with which `turn` sends the image without a pin. */
@@ -29,4 +29,16 @@ export const SAMPLES: readonly string[] = [STORY.forgets, STORY.remembers, LONG_
 
 export function isSample(id: string): boolean {
   return SAMPLES.includes(id);
+}
+
+/** The story's runs open where they part. Null is the newest turn. */
+export function openingTurn(id: string): number | null {
+  return id === STORY.forgets || id === STORY.remembers ? STORY.turn : null;
+}
+
+type Dated = { id: string; createdAt: number };
+
+/** Orders sessions. The samples come last, whenever they were recorded. */
+export function newestFirst(a: Dated, b: Dated): number {
+  return SAMPLES.indexOf(a.id) - SAMPLES.indexOf(b.id) || b.createdAt - a.createdAt;
 }

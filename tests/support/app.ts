@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { onTestFinished } from 'vitest';
+import { LONG_SAMPLE } from '#shared/log/samples';
 import { appPaths } from '../../electron/paths';
 import { type Script, startFakeApi } from './fake-api';
 import { NO_CLOUD_IDENTITY } from './no-cloud-identity';
@@ -19,21 +20,24 @@ interface AppOptions {
   /** Fills the data folder before the app starts. */
   prepare?: (home: string) => Promise<unknown>;
   env?: NodeJS.ProcessEnv;
+  /** The session to open on, in place of the one that the app would choose. */
+  source?: string;
 }
 
-/** Serves the built app, with a data folder and a fake API of its own, until the test ends. */
-export async function serveApp({
-  script,
-  docker = false,
-  key = false,
-  baseUrl,
-  prepare,
-  env,
-}: AppOptions = {}) {
+/**
+ * Serves the built app, with a data folder and a fake API of its own, until the test ends.
+ * With no options at all it opens on the long sample; `{}` is a first start.
+ */
+export async function serveApp(
+  { script, docker = false, key = false, baseUrl, prepare, env, source }: AppOptions = {
+    source: LONG_SAMPLE,
+  },
+) {
   const home = await mkdtemp(join(tmpdir(), 'afterimage-window-'));
   await prepare?.(home);
   const api = await startFakeApi({ script });
-  const child = spawn(process.execPath, [join(appPaths.root, 'out/main/cli.js'), 'serve', '--port', '0'], {
+  const args = ['serve', ...(source ? [source] : []), '--port', '0'];
+  const child = spawn(process.execPath, [join(appPaths.root, 'out/main/cli.js'), ...args], {
     env: {
       PATH: process.env.PATH,
       ...NO_CLOUD_IDENTITY,

@@ -136,7 +136,7 @@ export function addFork(program: Command): void {
   const command = program
     .command('fork')
     .description('go on from just before a turn, as a new session; what no flag changes stays as it was')
-    .argument('<session>', 'its id ("sample" is bundled) or folder')
+    .argument('<session>', 'its id ("list" shows them, with the samples) or folder')
     .argument('[message]', 'what to tell the model with that turn', checkMessage)
     .addOption(wholeNumberOption('--turn <T>', "the first turn that is the fork's own").makeOptionMandatory())
     .addOption(keepOption('send only the N most recent images'))

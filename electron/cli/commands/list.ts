@@ -19,13 +19,19 @@ function describeStatus(session: SessionOverview): string {
   if (statusOf(session) === 'no_task') return 'no task';
   if (session.awaitsCheck) return 'not yet checked';
   if (session.check?.result === 'fail') return 'failed its check';
+  if (session.check?.result === 'pass') return 'passed its check';
   if (session.check?.result === 'error') return 'not checked';
-  return session.scripted ? 'scripted' : statusOf(session);
+  return statusOf(session);
+}
+
+function describeRun(session: SessionOverview): string {
+  if (!session.scripted) return describeStatus(session);
+  return session.check ? `scripted, ${describeStatus(session)}` : 'scripted';
 }
 
 const COLUMNS: Column<SessionOverview>[] = [
   { title: 'Session', cell: ({ id }) => id },
-  { title: 'Status', cell: describeStatus },
+  { title: 'Status', cell: describeRun },
   { title: 'Turns', align: 'right', cell: ({ turns }) => String(turns) },
   { title: 'Cost', align: 'right', cell: (session) => describeCost(session) ?? '' },
   {

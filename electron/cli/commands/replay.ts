@@ -73,7 +73,7 @@ export function addReplay(program: Command): void {
     .description(
       "repeat a session's actions in a new desktop, with no key, and report where the screen differs",
     )
-    .argument('<session>', 'its id ("sample" is bundled) or folder')
+    .argument('<session>', 'its id ("list" shows them, with the samples) or folder')
     .addOption(new Option('--network <state>', 'as in the recording unless set').choices(['on', 'off']))
     .option('--image <name>', 'another image, such as ours under the name that a cluster can pull')
     .option('--keep-sandbox', 'leave the container running at the end');
