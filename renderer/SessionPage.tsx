@@ -15,6 +15,7 @@ import { ReplayBar } from './replay/ReplayBar';
 import { ReplayDialog } from './replay/ReplayDialog';
 import { Stage } from './stage/Stage';
 import { closeDialog, useApp } from './state/app';
+import { isLive } from './state/commands';
 import { watch } from './state/link';
 import { useLog } from './state/log';
 import { Transcript } from './transcript/Transcript';
@@ -26,7 +27,7 @@ export function SessionPage({ session }: { session: SessionListing }): ReactNode
   const isPresenting = usePresenting(({ isOn }) => isOn);
   if (isPresenting && loaded) return <Present session={session} />;
   return (
-    <div className="session-page">
+    <div className={session.hasDesktop || isLive(session) ? 'session-page live' : 'session-page'}>
       <Header session={session} />
       {loaded ? <Panes session={session} /> : <Unread session={session.id} />}
       {loaded && dialog === 'export' && <ExportDialog session={session} onClose={closeDialog} />}

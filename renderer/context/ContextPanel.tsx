@@ -1,6 +1,7 @@
 import './context.css';
 import { type ReactNode, useDeferredValue, useMemo } from 'react';
 import type { SessionListing } from '#shared/app/contract';
+import { unknownsOf } from '#shared/findings/unknowns';
 import { savingsOf } from '#shared/forecast/savings';
 import type { Budget } from '#shared/log/options';
 import { describeOptions } from '#shared/plan/budget-words';
@@ -11,10 +12,10 @@ import { isLive } from '../state/commands';
 import { useAtRest } from '../ui/hooks';
 import { BargainOffer } from './budget/BargainOffer';
 import { BudgetControl } from './budget/BudgetControl';
-import { ModeBar } from './ModeBar';
 import { Rows } from './rows/Rows';
 import { Totals } from './Totals';
-import { usePlans } from './usePlans';
+import { TurnImages } from './turn-images/TurnImages';
+import { type Plans, usePlans } from './usePlans';
 
 export function ContextPanel({ session }: { session: SessionListing }): ReactNode {
   const plans = usePlans(isLive(session));
@@ -30,16 +31,30 @@ export function ContextPanel({ session }: { session: SessionListing }): ReactNod
         <BudgetControl session={session} />
         <div className="context-figures">
           <Totals session={session} plans={plans} savings={savings} />
-          <BargainOffer key={session.id} session={session} plans={plans} />
+          <div className="context-remarks">
+            <BargainOffer key={session.id} session={session} plans={plans} />
+            <Unknowns plans={plans} />
+          </div>
         </div>
         <OptionsInUse budget={plans.whatIf ?? plans.conversation.budget} />
         {hasOwnLimits && <ProviderLine />}
       </div>
-      <ModeBar session={session} plans={plans} />
+      <TurnImages session={session} plans={plans} />
       <Rows session={session} plans={plans} savings={savings} />
       <Splitter pane="insights" />
       {isSettled ? <Insights session={session} plans={unhurried} /> : <div className="insights" />}
     </section>
+  );
+}
+
+function Unknowns({ plans: { model, conversation, asSent } }: { plans: Plans }): ReactNode {
+  // The turns grow in place. `asSent` is new when they do, and not when the slider moves.
+  const unknowns = useMemo(() => unknownsOf({ model, conversation }), [model, conversation, asSent]);
+  if (unknowns.length === 0) return null;
+  return (
+    <p className="hint truncated" title={unknowns.map(({ sentence }) => sentence).join('\n')}>
+      Not known: {unknowns.map(({ name }) => name).join(', ')}.
+    </p>
   );
 }
 

@@ -4,7 +4,7 @@ import { countOf } from '#shared/budget/selection';
 import { marginOf } from '#shared/findings/margin';
 import type { Forecast } from '#shared/forecast/forecast';
 import { describeSavings, type Savings } from '#shared/forecast/savings';
-import { formatBytes, formatCount, formatDollars, formatTokens, plural } from '#shared/format';
+import { formatBytes, formatCount, formatDollars, formatTokens } from '#shared/format';
 import { resultsKept } from '#shared/log/options';
 import { imageCount, imagesLeftBehind } from '#shared/log/transcript';
 import { areBytesExact, bytesSign } from '#shared/plan/style';
@@ -13,6 +13,7 @@ import { isInferred } from '../other-agents/evidence';
 import { useApp } from '../state/app';
 import { useLog } from '../state/log';
 import { useSelection } from '../state/selection';
+import { useDetails } from './details';
 import { reachingModel } from './image-status';
 import { PriceDialog } from './PriceDialog';
 import { savedAmount } from './saved';
@@ -35,18 +36,19 @@ export const Totals = memo(function Totals({
 }: TotalsProps & { savings?: Savings }): ReactNode {
   const { shown, asSent, whatIf } = plans;
   const index = (useSelection((selection) => selection.turn) ?? shown.length) - 1;
+  const hasDetails = useDetails();
   const plan = shown[index];
   const record = asSent[index];
   if (!plan || !record) return null;
 
   const { inputTokens, imageTokens, bytes } = plan;
   const hasUnknownImages = plan.model.plainTools && plan.model.maker !== 'anthropic';
-  const hasMargin = !resultsKept(plan.budget) && !unseenInput(plan);
+  const hasMargin = hasDetails && !resultsKept(plan.budget) && !unseenInput(plan);
   return (
     <dl className="totals">
       <Images plan={plan} />
       <Total
-        name="Est. input tokens"
+        name="Input tokens"
         value={
           <>
             ≈ {formatTokens(inputTokens)} {hasMargin && <ErrorMargin session={session} plans={plans} />}
@@ -57,14 +59,12 @@ export const Totals = memo(function Totals({
           ? difference(inputTokens, record.inputTokens, formatTokens)
           : hasUnknownImages
             ? 'by Claude’s rules'
-            : `${formatTokens(imageTokens)} in images`}
+            : hasDetails
+              ? `${formatTokens(imageTokens)} in images`
+              : 'estimated'}
       </Total>
-      <Total name="Request" value={bytesSign(plan) + formatBytes(bytes)}>
-        {whatIf
-          ? difference(bytes, record.bytes, formatBytes)
-          : areBytesExact(plan)
-            ? plural(bytes, 'byte')
-            : 'estimated'}
+      <Total name="Request size" value={bytesSign(plan) + formatBytes(bytes)}>
+        {whatIf ? difference(bytes, record.bytes, formatBytes) : areBytesExact(plan) ? 'exact' : 'estimated'}
       </Total>
       <SessionCost session={session} plans={plans} />
       {savings && <Saved savings={savings} />}
@@ -78,13 +78,12 @@ function Images({ plan }: { plan: Forecast }): ReactNode {
   const cleared = countOf(sent) - seen;
   const lost = conversation.history.lostAt(turn).length;
   const summarised = turn.start.images - imagesLeftBehind(turn);
-  const elided = imageCount(turn) - summarised - seen - cleared - lost;
   return (
     <Total
       name={turn.request ? `Images, turn ${turn.number}` : 'Images, next turn'}
       value={`${formatCount(seen)} of ${formatCount(imageCount(turn))}`}
     >
-      {cleared > 0 ? `≈ ${formatCount(cleared)} cleared` : `${formatCount(elided)} elided`}
+      {cleared > 0 ? `≈ ${formatCount(cleared)} cleared` : 'sent'}
       {summarised > 0 && <span title="From before the summary">, {formatCount(summarised)} earlier</span>}
       {lost > 0 && `, ${formatCount(lost)} lost`}
     </Total>
@@ -135,7 +134,10 @@ function SessionCost({
   if (typeof tried === 'number') {
     return (
       <Total name="Session would cost" value={`≈ ${formatDollars(tried)}`}>
-        {isBareHistory && model.takesMarks ? 'with our cache marks' : difference(tried, cost, formatDollars)}
+        {isBareHistory && model.takesMarks
+          ? 'with Afterimage’s caching'
+          : difference(tried, cost, formatDollars)}
+        {session.scripted && ', simulated'}
       </Total>
     );
   }

@@ -44,9 +44,9 @@ export function BargainOffer({ session, plans }: { session: SessionListing; plan
         <>
           <span
             className="truncated"
-            title="Simulated over the turns so far. Each would send every image that it sends at this budget."
+            title="Simulated over the turns so far. Images are then elided several at a time, which keeps the cache, and no turn sends fewer than now."
           >
-            {range} images: ≈ {formatDollars(bargain.saving)} cheaper, and never fewer.
+            Sending {range} images would cost ≈ {formatDollars(bargain.saving)} less.
           </span>
           <button type="button" className="link" onClick={() => chooseBudget(session, bargain.budget)}>
             Use {range}

@@ -36,6 +36,7 @@ export function Slider({
   return (
     <div
       className="sliding slider"
+      data-tour="slider"
       role="slider"
       tabIndex={0}
       aria-labelledby={labelledBy}

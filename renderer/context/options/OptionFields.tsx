@@ -78,6 +78,11 @@ export function OptionFields({
           />
         </Option>
       )}
+      {hasSlider && budget.keep !== 'all' && budget.keep > 1 && (
+        <span className="option-range hint">
+          To elide several images at a time, which keeps the cache for longer, drag “and at least” below N.
+        </span>
+      )}
     </div>
   );
 }

@@ -5,19 +5,20 @@ import { pinAt, pinnedImages } from '#shared/plan/pins';
 import type { TurnPlan } from '#shared/plan/plan';
 import { ImageStatuses, reachingModel } from '../image-status';
 import type { Plans } from '../usePlans';
-import { layOutStrip, MIN_SLOTS, type StripItem, widthOf } from './strip';
+import { layOutStrip, MIN_SLOTS, type StripItem, slotsIn, widthOf } from './strip';
 import { Tile } from './Tile';
 
 interface ImageStripProps {
   session: string;
   plans: Plans;
   plan: TurnPlan;
-  slots: number;
+  /** In pixels. */
+  room: number;
   /** The image that the keyboard is on. */
   cursor?: number;
 }
 
-export function ImageStrip({ session, plans, plan, slots, cursor }: ImageStripProps): ReactNode {
+export function ImageStrip({ session, plans, plan, room, cursor }: ImageStripProps): ReactNode {
   // Not the session's own history: with diffs switched, a what-if row numbers its images differently.
   const { images } = plan.conversation.history;
   const pinned = pinnedImages(plan);
@@ -25,6 +26,7 @@ export function ImageStrip({ session, plans, plan, slots, cursor }: ImageStripPr
   const { images: newest } = plan.turn.extent;
   // With pins, the newest could be folded to make room for them.
   const shown = [...pinned, ...(pinned.length > 0 ? [newest] : []), ...(cursor ? [cursor] : [])];
+  const slots = slotsIn(room, reaching);
   const items = layOutStrip(reaching, newest, slots, imagesLeftBehind(plan.turn), shown);
   const statuses = new ImageStatuses(plan, plans);
   return (

@@ -1,8 +1,9 @@
 import { type MouseEvent, memo, type ReactNode } from 'react';
+import type { SessionListing } from '#shared/app/contract';
 import { formatSelection } from '#shared/budget/selection';
 import type { Forecast } from '#shared/forecast/forecast';
 import type { TurnSaving } from '#shared/forecast/savings';
-import { formatBytes, formatCount } from '#shared/format';
+import { formatBytes, formatCount, plural } from '#shared/format';
 import { imageCount } from '#shared/log/transcript';
 import { totalInput } from '#shared/models/cost';
 import { pinnedImages } from '#shared/plan/pins';
@@ -10,22 +11,27 @@ import { bytesSign } from '#shared/plan/style';
 import { reportedUsage } from '../../other-agents/evidence';
 import { selectTurn } from '../../state/selection';
 import type { Plans } from '../usePlans';
-import { type Figures, type Flag, figuresOf } from './figures';
+import { type Figures, type Flag, figuresOf, reasoningLoss } from './figures';
 import { ImageStrip } from './ImageStrip';
-import { AskedCell, describeAsked, SavedCell } from './SavingCells';
+import { AskedCell, describeAsked, describeSaving, SavedCell } from './SavingCells';
+import type { TileActions } from './useTileActions';
+
+/** About what a badge takes from the images, in pixels. The tiles give way if it takes more. */
+const BADGE = { letter: 6, padding: 24 };
 
 interface RowProps {
-  session: string;
+  session: SessionListing;
   plans: Plans;
   index: number;
   top: number;
-  slots: number;
+  /** For the images and the badge, in pixels. */
+  room: number;
   selected: boolean;
+  hasDetails: boolean;
   saving?: TurnSaving;
   /** The image that the keyboard is on. */
   cursor?: number;
-  onOpen(plan: Forecast, image: number): void;
-  onPin(plan: Forecast, image: number): void;
+  onClick: TileActions['onClick'];
 }
 
 export function rowId(turn: number): string {
@@ -60,26 +66,25 @@ export const Row = memo(function Row({
   plans,
   index,
   top,
-  slots,
+  room,
   selected,
+  hasDetails,
   saving,
   cursor,
-  onOpen,
-  onPin,
+  onClick,
 }: RowProps): ReactNode {
   const plan = plans.shown[index];
   if (!plan) return null;
   const { number, request } = plan.turn;
-  const reported = reportedUsage(plan.turn);
   const figures = figuresOf(plan);
-  const differsFromRecord = plan.inputTokens !== plans.asSent[index]?.inputTokens;
+  const flags = [...figures.flags, ...reasoningLoss(plan, plans.shown[index - 1])];
+  const badgeWidth = flags[0] ? flags[0].label.length * BADGE.letter + BADGE.padding : 0;
+  const shownSaving = plans.whatIf ? undefined : saving;
 
-  const pick = ({ target }: MouseEvent): void => {
-    const { pins, opens } =
-      (target instanceof Element && target.closest<HTMLElement>('[data-pins], [data-opens]')?.dataset) || {};
-    if (pins) onPin(plan, Number(pins));
-    else selectTurn(request ? number : null);
-    if (opens) onOpen(plan, Number(opens));
+  const pick = (event: MouseEvent): void => {
+    const isPin = event.target instanceof Element && event.target.closest('[data-pins]');
+    if (!isPin) selectTurn(request ? number : null);
+    onClick(event, plan);
   };
 
   return (
@@ -89,7 +94,7 @@ export const Row = memo(function Row({
       id={rowId(number)}
       className={request ? 'row-columns row' : 'row-columns row next'}
       role="option"
-      aria-label={describe(plan, figures, saving)}
+      aria-label={describe(plan, { ...figures, flags }, saving)}
       aria-selected={selected}
       aria-posinset={number}
       aria-setsize={plans.shown.length}
@@ -98,29 +103,41 @@ export const Row = memo(function Row({
     >
       <span className="row-turn">{request ? number : 'Next'}</span>
       {saving && <AskedCell saving={saving} />}
-      <ImageStrip session={session} plans={plans} plan={plan} slots={slots} cursor={cursor} />
-      <span className="cell cell-reasoning">
-        <span>{figures.reasoning}</span>
-        <Flags flags={figures.flags} />
+      <span className="row-images">
+        <ImageStrip session={session.id} plans={plans} plan={plan} room={room - badgeWidth} cursor={cursor} />
+        <Flags flags={flags} />
       </span>
-      <span className="cell cell-tokens">
-        <span>{formatCount(plan.inputTokens)}</span>
-        <small className={differsFromRecord ? 'superseded' : undefined}>
-          {reported ? formatCount(totalInput(reported)) : '–'}
-        </small>
-      </span>
-      <span className="cell cell-bytes">
-        <span className="exact">{bytesSign(plan) + formatCount(plan.bytes)}</span>
-        <span className="rounded">{bytesSign(plan) + formatBytes(plan.bytes)}</span>
-      </span>
-      <span className="cell" title={figures.miss}>
-        <span>{figures.cost}</span>
-        <small>{figures.cached}</small>
-      </span>
-      {saving && <SavedCell saving={plans.whatIf ? undefined : saving} />}
+      <span className="cell cell-tokens">{formatCount(plan.inputTokens)}</span>
+      <span className="cell cell-bytes">{bytesSign(plan) + formatBytes(plan.bytes)}</span>
+      <span className="cell">{figures.cost ?? '–'}</span>
+      {saving && <SavedCell saving={shownSaving} />}
+      {hasDetails && (
+        <span className="row-details truncated" title={figures.miss}>
+          {[
+            shownSaving && describeSaving(shownSaving),
+            figures.reasoning && `reasoning: ${figures.reasoning}`,
+            figures.cached,
+            describeReported(plan, plans.asSent[index], session),
+            bytesSign(plan) + plural(plan.bytes, 'byte'),
+          ]
+            .filter(Boolean)
+            .join(' · ')}
+        </span>
+      )}
     </div>
   );
 });
+
+/** The count belongs to the request as it was sent, which may not be the one that the row shows. */
+function describeReported(
+  plan: Forecast,
+  record: Forecast | undefined,
+  { scripted }: SessionListing,
+): string | undefined {
+  const usage = reportedUsage(plan.turn);
+  const when = plan.inputTokens === record?.inputTokens ? '' : ' as sent';
+  return usage && `${plural(totalInput(usage), 'token')} ${scripted ? 'simulated' : 'reported'}${when}`;
+}
 
 /** There is room for one, so it stands for the rest. */
 function Flags({ flags }: { flags: Flag[] }): ReactNode {

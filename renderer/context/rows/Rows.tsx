@@ -1,197 +1,109 @@
-import {
-  type CSSProperties,
-  type KeyboardEvent,
-  memo,
-  type ReactNode,
-  useCallback,
-  useRef,
-  useState,
-} from 'react';
-import { resultsKept } from '#shared/log/options';
-import { pinAt, pinnedImages } from '#shared/plan/pins';
-import type { TurnPlan } from '#shared/plan/plan';
 import './rows.css';
+import { type CSSProperties, type KeyboardEvent, memo, type ReactNode, useRef } from 'react';
 import type { SessionListing } from '#shared/app/contract';
-import type { Forecast } from '#shared/forecast/forecast';
 import type { Savings } from '#shared/forecast/savings';
-import { isLive, setPin } from '../../state/commands';
+import { isLive } from '../../state/commands';
 import { useWidth } from '../../ui/hooks';
 import { Empty } from '../../ui/PaneState';
 import { useTurnList, walkTurns } from '../../ui/useTurnList';
-import { IMAGE_STATUSES, ImageStatuses } from '../image-status';
+import { useDetails } from '../details';
 import type { Plans } from '../usePlans';
-import { ImageViewer } from '../viewer/ImageViewer';
+import { Headings } from './Headings';
 import { Row, rowId } from './Row';
-import { FOLD_SLOTS, MIN_SLOTS } from './strip';
-import { useTileCursor } from './useTileCursor';
-
-function Legend({ plan: { budget, turn } }: { plan: TurnPlan }): ReactNode {
-  return (
-    <span className="legend">
-      <span className="key sent">Sent</span>
-      {budget.diff && <span className="key sent diff">Diff</span>}
-      {resultsKept(budget) ? (
-        <span className="key cleared">Cleared</span>
-      ) : (
-        <>
-          <span className="key elided">Elided</span>
-          <span className="key unseen">Never seen</span>
-        </>
-      )}
-      {turn.start.images > 0 && !turn.isFresh && <span className="key summarised">Summarised</span>}
-    </span>
-  );
-}
-
-/** For a screen reader, which cannot see the keyboard's place among the tiles. */
-function describeCursor(plan: TurnPlan, plans: Plans, image: number): string {
-  const status = IMAGE_STATUSES[new ImageStatuses(plan, plans).of(image)];
-  if (pinnedImages(plan).includes(image)) return `Image ${image}: pinned, ${status}. Space unpins it.`;
-  return `Image ${image}: ${status}.${pinAt(plan, image) === undefined ? '' : ' Space pins it.'}`;
-}
+import { FOLD_SLOTS, slotWidthIn } from './strip';
+import { useTileActions } from './useTileActions';
 
 const ROW_HEIGHT = 38;
-/** A tile and the gap after it, where there is room. */
-const SLOT_WIDTH = 50;
+const DETAILS_HEIGHT = 20;
 
-export const Rows = memo(function Rows({
-  session,
-  plans,
-  savings,
-}: {
+interface RowsProps {
   session: SessionListing;
   plans: Plans;
   savings?: Savings;
-}): ReactNode {
-  const { scroller, list, selected } = useTurnList(plans.shown.length, ROW_HEIGHT);
-  const [opened, setOpened] = useState<{ plan: Forecast; image: number }>();
-  const open = useCallback((plan: Forecast, image: number): void => setOpened({ plan, image }), []);
-  const stripHeading = useRef<HTMLSpanElement>(null);
+}
+
+export const Rows = memo(function Rows({ session, plans, savings }: RowsProps): ReactNode {
+  const hasDetails = useDetails();
+  const stripHeading = useRef<HTMLDivElement>(null);
   const room = useWidth(stripHeading);
-  const slot = Math.min(SLOT_WIDTH, Math.floor(room / MIN_SLOTS));
   const metrics = {
     '--row': `${ROW_HEIGHT}px`,
-    '--slot': `${slot}px`,
+    '--details': `${hasDetails ? DETAILS_HEIGHT : 0}px`,
+    '--slot': `${slotWidthIn(room)}px`,
     '--fold-slots': FOLD_SLOTS,
+    '--cost': session.scripted ? '86px' : '66px',
   } as CSSProperties;
-  const current = selected ?? plans.shown.length;
-  const currentPlan = plans.shown[current - 1];
-  const cursor = useTileCursor(currentPlan);
-  // It does what the tile offers, though a row as sent shows the pins of its own time.
-  const pin = useCallback(
-    (plan: Forecast, image: number): void => {
-      const number = pinAt(plan, image);
-      if (number !== undefined) setPin(session, number, !pinnedImages(plan).includes(image));
-    },
-    [session],
-  );
-
-  function onKeyDown(event: KeyboardEvent): void {
-    const image = cursor.image ?? currentPlan?.turn.extent.images;
-    const act = { Enter: open, ' ': pin }[event.key];
-    if (act && currentPlan && image) {
-      // Or the same press would scroll the list, or go on to the viewer's first button.
-      event.preventDefault();
-      act(currentPlan, image);
-    } else if (!cursor.move(event)) {
-      if (event.key === 'Escape') cursor.clear();
-      walkTurns(event, isLive(session));
-    }
-  }
-
   return (
     <div className={savings ? 'rows compared' : 'rows'} style={metrics}>
-      <div className="row-columns row-headings" aria-hidden="true">
-        <span>Turn</span>
-        {savings && (
-          <span className="cell cell-asked" title="What the agent asked to send, before the proxy applied N">
-            Asked
-          </span>
-        )}
-        <span ref={stripHeading}>{currentPlan && <Legend plan={currentPlan} />}</span>
-        <FigureHeadings scripted={session.scripted} priced={plans.model.price !== null} />
-        {savings && (
-          <span
-            className="cell cell-saved"
-            title="An estimate of what the turn saved, over the running total"
-          >
-            <span>≈ Saved</span>
-            <small>{savings.saved.cost === null ? 'tokens' : 'so far'}</small>
-          </span>
-        )}
-      </div>
+      <Headings session={session} plans={plans} savings={savings} stripRef={stripHeading} />
       {plans.shown.length === 0 && (
         <Empty title="No turns yet">Each request gets a row, with the images that it sends.</Empty>
       )}
+      {/* The list measures its rows once, so another height needs another list. */}
+      <List
+        key={String(hasDetails)}
+        session={session}
+        plans={plans}
+        savings={savings}
+        room={room}
+        hasDetails={hasDetails}
+      />
+    </div>
+  );
+});
+
+function List({
+  session,
+  plans,
+  savings,
+  room,
+  hasDetails,
+}: RowsProps & { room: number; hasDetails: boolean }): ReactNode {
+  const { scroller, list, selected } = useTurnList(
+    plans.shown.length,
+    ROW_HEIGHT + (hasDetails ? DETAILS_HEIGHT : 0),
+  );
+  const current = selected ?? plans.shown.length;
+  const { cursor, listeners, onClick, overlays } = useTileActions(session, plans, plans.shown[current - 1]);
+
+  function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
+    listeners.onKeyDown(event);
+    walkTurns(event, isLive(session));
+  }
+
+  return (
+    <>
       <div
         ref={scroller}
         hidden={plans.shown.length === 0}
         className="rows-scroller"
         role="listbox"
         aria-label="Turns"
+        data-tour="rows"
         aria-activedescendant={rowId(current)}
         tabIndex={0}
+        {...listeners}
         onKeyDown={onKeyDown}
-        onPointerDown={cursor.clear}
       >
         <div className="virtual-list" style={{ height: list.getTotalSize() }}>
           {list.getVirtualItems().map(({ index, start }) => (
             <Row
               key={index}
-              session={session.id}
+              session={session}
               plans={plans}
               index={index}
               top={start}
-              slots={Math.floor(room / SLOT_WIDTH)}
+              room={room}
               selected={index + 1 === current}
+              hasDetails={hasDetails}
               saving={savings?.turns[index]}
-              cursor={index + 1 === current ? cursor.image : undefined}
-              onOpen={open}
-              onPin={pin}
+              cursor={index + 1 === current ? cursor : undefined}
+              onClick={onClick}
             />
           ))}
         </div>
       </div>
-      <p className="cursor-words" aria-live="polite">
-        {currentPlan && cursor.image && describeCursor(currentPlan, plans, cursor.image)}
-      </p>
-      {opened && (
-        <ImageViewer
-          session={session.id}
-          images={opened.plan.conversation.history.images}
-          plans={opened.plan.turn.request ? plans.shown : plans.asSent}
-          first={opened.image}
-          onClose={() => setOpened(undefined)}
-        />
-      )}
-    </div>
-  );
-});
-
-function FigureHeadings({ scripted, priced }: { scripted?: boolean; priced: boolean }): ReactNode {
-  return (
-    <>
-      <span
-        className="cell cell-reasoning"
-        title="Whether the model still has its earlier thinking, in blocks, over any note on the turn"
-      >
-        <span>Reasoning</span>
-        <small>notes</small>
-      </span>
-      <span
-        className="cell cell-tokens"
-        title="Input tokens: the estimate, over the count of the request as it was sent"
-      >
-        <span>≈ Tokens</span>
-        <small>{scripted ? 'simulated' : 'reported'}</small>
-      </span>
-      <span className="cell cell-bytes" title="The exact length of the request’s body">
-        Bytes
-      </span>
-      <span className="cell" title="The turn’s cost, over the share of its input that is read from the cache">
-        <span>{priced ? 'Cost' : 'Cache'}</span>
-        {priced && <small>cached</small>}
-      </span>
+      {overlays}
     </>
   );
 }

@@ -21,11 +21,9 @@ export function describeAsked({ asked }: TurnSaving): string {
 }
 
 export function AskedCell({ saving }: { saving: TurnSaving }): ReactNode {
-  const { images, bytes } = saving.asked;
   return (
     <span className="cell cell-asked" title={`The agent asked to send ${describe(saving.asked)}.`}>
-      <span>{plural(images, 'image')}</span>
-      <small>{formatBytes(bytes)}</small>
+      {plural(saving.asked.images, 'image')}
     </span>
   );
 }
@@ -35,12 +33,11 @@ function signed(figures: Figures): string {
   return saved ? (saved.isLoss ? '−' : '') + saved.amount.replace(' tokens', '') : '–';
 }
 
+export function describeSaving({ asked, soFar }: TurnSaving): string {
+  return `${formatBytes(asked.bytes)} asked · ${signed(soFar)} saved so far`;
+}
+
 /** Blank beside a what-if, whose figures it does not belong to. */
 export function SavedCell({ saving }: { saving?: TurnSaving }): ReactNode {
-  return (
-    <span className="cell cell-saved">
-      {saving && <span>{signed(saving.saved)}</span>}
-      {saving && <small>{signed(saving.soFar)}</small>}
-    </span>
-  );
+  return <span className="cell cell-saved">{saving && signed(saving.saved)}</span>;
 }

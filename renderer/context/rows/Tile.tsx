@@ -1,6 +1,7 @@
-import { memo, type ReactNode, useState } from 'react';
+import './tile.css';
+import { memo, type ReactNode, useRef, useState } from 'react';
 import type { ImageVariant } from '#shared/app/contract';
-import { formatBytes } from '#shared/format';
+import { formatBytes, formatCount } from '#shared/format';
 import { formatSize } from '#shared/geometry';
 import type { ImageEntry } from '#shared/log/history';
 import { imageUrl } from '../../host';
@@ -9,6 +10,7 @@ import { useAtRest } from '../../ui/hooks';
 import { Icon } from '../../ui/Icon';
 import { ABSENCES } from '../../ui/Screenshot';
 import { IMAGE_STATUSES, type ImageStatus } from '../image-status';
+import { Magnified } from './Magnified';
 
 interface TileProps {
   session: string;
@@ -19,6 +21,8 @@ interface TileProps {
   /** The row takes the click. */
   canPin?: boolean;
   hasCursor?: boolean;
+  /** How many later images it stands for as well. */
+  beneath?: number;
 }
 
 const loaded = new Set<string>();
@@ -39,24 +43,29 @@ export const Tile = memo(function Tile({
   isPinned,
   canPin,
   hasCursor,
+  beneath = 0,
 }: TileProps): ReactNode {
   const [unloadable, setUnloadable] = useState(false);
+  const [isPointedAt, setPointedAt] = useState(false);
+  const tile = useRef<HTMLSpanElement>(null);
   const { kind, ref, absence } = image;
   // A drag sweeps past hundreds of tiles, and each new thumbnail is work for the main process.
   const isDue = useAtRest(true, !usePreview.getState().held || loaded.has(ref.id));
-  const file = unloadable ? 'Its file is missing or unreadable' : describe({ image, original });
+  const hasPixels = !absence && !unloadable && status !== 'lost';
   return (
     <span
+      ref={tile}
       className={`tile ${status}${kind === 'diff' ? ' diff' : ''}`}
       data-image={number}
       data-pinned={isPinned || undefined}
       data-cursor={hasCursor || undefined}
       data-opens={number}
-      title={`Image ${number}: ${isPinned ? 'pinned, ' : ''}${IMAGE_STATUSES[status]}. ${file}.`}
+      onPointerEnter={({ pointerType }) => setPointedAt(pointerType !== 'touch')}
+      onPointerLeave={() => setPointedAt(false)}
     >
       {absence ? (
         <span className="tile-blank">{ABSENCES[absence.reason].tag}</span>
-      ) : unloadable || status === 'lost' ? (
+      ) : !hasPixels ? (
         <span className="tile-missing">{status === 'lost' ? 'lost' : 'missing'}</span>
       ) : (
         isDue && (
@@ -82,6 +91,19 @@ export const Tile = memo(function Tile({
         />
       )}
       <span className="tile-number">{number}</span>
+      {(isPointedAt || hasCursor) && variant === 'thumbnail' && (
+        <Magnified tile={tile} session={session} image={hasPixels ? ref : undefined}>
+          <p>
+            <strong>Image {number}</strong> · {isPinned && 'pinned, '}
+            {IMAGE_STATUSES[status]}
+          </p>
+          <p className="hint">
+            {unloadable ? 'Its file is missing or unreadable' : describe({ image, original })}.
+            {beneath > 0 && ` ${formatCount(beneath)} more under it.`}
+            {canPin && !isPinned && status !== 'sent' && ' Pin it to keep sending it.'}
+          </p>
+        </Magnified>
+      )}
     </span>
   );
 });

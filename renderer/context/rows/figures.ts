@@ -38,7 +38,7 @@ export function figuresOf(row: Forecast): Figures {
   const clearing = isReported ? reportedClearing(row) : expectedClearing(row);
   return {
     cost: row.cost === null ? undefined : `${isReported ? '' : '≈ '}${formatDollars(row.cost)}`,
-    cached: isCacheKnown(row) ? cached : '? cached',
+    cached: isCacheKnown(row) ? cached : 'cache not known',
     miss: isCacheKnown(row) ? missOf(row)?.detail : 'Whether the server caches is not known.',
     reasoning: describeReasoning(row),
     flags: [
@@ -52,6 +52,20 @@ export function figuresOf(row: Forecast): Figures {
       ...inference(row),
     ],
   };
+}
+
+function droppedThoughts(row: Forecast): number {
+  const reported = shownUsage(row).isReported ? row.turn.reply?.droppedThinking : undefined;
+  return reported ?? row.reasoning.dropped;
+}
+
+/** Once reasoning is being lost, it is lost on most turns. Only the turn on which that starts is flagged. */
+export function reasoningLoss(row: Forecast, previous: Forecast | undefined): Flag[] {
+  if (droppedThoughts(row) === 0 || (previous && droppedThoughts(previous) > 0)) return [];
+  const detail =
+    'This model ties its thinking to the exact prompt before it. Eliding an image edits that prompt, so the ' +
+    'thinking that follows the image is dropped. Details shows how much, turn by turn.';
+  return [{ label: 'Loses reasoning', detail, tone: 'warning' }];
 }
 
 function byHand({ turn }: Forecast): Flag[] {

@@ -5,6 +5,21 @@ export const FOLD_SLOTS = 2;
 /** Room for two folds and a tile or two. */
 export const MIN_SLOTS = 2 * (FOLD_SLOTS + 1);
 
+/** A tile and the gap after it, in pixels: as usual, and when it narrows so that more sent images show. */
+const SLOT_WIDTH = 48;
+const NARROW_SLOT_WIDTH = 32;
+
+/** The usual width, stretched so that a whole number of slots fills `room`. */
+export function slotWidthIn(room: number): number {
+  return room / Math.max(MIN_SLOTS, Math.floor(room / SLOT_WIDTH));
+}
+
+/** How many slots to cut `room` pixels into. Tiles narrow before a sent image is folded. */
+export function slotsIn(room: number, sent: Selection): number {
+  const needed = countOf(sent) + sent.length * FOLD_SLOTS;
+  return Math.floor(Math.max(room / SLOT_WIDTH, Math.min(needed, room / NARROW_SLOT_WIDTH)));
+}
+
 export type StripItem =
   { kind: 'tile'; image: number } | { kind: 'fold'; first: number; last: number; sent: number };
 

@@ -84,7 +84,7 @@ export function ImageViewer({
       onClose={onClose}
       onKeyDown={onKeyDown}
     >
-      <div className="viewer-tools">
+      <div className="viewer-tools" data-viewing={number}>
         <Tool label="Previous" spent={number === 1} onUse={() => step(-1)}>
           ←
         </Tool>
