@@ -34,7 +34,7 @@ function linesIn(group: string): Line[] {
 
 export function ShortcutsDialog(): ReactNode {
   return (
-    <Dialog title="Keyboard shortcuts" className="shortcuts" onClose={closeDialog}>
+    <Dialog title="Keyboard shortcuts" className="wide shortcuts" onClose={closeDialog}>
       <div className="shortcut-groups">
         {GROUPS.map((group) => (
           <Group key={group} title={group} lines={linesIn(group)} />

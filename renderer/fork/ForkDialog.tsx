@@ -9,19 +9,20 @@ import { conversationBefore, SCRIPTED_THINKING, whyNoFork } from '#shared/replay
 import { gapsInRebuild } from '#shared/replay/gaps';
 import { commandOf, isDeed, planRebuild } from '#shared/replay/rebuild';
 import { otherModel } from '#shared/variant/edits';
-import { OptionFields } from '../context/options/OptionFields';
 import { PinsField } from '../context/options/PinsField';
 import { changesIn, draftAfter, draftReachesOut } from '../network/draft';
 import { NetworkFields } from '../network/NetworkFields';
 import { askToNotify } from '../notices/permission';
 import { Commands, Gaps } from '../replay/ReplayDialog';
+import { KeepField, OptionsFold, SystemPromptField } from '../sessions/fields';
 import { ModelField } from '../settings/ModelField';
-import { missingFrom, showSetup, useApp } from '../state/app';
+import { NeedsSetup } from '../setup/NeedsSetup';
+import { missingFrom, useApp } from '../state/app';
 import { openSession, service } from '../state/link';
 import { useConversation } from '../state/log';
-import { CloseButton, Dialog, DialogActions } from '../ui/Dialog';
-import { Field, Problem, Switch, unfold, useSubmit } from '../ui/form';
-import { NumberText } from '../ui/NumberField';
+import { Dialog, DialogActions, RefusalDialog } from '../ui/Dialog';
+import { Fold } from '../ui/Fold';
+import { Field, Problem, useSubmit } from '../ui/form';
 import { KEEPS } from '../ui/number-kinds';
 import { closeFork, type ForkStart, useForking } from './open';
 
@@ -39,12 +40,9 @@ function Checked({ session, start }: ForkProps): ReactNode {
   const conversation = useConversation();
   const refusal = whyNoFork(conversation, start.turn);
   return refusal ? (
-    <Dialog title="This session cannot be forked" onClose={closeFork}>
-      <p>{refusal}</p>
-      <div className="dialog-actions">
-        <CloseButton primary>Close</CloseButton>
-      </div>
-    </Dialog>
+    <RefusalDialog title="This session cannot be forked" onClose={closeFork}>
+      {refusal}
+    </RefusalDialog>
   ) : (
     <Dialog title={`Fork from turn ${start.turn}`} onClose={closeFork}>
       <Form session={session} start={start} conversation={conversation} />
@@ -66,6 +64,7 @@ function Form({ session, start, conversation }: ForkProps & { conversation: Conv
   const [reach, setReach] = useState(() => draftAfter(session.sandbox));
   const [recall, setRecall] = useState(past.next.envelope.setup.numberAt !== undefined);
   const models = useApp((app) => app.settings.models);
+  const missing = useApp((app) => missingFrom(app.readiness).join(' and '));
   const { setup } = past.next.envelope;
   const { plainTools } = otherModel(setup, { model }, models) ?? setup;
   const repeatsOutThere = draftReachesOut(reach) && deeds.length > 0;
@@ -114,26 +113,36 @@ function Form({ session, start, conversation }: ForkProps & { conversation: Conv
       {!answer && (
         <>
           <div className="field-pair">
-            <Field label="Only send N most recent images" hint="A number, or All.">
-              {(control) => <NumberText {...control} required kind={KEEPS} text={keep} onText={setKeep} />}
-            </Field>
+            <KeepField text={keep} onText={setKeep} />
             <PinsField images={past.history.images.length} text={pins} onText={setPins} />
           </div>
-          <ModelField model={model} onChange={setModel} />
-          <Words label="Add to the system prompt" words={system} onChange={setSystem} />
-          <Words label={`Message to send with turn ${turn}`} words={message} onChange={setMessage} />
-          <details className="new-session-options" onInvalid={unfold}>
-            <summary>Options</summary>
-            <OptionFields
-              budget={{ ...budget, keep: KEEPS.read(keep) ?? budget.keep }}
-              onChange={setBudget}
-              canClear={!plainTools}
-            />
-          </details>
+          <Field label={`Message to send with turn ${turn}`}>
+            {(control) => (
+              <textarea
+                {...control}
+                className="fork-words"
+                placeholder="Optional"
+                value={message}
+                onChange={(event) => setMessage(event.target.value)}
+              />
+            )}
+          </Field>
         </>
       )}
-      <Switch label="Recall elided images" on={recall} onChange={setRecall} />
       <NetworkFields draft={reach} onChange={setReach} />
+      <OptionsFold
+        budget={answer ? undefined : { ...budget, keep: KEEPS.read(keep) ?? budget.keep }}
+        onBudget={setBudget}
+        canClear={!plainTools}
+        recall={recall}
+        onRecall={setRecall}
+      />
+      {!answer && (
+        <Fold title="Model and prompt" chosen={[model, ...(system.trim() ? ['an added prompt'] : [])]}>
+          <ModelField model={model} onChange={setModel} />
+          <SystemPromptField text={system} onText={setSystem} />
+        </Fold>
+      )}
       {repeatsOutThere && (
         <p className="note tone-warning">
           <strong>The actions will be done again out there.</strong> A form may be sent twice, or an order
@@ -145,51 +154,11 @@ function Form({ session, start, conversation }: ForkProps & { conversation: Conv
       )}
       <Gaps title="What cannot be repeated" gaps={gapsInRebuild(past)} />
       <Problem text={problem} />
-      <Actions submit={repeatsOutThere ? 'Repeat them and fork' : 'Fork'} busy={busy} />
-    </form>
-  );
-}
-
-function Words({
-  label,
-  words,
-  onChange,
-}: {
-  label: string;
-  words: string;
-  onChange(words: string): void;
-}): ReactNode {
-  return (
-    <Field label={label}>
-      {(control) => (
-        <textarea
-          {...control}
-          className="fork-words"
-          placeholder="Optional"
-          value={words}
-          onChange={(event) => onChange(event.target.value)}
-        />
+      {missing ? (
+        <NeedsSetup onClose={closeFork}>A fork needs {missing}.</NeedsSetup>
+      ) : (
+        <DialogActions submit={repeatsOutThere ? 'Repeat them and fork' : 'Fork'} busy={busy} />
       )}
-    </Field>
-  );
-}
-
-function Actions({ submit, busy }: { submit: string; busy: boolean }): ReactNode {
-  const missing = useApp((app) => missingFrom(app.readiness).join(' and '));
-  if (!missing) return <DialogActions submit={submit} busy={busy} />;
-  const setUp = (): void => {
-    closeFork();
-    showSetup();
-  };
-  return (
-    <>
-      <p className="note tone-warning">A fork needs {missing}.</p>
-      <div className="dialog-actions">
-        <CloseButton>Cancel</CloseButton>
-        <button type="button" className="button primary" onClick={setUp}>
-          Set up
-        </button>
-      </div>
-    </>
+    </form>
   );
 }

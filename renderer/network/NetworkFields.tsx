@@ -25,7 +25,7 @@ export function NetworkFields({ draft, onChange }: NetworkFieldsProps): ReactNod
   return (
     <div className="network-fields">
       <div className="field">
-        <span className="network-label" aria-hidden>
+        <span className="field-label" aria-hidden>
           Network
         </span>
         <Segments

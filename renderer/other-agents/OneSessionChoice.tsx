@@ -3,9 +3,10 @@ import { Switch } from '../ui/form';
 
 export function OneSessionChoice(choice: { on: boolean; onChange(on: boolean): void }): ReactNode {
   return (
-    <div>
-      <Switch label="Take all requests as one session" {...choice} />
-      <p className="hint">For an agent that writes a fresh prompt at each step.</p>
-    </div>
+    <Switch
+      label="Take all requests as one session"
+      hint="For an agent that writes a fresh prompt at each step."
+      {...choice}
+    />
   );
 }

@@ -1,9 +1,11 @@
 import './other-agents.css';
-import { type ClipboardEvent, type ReactNode, useRef } from 'react';
+import type { ClipboardEvent, ReactNode } from 'react';
 import type { ImportReport } from '#shared/app/contract';
 import { formatBytes, plural } from '#shared/format';
 import { closeDialog } from '../state/app';
 import { CloseButton, Dialog } from '../ui/Dialog';
+import { FilePicker } from '../ui/FilePicker';
+import { Fold } from '../ui/Fold';
 import { Problem, ProblemList } from '../ui/form';
 import { pastedText, pickedFiles, transferred } from './files';
 import { importLog, type Progress, resetImport, useImport, useOneSession, usePastedLog } from './importing';
@@ -29,6 +31,10 @@ export function OpenLogDialog(): ReactNode {
   );
 }
 
+function openPicked(files: File[]): void {
+  void importLog(pickedFiles(files));
+}
+
 function Choices({ problem }: { problem?: string }): ReactNode {
   const typed = usePastedLog();
   const isOneSession = useOneSession();
@@ -38,18 +44,24 @@ function Choices({ problem }: { problem?: string }): ReactNode {
       <div className="drop-well">
         <strong>Drop a file or a run folder anywhere in the window</strong>
         <div>
-          <Picker>Choose files…</Picker>
-          <Picker folder>Choose a folder…</Picker>
+          <FilePicker takes="files" onPick={openPicked}>
+            Choose files…
+          </FilePicker>
+          <FilePicker takes="folder" onPick={openPicked}>
+            Choose a folder…
+          </FilePicker>
         </div>
+        <p className="hint">Nothing is sent to the API.</p>
       </div>
       <PasteWell text={typed} />
       <OneSessionChoice on={isOneSession} onChange={(on) => useOneSession.setState(on)} />
-      <p className="hint">
-        An Afterimage .zip export; Anthropic, OpenAI, Gemini and Bedrock requests as JSON, HAR or VCR
-        cassettes; logs of Claude Code, Codex, browser-use, Inspect, cua, Anthropic’s sample, desktest,
-        OSWorld and Agent TARS; an Agents SDK database, with its <code>-wal</code> file. Nothing is sent to
-        the API.
-      </p>
+      <Fold title="Which logs can be opened">
+        <p className="hint">
+          An Afterimage .zip export; Anthropic, OpenAI, Gemini and Bedrock requests as JSON, HAR or VCR
+          cassettes; logs of Claude Code, Codex, browser-use, Inspect, cua, Anthropic’s sample, desktest,
+          OSWorld and Agent TARS; an Agents SDK database, with its <code>-wal</code> file.
+        </p>
+      </Fold>
       <div className="dialog-actions">
         <CloseButton>Cancel</CloseButton>
         {typed.trim() !== '' && (
@@ -91,25 +103,6 @@ function PasteWell({ text }: { text: string }): ReactNode {
       onChange={(event) => usePastedLog.setState(event.target.value)}
       onPaste={openPaste}
     />
-  );
-}
-
-function Picker({ folder, children }: { folder?: boolean; children: string }): ReactNode {
-  const input = useRef<HTMLInputElement>(null);
-  return (
-    <>
-      <button type="button" className="button" onClick={() => input.current?.click()}>
-        {children}
-      </button>
-      <input
-        ref={input}
-        type="file"
-        multiple
-        hidden
-        {...(folder && { webkitdirectory: '' })}
-        onChange={({ target }) => target.files && importLog(pickedFiles(target.files))}
-      />
-    </>
   );
 }
 

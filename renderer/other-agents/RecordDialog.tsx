@@ -3,9 +3,11 @@ import { type ReactNode, useState } from 'react';
 import type { ProxyStatus } from '#shared/app/contract';
 import { proxyVariables } from '#shared/app/snippet';
 import { plural } from '#shared/format';
+import { KeepField } from '../sessions/fields';
 import { closeDialog, useApp } from '../state/app';
 import { service } from '../state/link';
 import { CloseButton, Dialog, DialogActions } from '../ui/Dialog';
+import { Fold } from '../ui/Fold';
 import { Field, Problem, ProblemList, useSubmit } from '../ui/form';
 import { NumberText } from '../ui/NumberField';
 import { KEEPS, wholeNumbers } from '../ui/number-kinds';
@@ -47,9 +49,18 @@ function StartForm(): ReactNode {
         goes. Its key is forwarded and never stored.
       </p>
       <div className="field-pair proxy-fields">
+        <KeepField text={keepText} onText={setKeepText} whenEmpty="Pass requests unchanged" />
+        <Field label="Port">
+          {(control) => (
+            <NumberText {...control} placeholder="Any free one" kind={PORTS} text={port} onText={setPort} />
+          )}
+        </Field>
+      </div>
+      <OneSessionChoice on={oneSession} onChange={setOneSession} />
+      <Fold title="Destination" chosen={[upstream]}>
         <Field
-          label="Upstream"
-          hint="Where requests go on to. With Anthropic’s address, OpenAI’s and Google’s go to their own."
+          label="Send requests on to"
+          hint="With Anthropic’s address, OpenAI’s and Google’s go to their own."
         >
           {(control) => (
             <input
@@ -60,27 +71,7 @@ function StartForm(): ReactNode {
             />
           )}
         </Field>
-        <Field label="Port">
-          {(control) => (
-            <NumberText {...control} placeholder="Any free one" kind={PORTS} text={port} onText={setPort} />
-          )}
-        </Field>
-      </div>
-      <Field
-        label="Only send N most recent images"
-        hint="Leave it empty to change nothing. The slider sets it mid-run."
-      >
-        {(control) => (
-          <NumberText
-            {...control}
-            placeholder="Pass requests unchanged"
-            kind={KEEPS}
-            text={keepText}
-            onText={setKeepText}
-          />
-        )}
-      </Field>
-      <OneSessionChoice on={oneSession} onChange={setOneSession} />
+      </Fold>
       <Problem text={problem} />
       <DialogActions submit="Start recording" busy={busy} />
     </form>

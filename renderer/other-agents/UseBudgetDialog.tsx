@@ -34,7 +34,7 @@ function UseBudgetDialog({ budget, onClose }: { budget: Budget; onClose(): void 
   return (
     <Dialog
       title={`Use N = ${formatKeep(budget.keep)} in your own agent`}
-      className="use-budget"
+      className="wide use-budget"
       onClose={onClose}
     >
       <section>

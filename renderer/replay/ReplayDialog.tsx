@@ -9,11 +9,12 @@ import { describeGap, type Gap, gapsIn } from '#shared/replay/gaps';
 import { type ActionKind, kindOf, planReplay, type ReplayPlan, shellCommand } from '#shared/replay/steps';
 import { changesIn, draftAfter, draftReachesOut } from '../network/draft';
 import { NetworkFields } from '../network/NetworkFields';
-import { showSetup, useApp } from '../state/app';
+import { NeedsSetup } from '../setup/NeedsSetup';
+import { useApp } from '../state/app';
 import { openSession, service } from '../state/link';
 import { useConversation } from '../state/log';
 import { clipped } from '../ui/clipped';
-import { CloseButton, Dialog, DialogActions } from '../ui/Dialog';
+import { Dialog, DialogActions, RefusalDialog } from '../ui/Dialog';
 import { Problem, useSubmit } from '../ui/form';
 
 const NOUNS: [ActionKind, string][] = [
@@ -30,6 +31,7 @@ interface ReplayDialogProps {
 export function ReplayDialog({ session, onClose }: ReplayDialogProps): ReactNode {
   const conversation = useConversation();
   const docker = useApp((app) => app.readiness?.docker);
+  const engine = useApp((app) => ENGINE_NAMES[app.settings.engine]);
   const plan = planReplay(conversation);
   const [reach, setReach] = useState(() => draftAfter(session.sandbox));
   const { submit, busy, problem } = useSubmit(async () => {
@@ -43,12 +45,9 @@ export function ReplayDialog({ session, onClose }: ReplayDialogProps): ReactNode
 
   if (plan.refusal) {
     return (
-      <Dialog title="This session cannot be replayed" onClose={onClose}>
-        <p>{plan.refusal}</p>
-        <div className="dialog-actions">
-          <CloseButton primary>Close</CloseButton>
-        </div>
-      </Dialog>
+      <RefusalDialog title="This session cannot be replayed" onClose={onClose}>
+        {plan.refusal}
+      </RefusalDialog>
     );
   }
 
@@ -82,7 +81,9 @@ export function ReplayDialog({ session, onClose }: ReplayDialogProps): ReactNode
         <Gaps title="Where the replay cannot be faithful" gaps={gapsIn(conversation)} />
         <Problem text={problem} />
         {docker?.ready === false ? (
-          <NoEngine problem={docker.problem} onClose={onClose} />
+          <NeedsSetup onClose={onClose}>
+            <strong>A replay needs {engine}.</strong> {docker.problem}
+          </NeedsSetup>
         ) : (
           <DialogActions submit="Replay" busy={busy} />
         )}
@@ -127,26 +128,5 @@ export function Gaps({ title, gaps }: { title: string; gaps: Gap[] }): ReactNode
         ))}
       </ul>
     </div>
-  );
-}
-
-function NoEngine({ problem, onClose }: { problem: string; onClose(): void }): ReactNode {
-  const engine = useApp((app) => ENGINE_NAMES[app.settings.engine]);
-  const setUp = (): void => {
-    onClose();
-    showSetup();
-  };
-  return (
-    <>
-      <p className="note tone-warning">
-        <strong>A replay needs {engine}.</strong> {problem}
-      </p>
-      <div className="dialog-actions">
-        <CloseButton>Cancel</CloseButton>
-        <button type="button" className="button primary" onClick={setUp}>
-          Set up {engine}
-        </button>
-      </div>
-    </>
   );
 }

@@ -5,7 +5,6 @@ import { Rules } from '#shared/log/rules';
 import { chosenModel } from '#shared/models/models';
 import { AttachButton, AttachDrop, AttachTray, pasteInto } from '../attach/Attach';
 import { useUnsentImages } from '../attach/unsent-images';
-import { OptionFields } from '../context/options/OptionFields';
 import { draftOf, readDraft } from '../network/draft';
 import { NetworkFields } from '../network/NetworkFields';
 import { ModelField } from '../settings/ModelField';
@@ -13,12 +12,15 @@ import { closeDialog, useApp, useLacksKey } from '../state/app';
 import { startSession } from '../state/commands';
 import { useUnsent } from '../state/unsent';
 import { Dialog, DialogActions } from '../ui/Dialog';
-import { Field, Problem, Switch, submitOnEnter, unfold, useSubmit } from '../ui/form';
-import { NumberText } from '../ui/NumberField';
+import { Field, Problem, Switch, submitOnEnter, useSubmit } from '../ui/form';
 import { KEEPS } from '../ui/number-kinds';
+import { KeepField, OptionsFold } from './fields';
 import { RuleFields } from './RuleFields';
 import { useCopies } from './start/copies';
 import { type From, StartFields } from './start/StartFields';
+
+const NO_TASK =
+  'Log in or arrange things, and give it a task later. Until then it needs no key. What you type, passwords included, is kept on this computer for replays.';
 
 export function NewSessionDialog(): ReactNode {
   const defaults = useApp((app) => app.settings);
@@ -80,68 +82,42 @@ export function NewSessionDialog(): ReactNode {
             <AttachDrop unsent={unsent} takesStrays />
           </div>
         )}
-        <div className="field">
-          <Switch label="Just open a desktop" on={hasNoTask} onChange={setHasNoTask} />
-          {hasNoTask && (
-            <p className="hint">
-              Log in or arrange things, and give it a task later. Until then it needs no key. What you type,
-              passwords included, is kept on this computer for replays.
-            </p>
-          )}
-        </div>
+        <Switch
+          label="Just open a desktop"
+          hint={hasNoTask ? NO_TASK : ''}
+          on={hasNoTask}
+          onChange={setHasNoTask}
+        />
         <div className="field-pair">
-          <Field label="Only send N most recent images" hint="A number, or All. Change it any time.">
-            {(control) => <NumberText {...control} required kind={KEEPS} text={keep} onText={setKeep} />}
-          </Field>
+          <KeepField text={keep} onText={setKeep} />
           <ModelField model={model} onChange={setModel} />
         </div>
-        <div className="field">
-          <Switch
-            label="Recall elided images"
-            on={rules.recall}
-            onChange={(recall) => changeRules({ recall })}
-          />
-          <p className="hint">Claude may ask for one again by its number. It counts towards N.</p>
-        </div>
+        <NetworkFields draft={reach} onChange={setReach} />
         <Switch
           label="Ask before each action"
           on={rules.approve}
           onChange={(approve) => changeRules({ approve })}
         />
-        <NetworkFields draft={reach} onChange={setReach} />
-        <div className="folds">
-          <StartFields
-            from={from}
-            onChange={changeFrom}
-            copies={copies}
-            onCopies={setCopies}
-            hasTask={!hasNoTask}
-          />
-          <details className="new-session-options" onInvalid={unfold}>
-            <summary>Options</summary>
-            <OptionFields
-              budget={{ ...options, keep: KEEPS.read(keep) ?? options.keep }}
-              onChange={setOptions}
-              canClear={!chosenModel({ ...defaults, model }, defaults.models).plainTools}
-            />
-          </details>
-          <details className="new-session-options">
-            <summary>System prompt{systemPrompt.trim() && ', with an addition'}</summary>
-            <Field
-              label="Add to the system prompt"
-              hint="For this session. It starts as the one in Settings."
-            >
-              {(control) => (
-                <textarea
-                  {...control}
-                  value={systemPrompt}
-                  onChange={(event) => setSystemPrompt(event.target.value)}
-                />
-              )}
-            </Field>
-          </details>
-          <RuleFields rules={{ ...rules, judge }} onChange={changeRules} />
-        </div>
+        <StartFields
+          from={from}
+          onChange={changeFrom}
+          copies={copies}
+          onCopies={setCopies}
+          hasTask={!hasNoTask}
+        />
+        <OptionsFold
+          budget={{ ...options, keep: KEEPS.read(keep) ?? options.keep }}
+          onBudget={setOptions}
+          canClear={!chosenModel({ ...defaults, model }, defaults.models).plainTools}
+          recall={rules.recall}
+          onRecall={(recall) => changeRules({ recall })}
+        />
+        <RuleFields
+          rules={{ ...rules, judge }}
+          onChange={changeRules}
+          systemPrompt={systemPrompt}
+          onSystemPrompt={setSystemPrompt}
+        />
         {needsBuild && (
           <p className="note tone-neutral">
             The first session builds the desktop’s image, which takes a few minutes.

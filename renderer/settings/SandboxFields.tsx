@@ -5,6 +5,7 @@ import type { ImageReport, Requirements } from '#shared/log/image-check';
 import { useApp } from '../state/app';
 import { service } from '../state/link';
 import { Checklist } from '../ui/Checklist';
+import { Fold } from '../ui/Fold';
 import { Field, Problem, useSubmit } from '../ui/form';
 
 const LISTS = [
@@ -37,6 +38,8 @@ const WORDS = {
 interface SandboxFieldsProps {
   draft: SandboxDraft;
   onChange(draft: SandboxDraft): void;
+  /** A field that stands beside the packages. */
+  children: ReactNode;
 }
 
 interface Binding {
@@ -45,7 +48,7 @@ interface Binding {
   onChange(event: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>): void;
 }
 
-export function SandboxFields({ draft, onChange }: SandboxFieldsProps): ReactNode {
+export function SandboxFields({ draft, onChange, children }: SandboxFieldsProps): ReactNode {
   const { image, requires, ...engine } = settingsOf(draft);
   const engineIsSaved = useApp((app) => isSameEngine(app.settings, engine));
   const words = WORDS[draft.engine];
@@ -70,25 +73,27 @@ export function SandboxFields({ draft, onChange }: SandboxFieldsProps): ReactNod
   });
 
   return (
-    <div className="form">
-      <Field label="Desktops run on">
-        {(control) => (
-          <select
-            {...control}
-            value={draft.engine}
-            onChange={(event) => onChange({ ...draft, engine: EngineKind.parse(event.target.value) })}
-          >
-            {EngineKind.options.map((kind) => (
-              <option key={kind} value={kind}>
-                {ENGINE_NAMES[kind]}
-              </option>
-            ))}
-          </select>
-        )}
-      </Field>
-      <Field label={words.label} hint={engineHint}>
-        {(control) => <input {...control} {...bind(words.field)} placeholder={words.placeholder} />}
-      </Field>
+    <>
+      <div className="field-pair">
+        <Field label="Desktops run on">
+          {(control) => (
+            <select
+              {...control}
+              value={draft.engine}
+              onChange={(event) => onChange({ ...draft, engine: EngineKind.parse(event.target.value) })}
+            >
+              {EngineKind.options.map((kind) => (
+                <option key={kind} value={kind}>
+                  {ENGINE_NAMES[kind]}
+                </option>
+              ))}
+            </select>
+          )}
+        </Field>
+        <Field label={words.label} hint={engineHint}>
+          {(control) => <input {...control} {...bind(words.field)} placeholder={words.placeholder} />}
+        </Field>
+      </div>
       <Field
         label="Desktop image"
         hint={engineIsSaved ? words.imageHint : 'Save the new engine before you check an image on it.'}
@@ -107,20 +112,25 @@ export function SandboxFields({ draft, onChange }: SandboxFieldsProps): ReactNod
           </div>
         )}
       </Field>
-      <Field label="Extra Debian packages" hint={words.packagesHint}>
-        {(control) => <input {...control} {...bind('packages')} placeholder="jq libreoffice-calc" />}
-      </Field>
-      <div className="required-names">
-        {LISTS.map(({ name, label }) => (
-          <Field key={name} label={label}>
-            {(control) => <textarea {...control} {...bind(name)} />}
-          </Field>
-        ))}
-        <p className="hint">What the image must have for a session to start, one to a line.</p>
+      <div className="field-pair">
+        <Field label="Extra Debian packages" hint={words.packagesHint}>
+          {(control) => <input {...control} {...bind('packages')} placeholder="jq libreoffice-calc" />}
+        </Field>
+        {children}
       </div>
+      <Fold title="What the image must have" startsOpen={Object.values(requires).flat().length > 0}>
+        <div className="required-names">
+          {LISTS.map(({ name, label }) => (
+            <Field key={name} label={label}>
+              {(control) => <textarea {...control} {...bind(name)} />}
+            </Field>
+          ))}
+          <p className="hint">One to a line. A session starts only if all are there.</p>
+        </div>
+      </Fold>
       <Problem text={check.problem} />
       <div aria-live="polite">{checked?.draft === draft && <Checklist report={checked.report} />}</div>
-    </div>
+    </>
   );
 }
 

@@ -1,7 +1,7 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { describeKeyRoute } from '#shared/models/base-url';
-
 import type { KeyStatus } from '#shared/models/providers';
+import { Fold } from '../ui/Fold';
 import { Switch } from '../ui/form';
 import { ModelIdField, type Route, TextField } from './CloudFields';
 
@@ -31,7 +31,7 @@ export function ServerFields({
   onChange,
   onPlainTools,
 }: ServerFieldsProps): ReactNode {
-  const [isInUse] = useState(route.baseUrl !== '' || plainTools);
+  const isInUse = route.baseUrl !== '' || plainTools;
   const hasEarlierKey = Boolean(status?.anthropic);
   const hasKey = hasEarlierKey || hasTypedKey;
   // A key that was entered for one server goes to another only when its owner says so.
@@ -39,9 +39,8 @@ export function ServerFields({
     onChange({ baseUrl, sendKey: hasTypedKey || !hasEarlierKey || baseUrl === '' });
 
   return (
-    <details className="other-server" open={isInUse}>
-      <summary>Gateway or local server</summary>
-      <div className="server-fields">
+    <Fold title="Gateway or local server" startsOpen={isInUse}>
+      <div className="field-pair">
         <TextField
           label="Base URL"
           hint={describeServer(route, status, hasKey)}
@@ -55,16 +54,23 @@ export function ServerFields({
           placeholder="One that is not listed"
           onChange={(model) => onChange({ model })}
         />
-        <div className="server-switches">
-          <div className="control-row">
-            <Switch label="Plain tools" on={plainTools} onChange={onPlainTools} />
-            {route.baseUrl.trim() !== '' && hasKey && (
-              <Switch label="Send the key" on={route.sendKey} onChange={(sendKey) => onChange({ sendKey })} />
-            )}
-          </div>
-          <p className="hint">For a server with no built-in tools or betas.</p>
-        </div>
       </div>
-    </details>
+      <div className="field-pair">
+        <Switch
+          label="Plain tools"
+          hint="For a server with no built-in tools or betas."
+          on={plainTools}
+          onChange={onPlainTools}
+        />
+        {route.baseUrl.trim() !== '' && hasKey && (
+          <Switch
+            label="Send the key"
+            hint="For a server that asks for it."
+            on={route.sendKey}
+            onChange={(sendKey) => onChange({ sendKey })}
+          />
+        )}
+      </div>
+    </Fold>
   );
 }

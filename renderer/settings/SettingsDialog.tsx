@@ -1,6 +1,9 @@
 import { parsePackages } from '#shared/app/packages';
+import { SystemPromptField } from '../sessions/fields';
 import { useUnsent } from '../state/unsent';
+import { Segments } from '../ui/form';
 import { ServerFields } from './ServerFields';
+import { SECTIONS, Section, type SectionName, type Shown, ThemeField } from './sections';
 import './settings.css';
 import { type ReactNode, useState } from 'react';
 import { parseNamespace, parseScreenSize } from '#shared/app/settings';
@@ -42,12 +45,15 @@ export function SettingsDialog(): ReactNode {
       ? saved.models
       : withPlainTools(saved.models, modelOf(route).id, plainTools);
   const [typedKey, setTypedKey] = useState('');
+  const [section, show] = useState<SectionName>('model');
+  const shown = { section, show };
   const [isPricing, setPricing] = useState(false);
   const change = (changes: Partial<Route>): void => setRoute({ ...route, ...changes });
   return (
     <>
-      <Dialog title="Settings" onClose={closeDialog}>
-        <div className="settings-provider">
+      <Dialog title="Settings" className="wide settings" onClose={closeDialog}>
+        <Segments<SectionName> label="Section" choices={SECTIONS} value={section} onChange={show} />
+        <Section name="model" shown={shown}>
           <ProviderField
             model={chosenModel(route, models)}
             onChange={(chosen) => {
@@ -94,8 +100,9 @@ export function SettingsDialog(): ReactNode {
               onPlainTools={setWantsPlainTools}
             />
           )}
-        </div>
+        </Section>
         <SessionDefaults
+          shown={shown}
           route={route}
           models={models}
           typedKey={route.provider === 'anthropic' ? typedKey : ''}
@@ -130,6 +137,7 @@ function checkKeyTaken(key: KeyStatus | undefined, couldStore: boolean): void {
 }
 
 interface SessionDefaultsProps {
+  shown: Shown;
   route: Route;
   /** As they would be saved. */
   models: ModelOverrides;
@@ -140,6 +148,7 @@ interface SessionDefaultsProps {
 }
 
 function SessionDefaults({
+  shown,
   route,
   models,
   typedKey,
@@ -189,63 +198,54 @@ function SessionDefaults({
 
   return (
     <form id={SETTINGS_FORM} className="form" onSubmit={submit}>
-      <div className="settings-columns">
-        <div className="form">
-          <div className="field-pair">
-            <ModelField model={route.model} provider={route.provider} models={models} onChange={onModel} />
-            <Field label="Effort" hint="How hard the model thinks.">
-              {(control) => (
-                <select
-                  {...control}
-                  value={effort ?? ''}
-                  onChange={(event) => setWantedEffort(Effort.safeParse(event.target.value).data ?? null)}
-                >
-                  <option value="">The model’s default</option>
-                  {efforts.map((offered) => (
-                    <option key={offered}>{offered}</option>
-                  ))}
-                </select>
-              )}
-            </Field>
-            <Field label="Screen size" hint="A larger screen costs more per image.">
-              {(control) => (
-                <input {...control} value={size} onChange={(event) => setSize(event.target.value)} />
-              )}
-            </Field>
-            <Field label="Prices" hint="Of any model, in any session.">
-              {(control) => (
-                <button
-                  {...control}
-                  type="button"
-                  className="button"
-                  aria-label="Correct a price…"
-                  onClick={onPrices}
-                >
-                  Correct a price…
-                </button>
-              )}
-            </Field>
-          </div>
-          <LimitFields
-            isPriced={price !== null}
-            limits={saved}
-            onChange={(changes) => setLimits({ ...limits, ...changes })}
-          />
-          <Field
-            label="Extra system prompt"
-            hint="Added to Afterimage’s own, in sessions that start from now on."
-          >
+      <Section name="model" shown={shown}>
+        <div className="field-pair">
+          <ModelField model={route.model} provider={route.provider} models={models} onChange={onModel} />
+          <Field label="Effort" hint="How hard the model thinks.">
             {(control) => (
-              <textarea
+              <select
                 {...control}
-                value={systemPrompt}
-                onChange={(event) => setSystemPrompt(event.target.value)}
-              />
+                value={effort ?? ''}
+                onChange={(event) => setWantedEffort(Effort.safeParse(event.target.value).data ?? null)}
+              >
+                <option value="">The model’s default</option>
+                {efforts.map((offered) => (
+                  <option key={offered}>{offered}</option>
+                ))}
+              </select>
             )}
           </Field>
         </div>
-        <SandboxFields draft={sandbox} onChange={setSandbox} />
-      </div>
+        <p>
+          <button type="button" className="link" onClick={onPrices}>
+            Correct a price…
+          </button>
+        </p>
+      </Section>
+      <Section name="sessions" shown={shown}>
+        <LimitFields
+          isPriced={price !== null}
+          limits={saved}
+          onChange={(changes) => setLimits({ ...limits, ...changes })}
+        />
+        <SystemPromptField
+          hint="Added to Afterimage’s own, in sessions that start from now on."
+          text={systemPrompt}
+          onText={setSystemPrompt}
+        />
+      </Section>
+      <Section name="desktop" shown={shown}>
+        <SandboxFields draft={sandbox} onChange={setSandbox}>
+          <Field label="Screen size" hint="A larger screen costs more per image.">
+            {(control) => (
+              <input {...control} value={size} onChange={(event) => setSize(event.target.value)} />
+            )}
+          </Field>
+        </SandboxFields>
+      </Section>
+      <Section name="appearance" shown={shown}>
+        <ThemeField />
+      </Section>
       <Problem text={problem} />
       <DialogActions submit="Save" busy={busy} />
     </form>

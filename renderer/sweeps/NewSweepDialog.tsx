@@ -4,6 +4,8 @@ import { parseKeeps, parseLeasts, parsePinSets } from '#shared/app/sweep-variant
 import { matchUploads } from '#shared/app/task-files';
 import { messageOf } from '#shared/errors';
 import { formatPercent } from '#shared/format';
+import { draftOf, type NetworkDraft, readDraft } from '../network/draft';
+import { NetworkFields } from '../network/NetworkFields';
 import { CopiesField } from '../sessions/start/CopiesField';
 import { type Copy, useCopies } from '../sessions/start/copies';
 import { ModelField } from '../settings/ModelField';
@@ -11,12 +13,14 @@ import { useApp } from '../state/app';
 import { service } from '../state/link';
 import { useUnsent } from '../state/unsent';
 import { Dialog, DialogActions } from '../ui/Dialog';
+import { Fold } from '../ui/Fold';
 import { Field, NumberInput, Problem, Switch, useSubmit } from '../ui/form';
 import { useAtRest } from '../ui/hooks';
 import { PaceFields, type PaceTexts, readPace } from './PaceFields';
 import { PASTED, TaskFileField } from './TaskFileField';
 
-interface Form extends Pick<SweepOrder, 'file' | 'source' | 'model' | 'network' | 'repeat'>, PaceTexts {
+interface Form extends Pick<SweepOrder, 'file' | 'source' | 'model' | 'repeat'>, PaceTexts {
+  reach: NetworkDraft;
   keeps: string;
   leasts: string;
   pinSets: string;
@@ -24,9 +28,10 @@ interface Form extends Pick<SweepOrder, 'file' | 'source' | 'model' | 'network' 
 }
 
 /** Throws what is wrong with a field. */
-function orderOf({ keeps, leasts, pinSets, parallel, cap, ...form }: Form): SweepOrder {
+function orderOf({ keeps, leasts, pinSets, parallel, cap, reach, ...form }: Form): SweepOrder {
   return {
     ...form,
+    ...readDraft(reach),
     ...readPace({ parallel, cap }),
     keeps: parseKeeps(keeps, 'N'),
     leasts: leasts.trim() ? parseLeasts(leasts, 'M') : undefined,
@@ -105,7 +110,7 @@ export function NewSweepDialog({ onClose }: { onClose(): void }): ReactNode {
     parallel: '1',
     cap: '',
     model,
-    network,
+    reach: draftOf({ network }),
   });
   const form = useMemo(() => ({ ...choices, source }), [choices, source]);
   const change = (changes: Partial<Form>): void => setChoices((last) => ({ ...last, ...changes }));
@@ -133,46 +138,38 @@ export function NewSweepDialog({ onClose }: { onClose(): void }): ReactNode {
   );
 
   return (
-    <Dialog title="New sweep" className="new-sweep" onClose={onClose}>
+    <Dialog title="New sweep" onClose={onClose}>
       <form className="form" onSubmit={submit}>
-        <div className="new-sweep-columns">
-          <TaskFileField source={source} onSource={setSource} onName={(file) => change({ file })}>
-            {(paths?.length || copies.length) > 0 && (
-              <CopiesField copies={copies} onChange={setCopies} leavesImages={false} />
-            )}
-            {unmatched && <p className="note tone-warning">{unmatched}</p>}
-          </TaskFileField>
-          <div className="form">
-            <div className="field-pair">
-              {listField('keeps', 'Values of N', 'The most images to send.')}
-              {listField('leasts', 'At least M', 'Optional, such as 1, 3.')}
-            </div>
-            <div className="field-pair">
-              {listField('pinSets', 'Sets of pins', 'Optional: none / first / 2,5.')}
-              <Field label="Repeats" hint="Runs of each combination.">
-                {(control) => (
-                  <NumberInput {...control} initial={1} min={1} onChange={(repeat) => change({ repeat })} />
-                )}
-              </Field>
-            </div>
-            <PaceFields texts={form} onChange={change} />
-            <div className="field-pair">
-              <ModelField model={form.model} onChange={(chosen) => change({ model: chosen })} />
-              <div className="new-sweep-switches">
-                <Switch
-                  label="Try recall off and on"
-                  on={form.variesRecall}
-                  onChange={(variesRecall) => change({ variesRecall })}
-                />
-                <Switch
-                  label="Network, with your LAN"
-                  on={form.network}
-                  onChange={(on) => change({ network: on })}
-                />
-              </div>
-            </div>
-          </div>
+        <TaskFileField source={source} onSource={setSource} onName={(file) => change({ file })}>
+          {(paths?.length || copies.length) > 0 && (
+            <CopiesField copies={copies} onChange={setCopies} leavesImages={false} />
+          )}
+          {unmatched && <p className="note tone-warning">{unmatched}</p>}
+        </TaskFileField>
+        <div className="field-pair">
+          {listField('keeps', 'Values of N', 'The most images to send.')}
+          <ModelField model={form.model} onChange={(chosen) => change({ model: chosen })} />
         </div>
+        <NetworkFields draft={form.reach} onChange={(reach) => change({ reach })} />
+        <Fold title="Vary more than N">
+          <div className="field-pair">
+            {listField('leasts', 'At least M', 'The fewest images to send, such as 1, 3.')}
+            {listField('pinSets', 'Sets of pins', 'Such as none / first / 2,5.')}
+          </div>
+          <Switch
+            label="Try recall off and on"
+            on={form.variesRecall}
+            onChange={(variesRecall) => change({ variesRecall })}
+          />
+        </Fold>
+        <Fold title="Repeats, pace and spend cap" chosen={[form.cap ? `$${form.cap}` : 'no cap']}>
+          <Field label="Repeats" hint="Runs of each combination.">
+            {(control) => (
+              <NumberInput {...control} initial={1} min={1} onChange={(repeat) => change({ repeat })} />
+            )}
+          </Field>
+          <PaceFields texts={form} onChange={change} />
+        </Fold>
         <Estimate answer={answer} />
         <Problem text={problem} />
         <DialogActions

@@ -37,7 +37,7 @@ export function PaceFields({
           />
         )}
       </Field>
-      <Field label="Spend cap, in dollars" hint="For the whole sweep. Requests under way can pass it.">
+      <Field label="Spend cap, $" hint="For the whole sweep. Requests under way can pass it.">
         {(control) => (
           <NumberText
             {...control}

@@ -1,8 +1,9 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { type ExampleFile, SWEEP_LIMITS } from '#shared/app/sweep-order';
 import { messageOf } from '#shared/errors';
 import { formatBytes } from '#shared/format';
 import { service } from '../state/link';
+import { FilePicker } from '../ui/FilePicker';
 import { Field, Problem } from '../ui/form';
 
 /** What tasks are called that came from no file. */
@@ -33,7 +34,6 @@ interface TaskFileFieldProps {
 }
 
 export function TaskFileField({ source, onSource, onName, children }: TaskFileFieldProps): ReactNode {
-  const chooser = useRef<HTMLInputElement>(null);
   const [examples, setExamples] = useState<ExampleFile[]>([]);
   const [problem, setProblem] = useState<string>();
   useEffect(() => {
@@ -47,15 +47,12 @@ export function TaskFileField({ source, onSource, onName, children }: TaskFileFi
     onSource(chosen.source);
   }
 
-  function read(input: HTMLInputElement): void {
-    const file = input.files?.[0];
+  function read([file]: File[]): void {
     if (!file) return;
     textOf(file).then(
       (text) => take({ file: file.name, source: text }),
       (error: unknown) => setProblem(messageOf(error)),
     );
-    // Or choosing the same file again, once it is corrected, would do nothing.
-    input.value = '';
   }
 
   return (
@@ -75,17 +72,10 @@ export function TaskFileField({ source, onSource, onName, children }: TaskFileFi
           />
         )}
       </Field>
-      <div className="task-file-sources">
-        <button type="button" className="button" onClick={() => chooser.current?.click()}>
+      <div className="control-row">
+        <FilePicker takes="file" accept=".yaml,.yml,.json" onPick={read}>
           Choose a file…
-        </button>
-        <input
-          ref={chooser}
-          type="file"
-          hidden
-          accept=".yaml,.yml,.json"
-          onChange={({ target }) => read(target)}
-        />
+        </FilePicker>
         <select
           aria-label="Example"
           value=""

@@ -57,3 +57,15 @@ export function DialogActions({ submit, busy, destructive }: DialogActionsProps)
     </div>
   );
 }
+
+/** Says why a dialog has nothing to offer. */
+export function RefusalDialog({ children, ...dialog }: DialogProps): ReactNode {
+  return (
+    <Dialog {...dialog}>
+      <p>{children}</p>
+      <div className="dialog-actions">
+        <CloseButton primary>Close</CloseButton>
+      </div>
+    </Dialog>
+  );
+}

@@ -69,11 +69,6 @@ export function NumberInput({ initial, min, step, onChange, ...attributes }: Num
   return <NumberText {...attributes} required kind={kind} text={text} onText={edit} />;
 }
 
-/** For the `onInvalid` of a fold: a browser cannot point at a field that is folded away. */
-export function unfold({ currentTarget }: SyntheticEvent<HTMLDetailsElement>): void {
-  currentTarget.open = true;
-}
-
 /** A dialog that is taller than the window would have it below the fold, or behind the buttons. */
 function reveal(problem: HTMLElement | null): void {
   if (problem?.closest('dialog')) problem.scrollIntoView({ block: 'nearest' });
@@ -123,16 +118,37 @@ export function Segments<Value extends string>({
 
 interface SwitchProps {
   label: string;
+  /** Give an empty one where it comes and goes, so that the switch keeps the focus. */
+  hint?: string;
   on: boolean;
   onChange(on: boolean): void;
 }
 
-export function Switch({ label, on, onChange }: SwitchProps): ReactNode {
-  return (
-    <button type="button" role="switch" className="switch" aria-checked={on} onClick={() => onChange(!on)}>
+export function Switch({ label, hint, on, onChange }: SwitchProps): ReactNode {
+  const hintId = useId();
+  const control = (
+    <button
+      type="button"
+      role="switch"
+      className="switch"
+      aria-checked={on}
+      aria-describedby={hint ? hintId : undefined}
+      onClick={() => onChange(!on)}
+    >
       <span className="switch-track" />
       {label}
     </button>
+  );
+  if (hint === undefined) return control;
+  return (
+    <div className="field">
+      {control}
+      {hint && (
+        <p id={hintId} className="hint">
+          {hint}
+        </p>
+      )}
+    </div>
   );
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { formatDollars, plural } from '../format';
+import { ReachChoice } from '../network/reach';
 import { Axes, type Combinations } from './sweep-variants';
 
 export const SWEEP_LIMITS = { parallel: 500, runs: 10_000, fileBytes: 1_000_000 } as const;
@@ -20,6 +21,8 @@ export const SweepOrder = z.object({
   file: z.string().min(1).max(255),
   source: z.string().max(SWEEP_LIMITS.fileBytes, 'The task file is over 1 MB. Split it into smaller files.'),
   model: z.string().trim().min(1),
+  /** Its ports and hosts are added to each task's own. */
+  ...ReachChoice.shape,
   network: z.boolean(),
   ...Axes.shape,
   repeat: z.int().positive(),

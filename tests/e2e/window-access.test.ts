@@ -26,8 +26,13 @@ async function check(page, place) {
 async function checkDialog(page, opener) {
   await page.getByRole('button', { name: opener }).first().click();
   await page.getByRole('dialog').waitFor();
-  for (const summary of await page.getByRole('dialog').locator('summary').all()) await summary.click();
-  await check(page, opener);
+  const sections = await page.getByRole('radiogroup', { name: 'Section' }).getByRole('radio').all();
+  for (const section of sections.length > 0 ? sections : [undefined]) {
+    await section?.check();
+    for (const summary of await page.getByRole('dialog').locator('summary:visible').all())
+      await summary.click();
+    await check(page, opener);
+  }
   await page.keyboard.press('Escape');
 }
 

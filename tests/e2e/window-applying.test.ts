@@ -40,7 +40,7 @@ describeLive('what reaches a live session', () => {
     await batch.press('Escape');
     expect(await batch.inputValue()).toBe('1');
 
-    await page.getByText('Judge, child agents and limits').click();
+    await page.getByText('Prompt, judge and limits').click();
     await task.fill(' ');
     await task.press('Enter');
     const problem = await page.getByText('The message is empty').boundingBox();

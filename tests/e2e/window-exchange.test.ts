@@ -174,7 +174,7 @@ describeChromium('another agent in the window, with no key and no Docker', () =>
   it('records the SDK live, through a reload, until it is stopped', async () => {
     const { page, api } = await openApp({ script: () => ({ text: 'Seen.' }) });
     await button(page, 'Record…').click();
-    expect(await page.getByLabel('Upstream').inputValue()).toBe(api.url);
+    expect(await page.getByLabel('Send requests on to').inputValue()).toBe(api.url);
     await button(page, 'Start recording').click();
     const [, baseURL] = (await page.getByText(/^ANTHROPIC_BASE_URL=/).innerText()).split('=');
     const client = new Anthropic({ baseURL, apiKey: api.key, maxRetries: 0 });

@@ -50,6 +50,7 @@ async function startRun(page, { recall }) {
   await dialog.getByLabel('Task').fill('Open the door');
   await dialog.getByLabel('Only send N most recent images').fill('3');
   await dialog.getByRole('radio', { name: 'Off', exact: true }).check();
+  await dialog.getByText('Options', { exact: true }).click();
   await dialog.getByRole('switch', { name: 'Recall elided images' }).setChecked(recall);
   await button(page, 'Start').click();
   await row(page, 1).waitFor({ timeout: 90_000 });

@@ -16,10 +16,12 @@ describeLive('the image check in the window', () => {
     const page = await openWindow(url);
     const checklist = page.getByRole('region', { name: 'Image check' });
     await button(page, 'Settings').click();
+    await page.getByRole('radio', { name: 'Desktop', exact: true }).check();
     await button(page, 'Check').click();
     expect(await checklist.innerText()).toContain('passed all');
 
     await page.getByLabel('Desktop image').fill(await ensureImage());
+    await page.getByText('What the image must have').click();
     await page.getByLabel('Programs').fill('xterm\n\n gimp ');
     await checklist.waitFor({ state: 'detached' });
     await button(page, 'Check').click();
@@ -41,6 +43,7 @@ describeLive('the image check in the window', () => {
     const page = await openWindow((await serveApp()).url);
     await button(page, 'Set up').click();
     await button(page, 'Settings').click();
+    await page.getByRole('radio', { name: 'Desktop', exact: true }).check();
     await page.getByLabel('Docker engine').fill(`${process.env.DOCKER_HOST}`);
     expect(await button(page, 'Check').isDisabled()).toBe(true);
     await button(page, 'Save').click();

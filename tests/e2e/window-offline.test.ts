@@ -59,17 +59,25 @@ describeChromium('the window, with no key and no Docker', () => {
     const page = await openWindow(url);
     await button(page, 'Set up').waitFor();
     await button(page, 'Settings').click();
+    await page.getByRole('radio', { name: 'Sessions', exact: true }).check();
+    await page.getByLabel('Turn limit').fill('many');
+    await page.getByRole('radio', { name: 'Desktop', exact: true }).check();
+    await button(page, 'Save').click();
+    // The section with the bad field comes back.
+    await page.getByLabel('Turn limit').fill('20');
+    await page.getByRole('radio', { name: 'Desktop', exact: true }).check();
     await page.getByLabel('Screen size').fill('huge');
     await button(page, 'Save').click();
     expect(await page.getByRole('dialog').getByRole('alert').innerText()).toContain('1280x800');
 
     await page.getByLabel('Screen size').fill('1024x768');
+    await page.getByRole('radio', { name: 'Model', exact: true }).check();
     await page.getByLabel('Effort').selectOption('low');
     await page.getByLabel('API key').fill('sk-ant-typed');
     await button(page, 'Save').click();
     await page.getByRole('dialog').waitFor({ state: 'detached' });
     const saved = JSON.parse(await readFile(join(home, 'settings.json'), 'utf8'));
-    expect(saved).toMatchObject({ size: { width: 1024, height: 768 }, effort: 'low' });
+    expect(saved).toMatchObject({ size: { width: 1024, height: 768 }, effort: 'low', maxTurns: 20 });
     await page.getByText('Afterimage needs Docker.').waitFor();
   });
 

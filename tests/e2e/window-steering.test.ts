@@ -97,7 +97,7 @@ describeLive('steering from the window', () => {
     await button(page, 'New session').click();
     await page.getByLabel('Task').fill('Delegate');
     await page.getByRole('radio', { name: 'Off', exact: true }).check();
-    await page.getByText('Judge, child agents and limits').click();
+    await page.getByText('Prompt, judge and limits').click();
     await page.getByLabel('Judge condition').fill('The windows are counted');
     await page.getByRole('switch', { name: 'Child agents' }).check();
     await button(page, 'Start').click();

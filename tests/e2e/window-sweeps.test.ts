@@ -66,9 +66,11 @@ describeBoth('a run of a sweep', () => {
       .locator('dialog input[multiple]')
       .setInputFiles({ name: 'notes.txt', mimeType: 'text/plain', buffer: Buffer.from('Milk') });
     await page.getByLabel('Values of N').fill('1, 4');
+    await page.getByText('Vary more than N').click();
     await page.getByLabel('At least M').fill('2');
     await page.getByRole('switch', { name: 'Try recall' }).click();
-    await page.getByRole('switch', { name: 'Network' }).click();
+    await page.getByRole('radio', { name: 'Only these hosts' }).check();
+    await page.getByLabel('Allowed hosts').fill('https://Docs.test/');
     await page.getByText('At least 2 is left out at N = 1').waitFor();
     await button(page, 'Start sweep').click();
 
@@ -80,6 +82,8 @@ describeBoth('a run of a sweep', () => {
     await button(page, 'Resume').click();
     await card.getByText('N = 4 (at least 2, recall) passed every run too.').waitFor();
     expect(api.received).toHaveLength(3);
+    await page.getByRole('navigation').getByRole('button').first().click();
+    await page.getByText('only docs.test').waitFor();
   });
 
   it('asks before a new N voids it, and shows the check that it failed', async () => {

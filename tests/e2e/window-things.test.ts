@@ -38,7 +38,7 @@ describeLive('Start from my things', () => {
     await button(page, 'Remove notes').waitFor();
     const [chooser] = await Promise.all([
       page.waitForEvent('filechooser'),
-      button(page, 'Copy a folder…').click(),
+      button(page, 'Choose a folder…').click(),
     ]);
     await chooser.setFiles(site);
     await button(page, 'Remove site').waitFor();

@@ -3,6 +3,8 @@ import { join, sep } from 'node:path';
 import type { Handlers } from '#shared/app/contract';
 import type { SweepOrder } from '#shared/app/sweep-order';
 import { matchUploads, pathsIn, withPaths } from '#shared/app/task-files';
+import { startOf } from '#shared/app/tasks';
+import { readReach } from '#shared/network/reach';
 import { appPaths } from '../../paths';
 import { namesIn } from '../../store/files';
 import type { SweepPlan } from '../sweeps/plan';
@@ -16,9 +18,11 @@ export interface SweepParts extends SweepHost {
   runInBackground(sitting: Sitting): void;
 }
 
-async function planOf({ source, model, network, ...order }: SweepOrder): Promise<SweepPlan> {
+async function planOf({ source, model, network, forward, allow, ...order }: SweepOrder): Promise<SweepPlan> {
   const { parseTasks } = await import('../sweeps/task-file');
-  const tasks = parseTasks(source, order.file);
+  const reach = readReach({ network, forward, allow });
+  const from = { forward: reach.forward, allow: reach.allow };
+  const tasks = parseTasks(source, order.file).map((task) => ({ ...task, ...startOf(task, from) }));
   // Nobody approves the actions of so many runs.
   return { ...order, tasks, settings: { model, network, approve: false } };
 }

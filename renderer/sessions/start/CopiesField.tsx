@@ -1,9 +1,10 @@
-import { type ChangeEvent, type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { COPY_LIMITS, describeLimits } from '#shared/app/things';
 import { messageOf } from '#shared/errors';
 import { formatBytes, plural } from '#shared/format';
 import { holdsOnlyImages } from '../../attach/Attach';
 import { droppedEntries, pickedFiles } from '../../other-agents/files';
+import { FilePicker } from '../../ui/FilePicker';
 import { Problem } from '../../ui/form';
 import { type Copy, withCopies } from './copies';
 
@@ -24,8 +25,6 @@ function describe({ name, entries, bytes }: Copy): string {
 /** Takes what is dropped anywhere on its dialog, even while it is folded away. */
 export function CopiesField({ copies, onChange, leavesImages }: CopiesFieldProps): ReactNode {
   const field = useRef<HTMLFieldSetElement>(null);
-  const files = useRef<HTMLInputElement>(null);
-  const folder = useRef<HTMLInputElement>(null);
   const [problem, setProblem] = useState<string>();
 
   function add(given: Parameters<typeof withCopies>[1]): void {
@@ -33,10 +32,7 @@ export function CopiesField({ copies, onChange, leavesImages }: CopiesFieldProps
     withCopies(copies, given).then(onChange, (error: unknown) => setProblem(messageOf(error)));
   }
 
-  function pick({ target }: ChangeEvent<HTMLInputElement>): void {
-    add(pickedFiles(target.files ?? []).files);
-    target.value = '';
-  }
+  const pick = (files: File[]): void => add(pickedFiles(files).files);
 
   const onDrag = useEffectEvent((event: DragEvent): void => {
     const { type, target, dataTransfer } = event;
@@ -75,16 +71,16 @@ export function CopiesField({ copies, onChange, leavesImages }: CopiesFieldProps
         </div>
       ))}
       <div className="control-row">
-        <button type="button" className="button small" onClick={() => files.current?.click()}>
-          Copy files…
-        </button>
-        <button type="button" className="button small" onClick={() => folder.current?.click()}>
-          Copy a folder…
-        </button>
+        <FilePicker takes="files" onPick={pick}>
+          Choose files…
+        </FilePicker>
+        <FilePicker takes="folder" onPick={pick}>
+          Choose a folder…
+        </FilePicker>
       </div>
-      <p className="hint">Or drop them here. The home folder takes {describeLimits(COPY_LIMITS)}.</p>
-      <input ref={files} type="file" multiple hidden onChange={pick} />
-      <input ref={folder} type="file" hidden onChange={pick} {...{ webkitdirectory: '' }} />
+      <p className="hint">
+        Or drop them here. They are copied to the home folder, up to {describeLimits(COPY_LIMITS)}.
+      </p>
       <Problem text={problem} />
     </fieldset>
   );

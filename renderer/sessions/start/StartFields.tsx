@@ -1,7 +1,8 @@
 import './start.css';
 import type { ReactNode } from 'react';
 import type { Params } from '#shared/app/contract';
-import { Field, unfold } from '../../ui/form';
+import { Fold } from '../../ui/Fold';
+import { Field } from '../../ui/form';
 import { CopiesField } from './CopiesField';
 import type { Copy } from './copies';
 import { PackagesField } from './PackagesField';
@@ -30,37 +31,31 @@ export function StartFields({ from, onChange, copies, onCopies, hasTask }: Start
   );
   if (copies.length > 0) chosen.unshift('files');
   return (
-    <details className="start-fields" onInvalid={unfold}>
-      <summary>
-        Start from my things
-        {chosen.length > 0 && <span className="hint"> · {chosen.join(', ')}</span>}
-      </summary>
-      <div className="form">
-        <CopiesField copies={copies} onChange={onCopies} leavesImages={hasTask} />
-        <Field label="Set-up command" hint="Bash, in the home folder. End a server’s command with &.">
-          {(control) => (
-            <textarea
-              {...control}
-              className="command"
-              spellCheck={false}
-              placeholder="cd site && python3 -m http.server 8000 &"
-              onChange={({ target }) => onChange({ setup: listOf(target.value) })}
-            />
-          )}
-        </Field>
-        <Field label="Page to open" hint="An address, or a copied file such as site/index.html.">
-          {(control) => (
-            <input
-              {...control}
-              spellCheck={false}
-              placeholder="localhost:8000"
-              onChange={({ target }) => onChange({ open: listOf(target.value) })}
-            />
-          )}
-        </Field>
-        <ProfileField profile={from.profile} onChange={(profile) => onChange({ profile })} />
-        <PackagesField onChange={(packages) => onChange({ packages })} />
-      </div>
-    </details>
+    <Fold title="Start from my things" chosen={chosen}>
+      <CopiesField copies={copies} onChange={onCopies} leavesImages={hasTask} />
+      <Field label="Set-up command" hint="Bash, in the home folder. End a server’s command with &.">
+        {(control) => (
+          <textarea
+            {...control}
+            className="command"
+            spellCheck={false}
+            placeholder="cd site && python3 -m http.server 8000 &"
+            onChange={({ target }) => onChange({ setup: listOf(target.value) })}
+          />
+        )}
+      </Field>
+      <Field label="Page to open" hint="An address, or a copied file such as site/index.html.">
+        {(control) => (
+          <input
+            {...control}
+            spellCheck={false}
+            placeholder="localhost:8000"
+            onChange={({ target }) => onChange({ open: listOf(target.value) })}
+          />
+        )}
+      </Field>
+      <ProfileField profile={from.profile} onChange={(profile) => onChange({ profile })} />
+      <PackagesField onChange={(packages) => onChange({ packages })} />
+    </Fold>
   );
 }

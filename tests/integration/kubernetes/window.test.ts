@@ -33,6 +33,7 @@ describeCluster('the window on a cluster', () => {
     await page.getByText('Afterimage is ready').waitFor();
 
     await button(page, 'Settings').click();
+    await page.getByRole('radio', { name: 'Desktop', exact: true }).check();
     await page.getByRole('dialog').getByText(`namespace ${namespace.name})`).waitFor();
     await button(page, 'Check').click();
     await page.getByText(`${IMAGE} passed all`).waitFor({ timeout: 90_000 });
