@@ -1,5 +1,5 @@
 import './app.css';
-import { type ReactNode, useEffect } from 'react';
+import { type ReactNode, useEffect, useLayoutEffect } from 'react';
 import { Banners } from './Banners';
 import { listenForKeys } from './commands/keyboard';
 import { ShortcutsDialog } from './commands/ShortcutsDialog';
@@ -20,6 +20,8 @@ import { useApp } from './state/app';
 import { firstSession, openSession } from './state/link';
 import { useLog } from './state/log';
 import { SweepsPage } from './sweeps/SweepsPage';
+import { offerTour } from './tour/progress';
+import { Tour } from './tour/Tour';
 import { Boundary, Empty, Failure, Loading } from './ui/PaneState';
 
 export function App(): ReactNode {
@@ -47,6 +49,7 @@ function Workspace(): ReactNode {
   const page = useApp((app) => app.page);
   const session = useLog((log) => log.session);
   const isPresenting = usePresenting(({ isOn }) => isOn);
+  useLayoutEffect(offerTour, []);
   useEffect(listenForKeys, []);
   useEffect(watchForNotices, []);
   return (
@@ -57,6 +60,7 @@ function Workspace(): ReactNode {
       {!isPresenting && <Splitter pane="sidebar" />}
       <main id="page" tabIndex={-1}>
         {!isPresenting && <Banners />}
+        {!isPresenting && <Tour />}
         <Boundary key={`${page} ${session}`}>
           <Page />
         </Boundary>

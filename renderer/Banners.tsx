@@ -4,6 +4,7 @@ import { useUnseenApproval } from './sessions/approvals';
 import { missingFrom, showAlert, showSetup, useApp, useLacksKey } from './state/app';
 import { checkReadiness, openSession } from './state/link';
 import { useLog } from './state/log';
+import { useTour } from './tour/progress';
 
 /** Takes down what was said about a missing key once there is one, which another tab may have entered. */
 function useKeyWatch(): void {
@@ -28,6 +29,7 @@ export function Banners(): ReactNode {
   const waiting = useUnseenApproval();
   // Someone who came to look at another agent needs neither, and a desktop asks for a key with its task.
   const needsNothing = useLog((log) => log.origin !== undefined || log.conversation.run.awaitsTask);
+  const isTouring = useTour(({ at }) => at !== undefined);
   const missing = useApp(({ page, readiness }) =>
     page === 'setup' || (page === 'session' && needsNothing) ? '' : missingFrom(readiness).join(' and '),
   );
@@ -54,7 +56,7 @@ export function Banners(): ReactNode {
           </button>
         </div>
       )}
-      {missing && (
+      {missing && !isTouring && (
         <div className="banner tone-accent">
           <span>
             To run tasks of your own, Afterimage needs {missing}. Recorded sessions work as they are.

@@ -91,7 +91,7 @@ export function installMenu(
       { label: '&View', submenu: view },
       { label: '&Session', submenu: session },
       { role: 'windowMenu' },
-      { role: 'help', submenu: [item('shortcuts'), ...elsewhere({ role: 'about' })] },
+      { role: 'help', submenu: [item('tour'), item('shortcuts'), ...elsewhere({ role: 'about' })] },
     ]),
   );
 }

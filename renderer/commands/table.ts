@@ -3,6 +3,7 @@ import { openFind } from '../find/finding';
 import { startPresenting } from '../present/presenting';
 import { goToApproval } from '../sessions/approvals';
 import { showDialog, showNewSession, showOpenLog, showPage, showRecord, showSettings } from '../state/app';
+import { startTour } from '../tour/progress';
 import { focusSearch, nudgeKeep, onSession, pauseOrResume, stop, switchMode } from './actions';
 
 export const GROUPS = ['Anywhere', 'This session', 'Its images'] as const;
@@ -27,6 +28,7 @@ export const COMMAND_TABLE: Record<CommandName | 'approval', Command> = {
   sweeps: { key: 's', label: 'Sweeps', group: 'Anywhere', run: () => showPage('sweeps') },
   approval: { key: 'a', label: 'Go to what needs approval', group: 'Anywhere', run: goToApproval },
   settings: { key: ',', label: 'Settings', group: 'Anywhere', run: showSettings },
+  tour: { key: 't', label: 'Take the tour, or return to it', group: 'Anywhere', run: startTour },
   shortcuts: { key: '?', label: 'These shortcuts', group: 'Anywhere', run: () => showDialog('shortcuts') },
   find: {
     key: 'f',

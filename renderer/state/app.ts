@@ -13,6 +13,8 @@ interface AppState {
   /** Absent until the first check has answered. */
   readiness?: Readiness;
   page: PageName;
+  /** The session or page that the command line asked to be shown. */
+  focus?: string;
   dialog?: DialogName;
   /** Set while another agent's traffic is being recorded. */
   proxy: ProxyStatus | null;

@@ -81,12 +81,12 @@ export function firstSession(sessions: SessionListing[], focus?: string): string
 /** The service forgets a window when its link drops, so this runs on every connection. */
 async function attach(): Promise<void> {
   const opened = await service.call('open', {});
-  const { settings, sessions, proxy, defaultUpstream } = opened;
-  useApp.setState({ link: 'open', settings, sessions, proxy, defaultUpstream, alert: undefined });
+  const { settings, sessions, proxy, defaultUpstream, focus } = opened;
+  useApp.setState({ link: 'open', settings, sessions, proxy, defaultUpstream, focus, alert: undefined });
 
   const { session } = useLog.getState();
-  const page = sessionStorage.getItem(REMEMBERED_PAGE) ?? opened.focus;
-  const first = firstSession(opened.sessions, opened.focus);
+  const page = sessionStorage.getItem(REMEMBERED_PAGE) ?? focus;
+  const first = firstSession(sessions, focus);
   if (session) watch(session);
   else if (page === 'monitor' || page === 'sweeps' || page === 'compare') showPage(page);
   else if (first) openSession(first);

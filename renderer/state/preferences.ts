@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 
-type Preference = 'theme' | 'tab' | 'single-keys' | `${string}-size`;
+type Preference = 'theme' | 'tab' | 'tour' | 'single-keys' | `${string}-size`;
 
 const YEAR_IN_SECONDS = 365 * 24 * 3600;
 

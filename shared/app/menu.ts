@@ -22,6 +22,7 @@ export const COMMANDS = {
   asSentOrWhatIf: { label: 'As Sent or What If', accelerator: 'CmdOrCtrl+I' },
   monitor: { label: 'Monitor', accelerator: 'CmdOrCtrl+Shift+M' },
   sweeps: { label: 'Sweeps', accelerator: 'CmdOrCtrl+Shift+S' },
+  tour: { label: 'A Short Tour', accelerator: 'CmdOrCtrl+Shift+T' },
   shortcuts: { label: 'Keyboard Shortcuts', accelerator: 'CmdOrCtrl+/' },
 } as const satisfies Record<string, CommandEntry>;
 

@@ -11,7 +11,7 @@ let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());
 
 /** Opens the app, with storage of its own, until the test ends. An uncaught error in the page fails the test. */
-export async function openWindow(url: string): Promise<Page> {
+export async function openWindow(url: string, { isFirstStart = false } = {}): Promise<Page> {
   browser ??= chromium.launch({ executablePath: findChromium(), args: NO_GPU });
   const page = await (await browser).newPage({ viewport: { width: 1440, height: 900 } });
   const errors: string[] = [];
@@ -20,6 +20,11 @@ export async function openWindow(url: string): Promise<Page> {
     expect(errors).toEqual([]);
   });
   page.on('pageerror', (error) => errors.push(error.message));
+  // Or the tour would begin.
+  if (!isFirstStart && url.startsWith('http'))
+    await page
+      .context()
+      .addCookies([{ name: 'afterimage.tour', value: 'offered', url: new URL(url).origin }]);
   await page.goto(url);
   return page;
 }

@@ -1,0 +1,167 @@
+import type { Budget } from '#shared/log/options';
+import { LONG_SAMPLE, STORY } from '#shared/log/samples';
+import { useApp } from '../state/app';
+import { useLog } from '../state/log';
+import { resetPreview, shownBudget, usePreview } from '../state/preview';
+import { selectTurn, useSelection } from '../state/selection';
+import {
+  describeLongRun,
+  describeLoss,
+  describePin,
+  describePrice,
+  describeSlider,
+  describeTurn,
+  type View,
+} from './narration';
+
+export const STEPS = [
+  'Every turn resends screenshots',
+  'Drag the slider',
+  'What it forgot',
+  'The fix, and its price',
+  'Try your own agent',
+] as const;
+
+/** Something for the user to do on the real controls. */
+export interface Task {
+  asks: string;
+  /** Selectors of the control, from the most exact. The first that is in the window is pointed at. */
+  targets: string[];
+  isDone(): boolean;
+}
+
+/** A step asks for something in one scene, and says what came of it in the next. */
+export interface Scene {
+  step: (typeof STEPS)[number];
+  /** The session that it is about. */
+  session?: string;
+  /** Makes the window fit the words, also after a reload or when the task before was skipped. */
+  arrange?(): void;
+  says: string | ((view: View) => string);
+  task?: Task;
+}
+
+const STRIP = '[data-tour="strip"]';
+const TILE = `${STRIP} [data-image="${STORY.image}"]`;
+/** For someone who leaves the slider alone. */
+const OTHER_KEEP = 10;
+
+function showAsSent(turn: number): void {
+  resetPreview();
+  selectTurn(turn);
+}
+
+function showWhatIf(changes: Partial<Budget>): void {
+  usePreview.setState({ mode: 'what-if', draft: { ...useLog.getState().conversation.budget, ...changes } });
+}
+
+function hasSliderMoved(): boolean {
+  return shownBudget().keep !== STORY.keep;
+}
+
+function opening(session: string, asks: string): Task {
+  return {
+    asks,
+    targets: [`[data-session="${session}"]`],
+    isDone: () => useLog.getState().session === session,
+  };
+}
+
+export const SCENES: readonly Scene[] = [
+  {
+    step: 'Every turn resends screenshots',
+    session: STORY.forgets,
+    arrange: () => showAsSent(STORY.turn),
+    says: 'An AI agent uses a computer in turns: it looks at a screenshot, then clicks or types. It remembers no picture, so every turn must send it the earlier ones again.',
+    task: {
+      asks: 'Click another turn in the list below.',
+      targets: ['[data-tour="rows"]'],
+      isDone: () => useSelection.getState().turn !== STORY.turn,
+    },
+  },
+  {
+    step: 'Every turn resends screenshots',
+    session: STORY.forgets,
+    says: describeTurn,
+  },
+  {
+    step: 'Drag the slider',
+    session: STORY.forgets,
+    arrange: () => showAsSent(STORY.turn),
+    says: `The slider sets N: how many of the newest screenshots each turn sends. This run had N = ${STORY.keep}.`,
+    task: {
+      asks: 'Drag it, and watch the pictures.',
+      targets: ['[data-tour="slider"]'],
+      isDone: hasSliderMoved,
+    },
+  },
+  {
+    step: 'Drag the slider',
+    session: STORY.forgets,
+    arrange(): void {
+      if (!hasSliderMoved()) showWhatIf({ keep: OTHER_KEEP });
+    },
+    says: describeSlider,
+  },
+  {
+    step: 'What it forgot',
+    session: STORY.forgets,
+    arrange: () => showAsSent(STORY.turn),
+    says: `This scripted agent is paying an invoice at N = ${STORY.keep}. At turn ${STORY.turn} the bank asks for a ${STORY.factName} that it saw much earlier.`,
+    task: {
+      asks: `Click image ${STORY.image} to see what was elided.`,
+      targets: [TILE, STRIP],
+      isDone: () => document.querySelector(`[data-viewing="${STORY.image}"]`) !== null,
+    },
+  },
+  {
+    step: 'What it forgot',
+    session: STORY.forgets,
+    arrange: () => showAsSent(STORY.failureTurn),
+    says: describeLoss,
+  },
+  {
+    step: 'The fix, and its price',
+    session: STORY.forgets,
+    arrange: () => showAsSent(STORY.turn),
+    says: 'A pinned screenshot is sent however old it gets. It takes one of the N places.',
+    task: {
+      asks: `Click the pin on image ${STORY.image}.`,
+      targets: [`${TILE} [data-pins]`, TILE, STRIP],
+      isDone: () => shownBudget().pins?.includes(STORY.image) ?? false,
+    },
+  },
+  {
+    step: 'The fix, and its price',
+    session: STORY.forgets,
+    arrange(): void {
+      selectTurn(STORY.turn);
+      showWhatIf({ pins: [STORY.image] });
+    },
+    says: describePin,
+    task: opening(STORY.remembers, 'Open it, in the list on the left.'),
+  },
+  {
+    step: 'The fix, and its price',
+    session: STORY.remembers,
+    says: describePrice,
+    task: opening(LONG_SAMPLE, 'Now open the long run.'),
+  },
+  { step: 'The fix, and its price', session: LONG_SAMPLE, says: describeLongRun },
+  {
+    step: 'Try your own agent',
+    says: '**Open log…** reads a run that your agent has saved, and **Record…** watches one as it happens. **New session** runs a task here, once you have Docker and an API key.',
+    task: {
+      asks: 'Choose one.',
+      targets: ['[data-tour="own-agent"]'],
+      isDone(): boolean {
+        const { dialog, page } = useApp.getState();
+        return page === 'setup' || dialog === 'open-log' || dialog === 'record' || dialog === 'new-session';
+      },
+    },
+  },
+  {
+    step: 'Try your own agent',
+    says: 'That is the way in: your own runs get the same slider, pins and costs. To see this again, choose **Tour** in the sidebar.',
+  },
+];
