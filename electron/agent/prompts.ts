@@ -39,6 +39,10 @@ export function fileDroppedNote(path: string): string {
   return `${FILE_DROPPED} ${JSON.stringify(path)}.`;
 }
 
+export function folderDroppedNote(path: string): string {
+  return `The user put a folder at ${JSON.stringify(path)}.`;
+}
+
 export function childNote(context: string | undefined, borrowsDesktop: boolean): string {
   const desktop = borrowsDesktop
     ? "You work on your parent's desktop while it waits."

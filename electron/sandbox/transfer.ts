@@ -13,11 +13,16 @@ const LISTED_FILES = 200;
 
 /** Hidden, so that an upload that breaks off leaves nothing that looks like the file. */
 const START = 'mkdir -p "$HOME/Downloads" && mktemp "$HOME/Downloads/.upload-XXXXXX"';
-const FINISH = `
+const FREE_NAME = `
   cd "$HOME/Downloads" || exit
   name=$2$3 copy=1
-  while [ -e "./$name" ] || [ -L "./$name" ]; do copy=$((copy + 1)); name="$2 ($copy)$3"; done
+  while [ -e "./$name" ] || [ -L "./$name" ]; do copy=$((copy + 1)); name="$2 ($copy)$3"; done`;
+const FINISH = `${FREE_NAME}
   chmod 644 "$1" && mv "$1" "./$name" && printf %s "$PWD/$name"`;
+const FINISH_FOLDER = `${FREE_NAME}
+  mkdir "$1.d" && tar -xpf "$1" -C "$1.d" --strip-components=1 --no-same-owner --warning=no-timestamp &&
+    mv "$1.d" "./$name" && printf %s "$PWD/$name"
+  rm -rf "$1" "$1.d"`;
 /** Counts its bytes, since the end of input does not get through a Windows pipe. */
 const APPEND = 'head -c "$2" >>"$1"';
 const LIST = `find "$HOME" -name '.*' -prune -o -type f -printf '%T@ %s %p\\0' 2>/dev/null | sort -zrn 2>/dev/null | head -zn ${LISTED_FILES}`;
@@ -57,6 +62,11 @@ export async function finishUpload(sandbox: Sandbox, path: string, name: string)
   const [extension = ''] = /(?<=.)(\.tar)?\.\w+$/.exec(name) ?? [];
   const stem = name.slice(0, name.length - extension.length);
   return String(await shell(sandbox, FINISH, [path, stem, extension]));
+}
+
+/** The same, for an upload that is a tar archive of one folder. */
+export async function finishFolderUpload(sandbox: Sandbox, path: string, name: string): Promise<string> {
+  return String(await shell(sandbox, FINISH_FOLDER, [path, name, '']));
 }
 
 export async function appendPiece(sandbox: Sandbox, path: string, piece: Buffer): Promise<void> {

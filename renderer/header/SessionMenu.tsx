@@ -103,7 +103,7 @@ function CloseDialog({ session, onClose }: { session: SessionListing; onClose():
         <p>
           Its files, downloads and open windows are lost for good
           {agents > 0 && `, with those of its ${plural(agents, 'child agent')}`}. To keep a file, cancel and
-          choose “Save a file” under the desktop.
+          choose “Save files” under the desktop.
         </p>
         <p className="hint">The conversation and its screenshots stay.</p>
         <Problem text={problem} />

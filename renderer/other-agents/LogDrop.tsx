@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { sendFiles } from '../stage/files/transfer';
 import { useApp } from '../state/app';
 import { useLog } from '../state/log';
-import { transferred } from './files';
+import { droppedItems, transferred } from './files';
 import { importLog, useImport } from './importing';
 
 const TAKES_ITS_OWN_PASTE = 'input:not([type="radio"]), textarea, [role="application"]';
@@ -28,7 +28,7 @@ function openAsLog(transfer: DataTransfer | null): void {
 function onDrop({ dataTransfer }: DragEvent): void {
   const session = takenOverSession();
   if (!session) openAsLog(dataTransfer);
-  else if (dataTransfer && !isOccupied()) void sendFiles(session, dataTransfer.files);
+  else if (dataTransfer && !isOccupied()) void sendFiles(session, droppedItems(dataTransfer));
 }
 
 function onPaste({ target, clipboardData }: ClipboardEvent): void {

@@ -10,6 +10,11 @@ export interface LogFile {
 /** The same, or a folder. */
 export type GivenEntry = Pick<LogFile, 'path'> & Partial<LogFile>;
 
+export interface DroppedFolder {
+  name: string;
+  entries: AsyncIterable<GivenEntry>;
+}
+
 /** What the user handed over. A folder is listed only once the import has begun, so that it can be cancelled. */
 export interface Offering {
   label: string;
@@ -64,6 +69,16 @@ export function droppedEntries(transfer: DataTransfer): Iterable<GivenEntry> | A
   return entries.some(({ isDirectory }) => isDirectory)
     ? entriesUnder(entries)
     : pickedFiles(transfer.files).files;
+}
+
+/** What was dropped, with each folder apart. Call during the event. */
+export function droppedItems(transfer: DataTransfer): (File | DroppedFolder)[] {
+  return [...transfer.items].flatMap((item): (File | DroppedFolder)[] | File => {
+    const entry = item.webkitGetAsEntry();
+    return entry?.isDirectory
+      ? [{ name: entry.name, entries: entriesUnder([entry]) }]
+      : (item.getAsFile() ?? []);
+  });
 }
 
 /** Call during the event: the browser empties a transfer afterwards. */

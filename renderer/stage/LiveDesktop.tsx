@@ -1,5 +1,6 @@
 import { type ReactNode, type RefObject, useEffect, useEffectEvent, useRef, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
+import { FilePicker } from '../ui/FilePicker';
 import { DesktopFrame } from './DesktopFrame';
 import { ClipboardDialog } from './files/ClipboardDialog';
 import { FilesDialog } from './files/FilesDialog';
@@ -9,7 +10,6 @@ import { useViewer } from './useViewer';
 export function LiveDesktop({ session }: { session: SessionListing }): ReactNode {
   const { id, takenOver } = session;
   const screen = useRef<HTMLDivElement>(null);
-  const picker = useRef<HTMLInputElement>(null);
   const connected = useViewer(screen, id, takenOver);
   const uploads = useUploads(id);
   const [dialog, setDialog] = useState<'files' | 'clipboard'>();
@@ -42,22 +42,12 @@ export function LiveDesktop({ session }: { session: SessionListing }): ReactNode
             Clipboard
           </button>
         )}
-        <button type="button" className="link" onClick={() => picker.current?.click()}>
+        <FilePicker takes="files" className="link" onPick={uploads.send}>
           Add files
-        </button>
+        </FilePicker>
         <button type="button" className="link" onClick={() => setDialog('files')}>
-          Save a file
+          Save files
         </button>
-        <input
-          ref={picker}
-          type="file"
-          multiple
-          hidden
-          onChange={({ target }) => {
-            uploads.send(target.files);
-            target.value = '';
-          }}
-        />
       </div>
       {dialog === 'files' && <FilesDialog session={id} onClose={closeDialog} />}
       {dialog === 'clipboard' && <ClipboardDialog session={id} onClose={closeDialog} />}
@@ -91,7 +81,7 @@ function FocusToggle({ screen }: { screen: RefObject<HTMLElement | null> }): Rea
       aria-keyshortcuts="F6"
       onClick={enter}
     >
-      F6: in/out
+      Keyboard (F6)
     </button>
   );
 }

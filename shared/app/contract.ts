@@ -168,6 +168,8 @@ export const PARAMS = {
   startUpload: aboutSession,
   appendFile: aboutFile.extend({ base64: z.string() }),
   finishUpload: aboutFile.extend({ name: FileName }),
+  /** Puts the folder that `appendCopy` has uploaded in Downloads. */
+  finishFolderUpload: aboutSession,
   readClipboard: aboutSession,
   writeClipboard: aboutSession.extend({ text: ClipboardText }),
   listFiles: aboutSession,
@@ -317,6 +319,7 @@ export interface Results {
   startUpload: string;
   appendFile: undefined;
   finishUpload: undefined;
+  finishFolderUpload: undefined;
   readClipboard: string;
   writeClipboard: undefined;
   listFiles: SandboxFile[];

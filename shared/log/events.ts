@@ -271,6 +271,8 @@ export const SessionEvent = z.discriminatedUnion('type', [
     kind: z.enum(['file', 'input', 'clipboard']),
     id: z.uuid(),
     name: z.string().optional(),
+    /** The file is a tar archive of the folder `name`. */
+    isFolder: z.boolean().optional(),
   }),
   /** Ends what a fork has inherited. From here until `went_live`, its desktop is not yet the recording's. */
   event('forked', {}),

@@ -74,6 +74,7 @@ export function describeChore(chore: StartChore | Chore): string {
   if (chore.type === 'profile_loaded') return `The profile ${JSON.stringify(chore.name)}`;
   if (chore.type === 'copied') return `The copy of ${JSON.stringify(chore.name)}`;
   if (chore.type === 'pages_opened') return 'The page';
-  if (chore.kind === 'file') return `The dropped file ${JSON.stringify(chore.name)}`;
+  if (chore.kind === 'file')
+    return `The dropped ${chore.isFolder ? 'folder' : 'file'} ${JSON.stringify(chore.name)}`;
   return chore.kind === 'input' ? 'A take-over’s input' : 'Text for the clipboard';
 }

@@ -81,7 +81,7 @@ describeLive('the person at the window', () => {
       'second',
     );
 
-    await button(page, 'Save a file').click();
+    await button(page, 'Save files').click();
     await page.getByLabel('Path').fill('/no/such/file');
     await button(page, 'Save').click();
     await page.getByText('There is no file at /no/such/file').waitFor();

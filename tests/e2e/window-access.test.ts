@@ -123,6 +123,6 @@ describeLive('axe and the keys, on a live session', { timeout: 300_000 }, () => 
     await page.getByRole('application').click();
     await page.keyboard.type('m?');
     await check(page, 'Taken over');
-    for (const opener of ['Clipboard', 'Save a file']) await checkDialog(page, opener);
+    for (const opener of ['Clipboard', 'Save files']) await checkDialog(page, opener);
   });
 });

@@ -22,7 +22,7 @@ async function dropOn(target, path) {
 describeLive('Start from my things', () => {
   beforeAll(ensureImage, BUILD_TIMEOUT_MS);
 
-  it('copies a folder in and sets it up, saves it out, and saves and deletes a profile', async () => {
+  it('copies a folder in and sets it up, drops it, saves it out, and saves and deletes a profile', async () => {
     const site = join(tempFolder(), 'site');
     mkdirSync(join(site, 'bin'), { recursive: true });
     writeFileSync(join(site, 'bin', 'build'), '#!/bin/sh\necho built > site/out.txt');
@@ -53,7 +53,15 @@ describeLive('Start from my things', () => {
     expect(await execIn(await containerIn(home), ['cat', '/home/user/site/out.txt'])).toBe('built\n');
     expect(await execIn(await containerIn(home), ['ls', '/home/user/notes'])).toBe('empty\n');
 
-    await button(page, 'Save a file').click();
+    for (const name of ['site', 'site (2)']) {
+      await dropOn(page.locator('.stage-screen'), site);
+      await page.getByText(`The user put a folder at "/home/user/Downloads/${name}".`).waitFor();
+    }
+    const downloads = ['sh', '-c', 'cd ~/Downloads && find . -mindepth 1 -type f -perm -u+x | sort; ls -A'];
+    const dropped = './site (2)/bin/build\n./site/bin/build\nsite\nsite (2)\n';
+    expect(await execIn(await containerIn(home), downloads)).toBe(dropped);
+
+    await button(page, 'Save files').click();
     await page.getByRole('radio', { name: 'A folder' }).check();
     await page.getByRole('radio', { name: '/home/user/site', exact: true }).check();
     const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Save').click()]);

@@ -7,7 +7,13 @@ import { unpackAtHome } from '../../sandbox/archives';
 import { RfbClient } from '../../sandbox/rfb/client';
 import { encodeInput, Input } from '../../sandbox/rfb/input';
 import { openPages, runSetUp } from '../../sandbox/task-commands';
-import { appendPiece, finishUpload, startUpload, writeClipboard } from '../../sandbox/transfer';
+import {
+  appendPiece,
+  finishFolderUpload,
+  finishUpload,
+  startUpload,
+  writeClipboard,
+} from '../../sandbox/transfer';
 import { hasCode } from '../../store/files';
 import { parseJson } from '../../store/json';
 import type { Workplace } from '../run';
@@ -40,7 +46,7 @@ async function repeatInput(lines: string, { sandbox, signal }: Workplace): Promi
   }
 }
 
-async function supply({ kind, id, name }: EventOf<'supplied'>, place: Workplace): Promise<void> {
+async function supply({ kind, id, name, isFolder }: EventOf<'supplied'>, place: Workplace): Promise<void> {
   const { journal, sandbox, signal } = place;
   if (kind === 'input') return repeatInput(await journal.supplies.readText(id), place);
   if (kind === 'clipboard') return writeClipboard(sandbox, await journal.supplies.readText(id));
@@ -49,7 +55,8 @@ async function supply({ kind, id, name }: EventOf<'supplied'>, place: Workplace)
     signal.throwIfAborted();
     await appendPiece(sandbox, path, piece);
   }
-  await finishUpload(sandbox, path, FileName.catch(id).parse(name));
+  const finish = isFolder ? finishFolderUpload : finishUpload;
+  await finish(sandbox, path, FileName.catch(id).parse(name));
 }
 
 /** Other content is never loaded in its place: a log can come from anyone, and a profile can hold logins. */

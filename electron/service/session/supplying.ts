@@ -1,11 +1,15 @@
-import { Duplex, PassThrough } from 'node:stream';
+import { Duplex, PassThrough, Writable } from 'node:stream';
+import { callbackify } from 'node:util';
+import { PIECE_BYTES } from '#shared/app/transfer';
 import { InputError, messageOf } from '#shared/errors';
 import { text } from '#shared/log/content';
-import { fileDroppedNote } from '../../agent/prompts';
+import type { Draft } from '#shared/log/events';
+import { fileDroppedNote, folderDroppedNote } from '../../agent/prompts';
 import { type Input, inputsIn } from '../../sandbox/rfb/input';
 import type { Sandbox } from '../../sandbox/sandbox';
 import * as transfer from '../../sandbox/transfer';
 import type { Journal } from '../../store/journal';
+import { type Copy, packCopy } from '../things/copies';
 
 /** Passes on what a person gives a desktop, and keeps a copy for replays and forks. */
 export class Supplier {
@@ -35,8 +39,25 @@ export class Supplier {
   async finishUpload(path: string, name: string): Promise<void> {
     const id = this.copyOf(path);
     const note = fileDroppedNote(await transfer.finishUpload(this.sandbox, path, name));
+    this.record(path, { id, name }, note);
+  }
+
+  /** It crosses as one archive, so that the model is told once. */
+  async addFolder(folder: Copy): Promise<void> {
+    const { name } = folder;
+    const path = await this.startUpload();
+    const id = this.copyOf(path);
+    const write = callbackify((chunks: { chunk: Buffer }[]) =>
+      this.appendPiece(path, Buffer.concat(chunks.map(({ chunk }) => chunk))),
+    );
+    await packCopy(folder, new Writable({ highWaterMark: PIECE_BYTES, writev: write }));
+    const note = folderDroppedNote(await transfer.finishFolderUpload(this.sandbox, path, name));
+    this.record(path, { id, name, isFolder: true }, note);
+  }
+
+  private record(path: string, supply: Omit<Draft<'supplied'>, 'type' | 'kind'>, note: string): void {
     this.uploads.delete(path);
-    this.journal.append({ type: 'supplied', kind: 'file', id, name });
+    this.journal.append({ type: 'supplied', kind: 'file', ...supply });
     this.journal.append({ type: 'message', from: 'app', parts: [text(note)] });
   }
 

@@ -203,7 +203,7 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
     ...exportHandlers(service, closing.signal),
     ...attachmentHandlers(uploads),
     ...thingHandlers(service),
-    ...fileHandlers(sessions),
+    ...fileHandlers(sessions, copies),
     ...findHandlers(service, closing.signal),
     ...requestHandlers(service, closing.signal),
     close: ({ session }) => command(session, { type: 'close' }),

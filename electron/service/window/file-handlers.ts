@@ -1,11 +1,13 @@
 import type { Handlers } from '#shared/app/contract';
 import * as transfer from '../../sandbox/transfer';
 import type { Sessions } from '../sessions';
+import { listCopies } from '../things/copies';
+import type { UploadedCopies } from './thing-handlers';
 
 type TransferMethod = keyof Handlers & `${string}${'File' | 'Files' | 'Upload' | 'Clipboard'}`;
 
 /** Moves files and text between the person at the window and a session's desktop. */
-export function fileHandlers(sessions: Sessions): Pick<Handlers, TransferMethod> {
+export function fileHandlers(sessions: Sessions, copies: UploadedCopies): Pick<Handlers, TransferMethod> {
   return {
     startUpload: async ({ session }) => sessions.supplierOf(session).startUpload(),
     async appendFile({ session, path, base64 }) {
@@ -13,6 +15,11 @@ export function fileHandlers(sessions: Sessions): Pick<Handlers, TransferMethod>
     },
     async finishUpload({ session, path, name }) {
       await sessions.supplierOf(session).finishUpload(path, name);
+    },
+    async finishFolderUpload({ session }) {
+      await copies.use(async (paths) => {
+        for (const folder of await listCopies(paths)) await sessions.supplierOf(session).addFolder(folder);
+      });
     },
     listFiles: async ({ session }) => transfer.recentFiles(sessions.sandboxOf(session)),
     measureFile: async ({ session, path }) => transfer.fileSize(sessions.sandboxOf(session), path),

@@ -42,8 +42,8 @@ export async function withCopies(
 /** One piece is in memory at a time. */
 async function uploadCopies(
   copies: Copy[],
-  onProgress: (share: number) => void,
-  signal: AbortSignal,
+  onProgress?: (share: number) => void,
+  signal?: AbortSignal,
 ): Promise<void> {
   const entries = copies.flatMap((copy) => copy.entries);
   const work = totalOf(copies).bytes + entries.length;
@@ -61,11 +61,24 @@ async function uploadCopies(
           throw new Error(`${path} has changed or gone since you added it. Add it again.`);
         });
       await service.call('appendCopy', { path, base64: piece.toBase64() });
-      signal.throwIfAborted();
+      signal?.throwIfAborted();
       done += piece.length;
-      onProgress(done / work);
+      onProgress?.(done / work);
     }
   }
+}
+
+/** The service keeps one upload of copies for a window, so each waits for the one before. */
+let lastFolder: Promise<unknown> = Promise.resolve();
+
+/** Puts a folder in a live desktop's Downloads. */
+export function sendFolder(session: string, folder: Copy): Promise<void> {
+  const sending = lastFolder.then(async () => {
+    await uploadCopies([folder]);
+    await service.call('finishFolderUpload', { session });
+  });
+  lastFolder = Promise.allSettled([sending]);
+  return sending;
 }
 
 interface Copying {
@@ -87,6 +100,7 @@ export function useCopies(): Copying {
   async function upload(): Promise<boolean> {
     if (copies.length === 0) return false;
     stopper.current = new AbortController();
+    await lastFolder;
     await uploadCopies(copies, setProgress, stopper.current.signal).finally(() => setProgress(undefined));
     return true;
   }

@@ -5,6 +5,8 @@ import { DOWNLOAD_PREFIX } from '#shared/app/routes';
 import { FileName, MAX_FILE_BYTES, PIECE_BYTES } from '#shared/app/transfer';
 import { formatBytes } from '#shared/format';
 import { saveAs } from '../../host/platform';
+import { type DroppedFolder, droppedItems } from '../../other-agents/files';
+import { sendFolder, withCopies } from '../../sessions/start/copies';
 import { report, service } from '../../state/link';
 
 const TAKES_ITS_OWN_DROP = '.takes-logs, :is(form, dialog):has(.attach-drop, .copies)';
@@ -16,12 +18,19 @@ function checkSize(name: string, bytes: number): void {
   );
 }
 
-async function upload(session: string, file: File): Promise<void> {
-  const badName = FileName.safeParse(file.name).error?.issues[0];
+type Item = File | DroppedFolder;
+
+async function upload(session: string, item: Item): Promise<void> {
+  const badName = FileName.safeParse(item.name).error?.issues[0];
   if (badName) throw new Error(badName.message);
+  if (item instanceof File) return uploadFile(session, item);
+  for (const folder of await withCopies([], item.entries)) await sendFolder(session, folder);
+}
+
+async function uploadFile(session: string, file: File): Promise<void> {
   checkSize(file.name, file.size);
   const bytes = await file.bytes().catch(() => {
-    throw new Error(`${file.name} cannot be read. If it is a folder, compress it first.`);
+    throw new Error(`${file.name} cannot be read. Check that it is still there, and add it again.`);
   });
   const path = await service.call('startUpload', { session });
   for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
@@ -53,7 +62,7 @@ export async function downloadFolder(session: string, path: string): Promise<Res
  * Takes files that are dropped on the window, ahead of the import of logs, which keeps only the places marked
  * for it. A form that takes attachments or copies keeps its own too. Returns whether some are held over it now.
  */
-export function useFileDrop(onDrop: (files: FileList) => void): boolean {
+export function useFileDrop(onDrop: (items: Item[]) => void): boolean {
   const [hovering, setHovering] = useState(false);
   const onDrag = useEffectEvent((event: DragEvent): void => {
     if (!event.dataTransfer?.types.includes('Files')) return;
@@ -61,7 +70,7 @@ export function useFileDrop(onDrop: (files: FileList) => void): boolean {
     setHovering(isOurs && event.type === 'dragover');
     if (!isOurs) return;
     event.preventDefault();
-    if (event.type === 'drop') onDrop(event.dataTransfer.files);
+    if (event.type === 'drop') onDrop(droppedItems(event.dataTransfer));
   });
 
   useEffect(() => {
@@ -76,7 +85,7 @@ export function useFileDrop(onDrop: (files: FileList) => void): boolean {
 }
 
 export interface Uploads {
-  send(files: FileList | null): void;
+  send(files: Item[]): void;
   /** The file on its way. */
   current: string | undefined;
 }
@@ -85,8 +94,8 @@ export interface Uploads {
 const useSending = create<Record<string, string | undefined>>(() => ({}));
 
 /** Failures show across the top of the window. */
-export async function sendFiles(session: string, files: FileList | null): Promise<void> {
-  for (const file of [...(files ?? [])]) {
+export async function sendFiles(session: string, files: Item[]): Promise<void> {
+  for (const file of files) {
     useSending.setState({ [session]: file.name });
     const sending = upload(session, file);
     report(sending);

@@ -57,7 +57,7 @@ describeCluster('the window on a cluster', () => {
       .locator('input[type=file]:not([accept])')
       .setInputFiles({ name: 'data.bin', mimeType: 'application/octet-stream', buffer });
     await page.getByText(/The user put a file at/).waitFor();
-    await button(page, 'Save a file').click();
+    await button(page, 'Save files').click();
     await page.getByRole('radio', { name: /data\.bin/ }).check();
     const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Save').click()]);
     expect(buffer.equals(await readFile(await download.path()))).toBe(true);
