@@ -2,6 +2,7 @@ import { cp, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { serveApp } from '../support/app';
+import { seriousViolations } from '../support/axe';
 import { button, keepSlider, openWindow, row } from '../support/browser';
 import { cli } from '../support/cli';
 import { computer } from '../support/fake-api';
@@ -11,6 +12,7 @@ import { writeTurns } from './written-session';
 
 const describeChromium = await requires('chromium');
 const click = (x) => ({ calls: [computer('left_click', { coordinate: [x, 50] })] });
+const spill = (part) => part.evaluate((box) => box.scrollWidth - box.clientWidth);
 
 /** Opens a tab on turn 5 of six that were sent at N = 2. */
 async function openTab(name, options) {
@@ -151,11 +153,70 @@ describeChromium('the Request and Ask again tabs', () => {
     }
   });
 
+  test('no tab cuts or squeezes its parts in the smallest window, enlarged or not', async () => {
+    const script = () => ({ text: '**Next:** the `Pay` button', calls: [computer('screenshot')] });
+    const { page } = await openTab('Ask again', { key: true, script });
+    await page.setViewportSize({ width: 1100, height: 700 });
+    const panel = page.getByRole('tabpanel');
+    const open = (name) => page.getByRole('tab', { name }).click();
+    await button(page, 'N = 1').click();
+    await button(page, 'N = All').click();
+    await button(page, 'Ask').click();
+    await expect.poll(() => panel.locator('.markdown strong').allInnerTexts()).toEqual(['Next:', 'Next:']);
+
+    for (const _size of ['normal', 'enlarged']) {
+      for (const [name, part, least] of [
+        ['Cost by N', '.cost-plot', 50],
+        ['Map', '.map-plot', 90],
+        ['Tokens', 'table', 100],
+        ['Request', '.request-text', 120],
+        ['Ask again', '.ask-answers', 150],
+      ] as const) {
+        await open(name);
+        expect((await panel.locator(part).boundingBox()).height, name).toBeGreaterThanOrEqual(least);
+        expect(await spill(panel), name).toBe(0);
+      }
+      const edge = await panel.boundingBox();
+      expect(edge.y + edge.height).toBeLessThanOrEqual(700);
+      const cards = await Promise.all(
+        (await panel.getByRole('article').all()).map((card) => card.boundingBox()),
+      );
+      expect(cards.map(({ y }) => y)).toEqual(Array(3).fill(cards[0].y));
+      expect(cards[2].x + cards[2].width).toBeLessThanOrEqual(Math.min(1100, edge.x + edge.width));
+      for (const card of await panel.getByRole('article').all()) expect(await spill(card)).toBe(0);
+      await button(page, 'Enlarge').click();
+    }
+  });
+
   test('both tabs warn that the live API will refuse the sample', async () => {
     const page = await openWindow((await serveApp()).url);
     for (const name of ['Request', 'Ask again']) {
       await page.getByRole('tab', { name }).click();
       await page.getByRole('tabpanel', { name }).getByText('The live API will refuse').waitFor();
     }
+  });
+});
+
+describeChromium('the transcript', () => {
+  test('the model’s Markdown is formatted, loads nothing and keeps within the transcript', async () => {
+    const words = [
+      '## Plan\n**Paid** in full\nsecond line',
+      '- [the bank](https://other.test/pay)\n- ![pixel](https://other.test/pixel.png)',
+      '<img src="https://other.test/x" onerror="throw 1"><script>throw 1</script>',
+      `| Item | Code |\n|-|-|\n| Invoice | ${'w'.repeat(80)} |`,
+      `\`\`\`\n${'x'.repeat(200)}\n\`\`\``,
+    ].join('\n\n');
+    const page = await openWindow((await serveApp({ prepare: (home) => writeTurns(home, 3, words) })).url);
+    await page.setViewportSize({ width: 1100, height: 700 });
+    const turn = page.getByRole('region', { name: 'Transcript' }).getByRole('article').last();
+    const reply = turn.locator('.turn-words > .markdown');
+    expect(await reply.locator('strong').innerText()).toBe('Paid');
+    expect(await reply.innerText()).toContain('Paid in full\nsecond line');
+    expect(await reply.innerText()).toContain('the bank (https://other.test/pay)');
+    expect(await page.locator('.markdown :is(a, img, script, [href], [src])').count()).toBe(0);
+    expect(await turn.locator('.thinking strong').innerText()).toBe('Paid');
+    expect(await turn.locator('.output').innerText()).toContain('**Paid**');
+    expect([await spill(reply), await spill(turn)]).toEqual([0, 0]);
+    expect(await seriousViolations(page)).toEqual([]);
   });
 });

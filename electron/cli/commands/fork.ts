@@ -154,10 +154,10 @@ export function addFork(program: Command): void {
     .option('--recall', 'let the model have an elided image back, by its number')
     .option('--no-recall', 'turn recall off, where the original had it')
     .option('--agents', 'let the model start child agents')
-    .option('--yes', 'ask nothing: repeat the actions with the network on, and go on after a departure')
+    .option('--yes', 'ask nothing: repeat the actions with the network on, and go on if the screen differs')
     .option(
       '--stop-on-departure',
-      'stop, with nothing spent, if the rebuilt desktop departs from the recording',
+      'stop, with nothing spent, if the rebuilt desktop differs from the recording',
     )
     .option('--keep-sandbox', 'leave the container running at the end')
     .option('--monitor', 'serve the overview of running sessions, and print its address');

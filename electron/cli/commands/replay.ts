@@ -58,7 +58,7 @@ async function replay(source: string, options: Options): Promise<void> {
     printJson({ ...run, compared, matched, departures, excused });
   } else {
     for (const each of tally.departures)
-      print(`Turn ${each.turn} departs after ${describeCall(each.call)}: ${describeDifference(each)}`);
+      print(`Turn ${each.turn} differs after ${describeCall(each.call)}: ${describeDifference(each)}`);
     for (const each of tally.excuses)
       print(`Turn ${each.turn}, excused as moving by itself: ${describeDifference(each)}`);
     print(`${header.id}: ${outcome} after ${plural(turns, 'turn')}. ${describeTally(tally)}.`);
