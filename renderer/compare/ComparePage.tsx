@@ -6,6 +6,7 @@ import { INPUTS } from '#shared/compare/inputs';
 import type { ShownComparison } from '#shared/compare/shown';
 import { detailsOf, headlineOf } from '#shared/compare/words';
 import { plural } from '#shared/format';
+import { PageHeader } from '../header/PageHeader';
 import { statusOf } from '../sessions/status';
 import { useApp } from '../state/app';
 import { Empty, Failure, Loading } from '../ui/PaneState';
@@ -21,27 +22,33 @@ export function ComparePage(): ReactNode {
   const { comparison, problem } = useComparison(session, others);
   const other = comparison?.b.session ?? others[0];
   return (
-    <div className="compare">
-      <header>
-        <h1>Compare</h1>
-        {others.length > 1 && <p className="hint">B is the most alike of {others.length} passing runs.</p>}
-      </header>
-      <div className="compare-pair">
-        <Picker name="A" chosen={session} onPick={(id) => openComparison(id, other ? [other] : [])} />
-        <Picker name="B" chosen={other} onPick={(id) => openComparison(session ?? id, [id])} />
+    <>
+      <PageHeader
+        title="Compare"
+        hint={
+          others.length > 1
+            ? `B is the most alike of ${others.length} passing runs.`
+            : 'Where two runs part, and what each was sent.'
+        }
+      />
+      <div className="page-body compare">
+        <div className="compare-pair">
+          <Picker name="A" chosen={session} onPick={(id) => openComparison(id, other ? [other] : [])} />
+          <Picker name="B" chosen={other} onPick={(id) => openComparison(session ?? id, [id])} />
+        </div>
+        {comparison ? (
+          <Findings comparison={comparison} />
+        ) : problem ? (
+          <Failure title="These cannot be compared">{problem}</Failure>
+        ) : other ? (
+          <Loading>Comparing…</Loading>
+        ) : (
+          <Empty title="Choose a session to compare with">
+            Another agent’s log is in the list once it has been opened.
+          </Empty>
+        )}
       </div>
-      {comparison ? (
-        <Findings comparison={comparison} />
-      ) : problem ? (
-        <Failure title="These cannot be compared">{problem}</Failure>
-      ) : other ? (
-        <Loading>Comparing…</Loading>
-      ) : (
-        <Empty title="Choose a session to compare with">
-          Another agent’s log is in the list once it has been opened.
-        </Empty>
-      )}
-    </div>
+    </>
   );
 }
 

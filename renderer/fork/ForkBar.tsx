@@ -1,5 +1,4 @@
 import './fork.css';
-import '../replay/replay.css';
 import { type ReactNode, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import type { EventOf } from '#shared/log/events';
@@ -7,6 +6,7 @@ import { reachesOut } from '#shared/network/reach';
 import { departs, describeRebuilt } from '#shared/replay/rebuild';
 import { isExport } from '../host';
 import { SideBySide } from '../replay/SideBySide';
+import { StatusBar } from '../replay/StatusBar';
 import { report, service } from '../state/link';
 import { useConversation, useLog } from '../state/log';
 import { CloseButton, Dialog } from '../ui/Dialog';
@@ -15,7 +15,7 @@ import { openFork } from './open';
 
 type Rebuilt = EventOf<'rebuilt'>;
 
-/** How a fork's desktop is coming on, and whether it departs from the recording. Other sessions have no bar. */
+/** How a fork's desktop is coming on, and whether it differs from the recording. One that matched has no bar. */
 export function ForkBar({ session }: { session: SessionListing }): ReactNode {
   const { events } = useConversation();
   const { fork, isRebuildDue, state } = session;
@@ -27,37 +27,21 @@ export function ForkBar({ session }: { session: SessionListing }): ReactNode {
   const rebuilt = last?.type === 'rebuilt' ? last : undefined;
   if (isRebuildDue && state !== 'running') return <Unfinished session={session} turn={fork.turn} />;
   if (!rebuilt) return <Rebuilding />;
-  if (departs(rebuilt)) return <Departed key={rebuilt.at} session={session} rebuilt={rebuilt} />;
-  return <Bar tone="neutral" headline="Desktop rebuilt." words={describeRebuilt(rebuilt)} />;
-}
-
-interface BarProps {
-  tone: 'neutral' | 'warning';
-  headline: string;
-  words: string;
-  children?: ReactNode;
-}
-
-function Bar({ tone, headline, words, children }: BarProps): ReactNode {
-  return (
-    <section className={`replay-bar tone-${tone}`} aria-label="Fork">
-      <div>
-        <h2>
-          <strong>{headline}</strong> {words}
-        </h2>
-      </div>
-      {children}
-    </section>
-  );
+  return departs(rebuilt) && <Departed key={rebuilt.at} session={session} rebuilt={rebuilt} />;
 }
 
 function Rebuilding(): ReactNode {
   const progress = useLog(({ activity }) => (activity?.kind === 'rebuilding' ? activity : undefined));
   const count = progress ? `Action ${progress.done + 1} of ${progress.total}. ` : '';
   return (
-    <Bar tone="neutral" headline="Rebuilding the desktop." words={`${count}Nothing is spent.`}>
+    <StatusBar
+      label="Fork"
+      tone="neutral"
+      headline="Rebuilding the desktop."
+      words={`${count}Nothing is spent.`}
+    >
       <progress aria-label="Actions repeated" value={progress?.done} max={progress?.total} />
-    </Bar>
+    </StatusBar>
   );
 }
 
@@ -72,13 +56,18 @@ function Unfinished({
     ? 'Rebuilding would repeat its actions on the network, so fork it again to allow that.'
     : 'Continue rebuilds a new one from the start.';
   return (
-    <Bar tone="warning" headline="This fork has not gone on from a rebuilt desktop." words={words}>
+    <StatusBar
+      label="Fork"
+      tone="warning"
+      headline="This fork has not gone on from a rebuilt desktop."
+      words={words}
+    >
       {reachesOut(sandbox) && !isExport && (
         <button type="button" className="button small" onClick={() => openFork({ session: id, turn })}>
           Fork again…
         </button>
       )}
-    </Bar>
+    </StatusBar>
   );
 }
 
@@ -93,13 +82,18 @@ function Departed({ session, rebuilt }: { session: SessionListing; rebuilt: Rebu
     ? 'Nothing has been spent. Resume to go on, or take over to mend it.'
     : 'The model was told.';
   return (
-    <Bar tone="warning" headline="The rebuilt desktop departs from the recording." words={words}>
+    <StatusBar
+      label="Fork"
+      tone="warning"
+      headline="The rebuilt desktop differs from the recording."
+      words={words}
+    >
       <button type="button" className="button small" onClick={() => setOpen(true)}>
         Show how
       </button>
       {isOpen && (
         <Dialog
-          title="The rebuilt desktop departs from the recording"
+          title="The rebuilt desktop differs from the recording"
           className={rebuilt.difference ? 'comparison fork-departure' : ''}
           onClose={() => setOpen(false)}
         >
@@ -126,6 +120,6 @@ function Departed({ session, rebuilt }: { session: SessionListing; rebuilt: Rebu
           </div>
         </Dialog>
       )}
-    </Bar>
+    </StatusBar>
   );
 }

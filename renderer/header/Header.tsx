@@ -3,7 +3,6 @@ import './header.css';
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import { IDLE_MINUTES } from '#shared/app/settings';
-import { formatSize } from '#shared/geometry';
 import { describeOmissions } from '#shared/log/left-out';
 import type { Origin } from '#shared/log/other-agent';
 import { describeReach, hasOpenings } from '#shared/network/reach';
@@ -52,11 +51,7 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
             {origin ? (
               <Provenance origin={origin} model={model} />
             ) : (
-              [
-                model,
-                formatSize(sandbox.size),
-                ...(hasOpenings(sandbox) ? [] : [describeReach(sandbox)]),
-              ].join(' · ')
+              [model, ...(hasOpenings(sandbox) ? [] : [describeReach(sandbox)])].join(' · ')
             )}
           </p>
         </div>
@@ -67,8 +62,8 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
           <Actions session={session} />
         </>
       )}
-      <Sharing session={session} />
-      {isManaged && <SessionMenu session={session} />}
+      <Sharing />
+      {!lost && !isExport && <SessionMenu session={session} />}
     </header>
   );
 }

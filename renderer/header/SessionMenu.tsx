@@ -2,13 +2,17 @@ import { type ReactNode, useId, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import { may } from '#shared/app/run-machine';
 import { formatBytes, plural } from '#shared/format';
+import { formatSize } from '#shared/geometry';
+import { isSample } from '#shared/log/samples';
+import { describeRebuilt } from '#shared/replay/rebuild';
 import { compareWithLikeliest } from '../compare/open';
 import { familyOf, membersOf } from '../sessions/family';
 import { SaveProfileDialog } from '../sessions/start/profiles';
 import { FilesDialog } from '../stage/files/FilesDialog';
-import { useApp } from '../state/app';
+import { showDialog, useApp } from '../state/app';
 import { deleteSession } from '../state/commands';
 import { report, service } from '../state/link';
+import { useLog } from '../state/log';
 import { Dialog, DialogActions } from '../ui/Dialog';
 import { Field, Problem, useSubmit } from '../ui/form';
 
@@ -19,7 +23,11 @@ export function SessionMenu({ session }: { session: SessionListing }): ReactNode
   // Also one that another process holds.
   const hasDesktop = session.hasDesktop || (session.state !== 'closed' && !session.readOnly);
   const closeDialog = (): void => setDialog(undefined);
-  const measure = (): void => report(service.call('measureSession', { session: session.id }).then(setBytes));
+  const isOwn = !isSample(session.id);
+  const rebuilt = useLog((log) => log.conversation.events.findLast((event) => event.type === 'rebuilt'));
+  function measure(): void {
+    if (isOwn) report(service.call('measureSession', { session: session.id }).then(setBytes));
+  }
 
   return (
     <>
@@ -33,31 +41,45 @@ export function SessionMenu({ session }: { session: SessionListing }): ReactNode
         ···
       </button>
       <div id={menu} className="menu floating" popover="auto">
-        <button type="button" onClick={() => setDialog('rename')}>
-          Rename…
-        </button>
         <button type="button" onClick={() => compareWithLikeliest(session)}>
           Compare with…
         </button>
+        {!session.leftOut && (
+          <button type="button" onClick={() => showDialog('replay')}>
+            Replay…
+          </button>
+        )}
+        {isOwn && (
+          <button type="button" onClick={() => setDialog('rename')}>
+            Rename…
+          </button>
+        )}
+        {/* A desktop that is shown here has Save files under it. */}
+        {hasDesktop && !session.hasDesktop && (
+          <button type="button" onClick={() => setDialog('folder')}>
+            Save a folder…
+          </button>
+        )}
         {hasDesktop && (
-          <>
-            <button type="button" onClick={() => setDialog('folder')}>
-              Save a folder…
-            </button>
-            <button type="button" onClick={() => setDialog('profile')}>
-              Save as profile…
-            </button>
-          </>
+          <button type="button" onClick={() => setDialog('profile')}>
+            Save as profile…
+          </button>
         )}
         {session.state === 'idle' && may(session, 'close') && (
           <button type="button" onClick={() => setDialog('close')}>
             Close desktop…
           </button>
         )}
-        <button type="button" className="refusal" onClick={() => setDialog('delete')}>
-          Delete…
-        </button>
-        <p className="hint">{bytes === undefined ? 'Measuring…' : `${formatBytes(bytes)} on disk`}</p>
+        {isOwn && (
+          <button type="button" className="refusal" onClick={() => setDialog('delete')}>
+            Delete…
+          </button>
+        )}
+        <footer className="hint">
+          {!session.origin && <p>Screen of {formatSize(session.sandbox.size)}</p>}
+          {isOwn && <p>{bytes === undefined ? 'Measuring…' : `${formatBytes(bytes)} on disk`}</p>}
+          {rebuilt && <p>{describeRebuilt(rebuilt)}</p>}
+        </footer>
       </div>
       {dialog === 'rename' && <RenameDialog session={session} onClose={closeDialog} />}
       {dialog === 'folder' && <FilesDialog session={session.id} initial="folder" onClose={closeDialog} />}

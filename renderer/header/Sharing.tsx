@@ -1,5 +1,4 @@
 import type { ReactNode, Ref } from 'react';
-import type { SessionListing } from '#shared/app/contract';
 import { openFind } from '../find/finding';
 import { isExport } from '../host';
 import { regainFocus, startPresenting } from '../present/presenting';
@@ -7,7 +6,7 @@ import { showDialog } from '../state/app';
 import { Icon, type IconName } from '../ui/Icon';
 
 /** The ways to search a session, and to show it to someone else. They give up their words when the header is short of room. */
-export function Sharing({ session }: { session: SessionListing }): ReactNode {
+export function Sharing(): ReactNode {
   return (
     <div className="sharing">
       <Way icon="search" label="Find" hint="Find in this session" onOpen={openFind} />
@@ -20,14 +19,6 @@ export function Sharing({ session }: { session: SessionListing }): ReactNode {
       />
       {!isExport && (
         <Way icon="export" label="Export…" hint="Export as one file" onOpen={() => showDialog('export')} />
-      )}
-      {!isExport && !session.leftOut && (
-        <Way
-          icon="replay"
-          label="Replay…"
-          hint="Replay in a new desktop"
-          onOpen={() => showDialog('replay')}
-        />
       )}
     </div>
   );

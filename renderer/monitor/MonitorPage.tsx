@@ -2,6 +2,7 @@ import './monitor.css';
 import { type ReactNode, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import { formatDollars, plural } from '#shared/format';
+import { PageHeader } from '../header/PageHeader';
 import { askToNotify, canAskToNotify } from '../notices/permission';
 import { familiesOf, membersOf } from '../sessions/family';
 import { showNewSession, useApp } from '../state/app';
@@ -14,13 +15,9 @@ export function MonitorPage(): ReactNode {
     .filter(({ state }) => state === 'running');
   return (
     <section className="monitor" aria-label="Monitor">
-      <header className="header">
-        <div className="header-title">
-          <h1>Monitor</h1>
-          <p className="hint">{tally(running)}</p>
-        </div>
+      <PageHeader title="Monitor" hint={tally(running)}>
         <NotifyButton />
-      </header>
+      </PageHeader>
       {running.length === 0 ? (
         <NothingRunning />
       ) : (

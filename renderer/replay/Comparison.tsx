@@ -21,7 +21,7 @@ export function Comparison({ session, departures }: { session: string; departure
 
   return (
     <Dialog
-      title={`Departure ${index + 1} of ${departures.length}, in turn ${departure.turn}`}
+      title={`Difference ${index + 1} of ${departures.length}, in turn ${departure.turn}`}
       className="comparison"
       onClose={stopComparing}
       onKeyDown={onKeyDown}
@@ -70,7 +70,7 @@ function Departed({ session, turn }: NotesProps): ReactNode {
   return departuresIn(turn).map((departure) => (
     <div key={departure.call.id} className="departure tone-warning">
       <p>
-        <strong title={`After ${describeCall(departure.call)}`}>≠ The screen departs</strong>
+        <strong title={`After ${describeCall(departure.call)}`}>≠ The screen differs</strong>
         <button
           type="button"
           className="link"
@@ -97,7 +97,7 @@ export function Stepper({ previous, next, onStep }: StepperProps): ReactNode {
     <button
       type="button"
       className="button small"
-      aria-label={`${word} departure`}
+      aria-label={`${word} difference`}
       aria-disabled={!to}
       onClick={() => to && onStep(to)}
     >

@@ -1,4 +1,3 @@
-import './replay.css';
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import { plural } from '#shared/format';
@@ -10,6 +9,7 @@ import { openSession } from '../state/link';
 import { useConversation } from '../state/log';
 import { selectTurn, useSelection } from '../state/selection';
 import { Comparison, compare, Stepper } from './Comparison';
+import { StatusBar } from './StatusBar';
 
 /** How a replay holds up against its recording. Other sessions have no bar. */
 export function ReplayBar({ session }: { session: SessionListing }): ReactNode {
@@ -21,11 +21,11 @@ function headlineOf(
   { state, outcome }: SessionListing,
 ): string {
   const [first] = departures;
-  if (first) return `First departs at turn ${first.turn}.`;
-  if (state === 'running') return compared > 0 ? 'No departure so far.' : 'Replaying.';
+  if (first) return `First differs at turn ${first.turn}.`;
+  if (state === 'running') return compared > 0 ? 'No difference so far.' : 'Replaying.';
   if (outcome !== 'finished') return 'The replay ended early.';
   if (matchedWithExcuse === null || compared === 0) return 'Replayed.';
-  return matchedWithExcuse > 0 ? 'No departure in what stood still.' : 'No departure.';
+  return matchedWithExcuse > 0 ? 'No difference in what stood still.' : 'No difference.';
 }
 
 function toneOf(
@@ -40,24 +40,29 @@ function Bar({ session, source }: { session: SessionListing; source: ReplaySourc
   const tally = tallyOf(useConversation());
   const isRunning = session.state === 'running';
   const left = source.screenshots - tally.compared;
+  const uncompared = left > 0 ? `, ${left} ${isRunning ? 'to go' : 'not compared'}` : '';
+  const words = (
+    <>
+      {tally.compared > 0 && `${describeTally(tally)}${uncompared}. `}
+      <span className="hint">
+        It repeats <Source id={source.session} /> at no cost.
+      </span>
+    </>
+  );
   return (
-    <section className={`replay-bar tone-${toneOf(tally, session)}`} aria-label="Replay">
-      <div>
-        <h2>
-          <strong>{headlineOf(tally, session)}</strong> {tally.compared > 0 && describeTally(tally)}
-          {tally.compared > 0 && left > 0 && `, ${left} ${isRunning ? 'to go' : 'not compared'}`}
-        </h2>
-        <p className="hint">
-          Repeats the actions of <Source id={source.session} />. No request is sent and nothing is spent.
-        </p>
-      </div>
+    <StatusBar
+      label="Replay"
+      tone={toneOf(tally, session)}
+      headline={headlineOf(tally, session)}
+      words={words}
+    >
       {isRunning && source.screenshots > 0 && (
         <progress aria-label="Screenshots compared" value={tally.compared} max={source.screenshots} />
       )}
       <NextExcuse excuses={tally.excuses} />
       <Departures departures={tally.departures} />
       <Comparison session={session.id} departures={tally.departures} />
-    </section>
+    </StatusBar>
   );
 }
 
@@ -98,12 +103,12 @@ function Departures({ departures }: { departures: Departure[] }): ReactNode {
     <>
       <span className="hint departure-count" aria-live="polite">
         {here
-          ? `Departure ${departures.indexOf(here) + 1} of ${departures.length}`
-          : plural(departures.length, 'departure')}
+          ? `Difference ${departures.indexOf(here) + 1} of ${departures.length}`
+          : plural(departures.length, 'difference')}
       </span>
       <Stepper previous={previous} next={next} onStep={({ turn }) => selectTurn(turn)} />
       <button type="button" className="button small primary" onClick={() => compare(nearest)}>
-        Compare
+        Show how
       </button>
     </>
   );

@@ -59,6 +59,7 @@ function Item({ family }: { family: Family }): ReactNode {
     <button
       type="button"
       className="sidebar-item"
+      data-session={session.id}
       aria-current={watched && shown}
       onClick={() => openSession(session.id)}
     >

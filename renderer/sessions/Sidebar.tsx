@@ -1,11 +1,9 @@
 import { isSample } from '#shared/log/samples';
+import { startTour } from '../tour/progress';
 import './sidebar.css';
 import { type ReactNode, useState } from 'react';
 import { OtherAgentButtons, RecordingIndicator } from '../other-agents/OtherAgentButtons';
 import { type PageName, showDialog, showNewSession, showPage, showSettings, useApp } from '../state/app';
-import { chooseTheme, THEMES, type Theme, useTheme } from '../state/preferences';
-import { Segments } from '../ui/form';
-import { Icon } from '../ui/Icon';
 import { Empty } from '../ui/PaneState';
 import { type Family, familiesOf, matches, membersOf } from './family';
 import { SessionTree } from './SessionTree';
@@ -38,10 +36,12 @@ export function Sidebar({ inert }: { inert: boolean }): ReactNode {
       <button type="button" className="button skip" onClick={() => document.getElementById('page')?.focus()}>
         Skip the list
       </button>
-      <button type="button" className="button primary" onClick={showNewSession}>
-        New session
-      </button>
-      <OtherAgentButtons />
+      <div className="sidebar-starts" data-tour="own-agent">
+        <button type="button" className="button primary" onClick={showNewSession}>
+          New session
+        </button>
+        <OtherAgentButtons />
+      </div>
       <RecordingIndicator />
       <input
         type="search"
@@ -86,10 +86,12 @@ export function Sidebar({ inert }: { inert: boolean }): ReactNode {
         <button type="button" className="sidebar-item" onClick={showSettings}>
           Settings
         </button>
+        <button type="button" className="sidebar-item" onClick={startTour}>
+          Tour
+        </button>
         <button type="button" className="sidebar-item" onClick={() => showDialog('shortcuts')}>
           Shortcuts <kbd>?</kbd>
         </button>
-        <ThemePicker />
       </div>
     </aside>
   );
@@ -111,17 +113,5 @@ function PageLink({ page, children }: { page: PageName; children: ReactNode }): 
     <button type="button" className="sidebar-item" aria-current={shown} onClick={() => showPage(page)}>
       {children}
     </button>
-  );
-}
-
-const NAMES: Record<Theme, string> = { system: 'System', light: 'Light', dark: 'Dark' };
-const CHOICES = THEMES.map((theme) => [theme, NAMES[theme], <Icon key={theme} name={theme} />] as const);
-
-function ThemePicker(): ReactNode {
-  return (
-    <div className="theme-picker">
-      <span aria-hidden="true">Theme</span>
-      <Segments label="Theme" choices={CHOICES} value={useTheme()} onChange={chooseTheme} />
-    </div>
   );
 }

@@ -2,6 +2,7 @@ import './sweeps.css';
 import { type ReactNode, useCallback, useEffect, useState } from 'react';
 import type { SweepShelf } from '#shared/app/sweep';
 import { messageOf } from '#shared/errors';
+import { PageHeader } from '../header/PageHeader';
 import { missingFrom, showSetup, useApp } from '../state/app';
 import { service } from '../state/link';
 import { Problem } from '../ui/form';
@@ -18,12 +19,8 @@ export function SweepsPage(): ReactNode {
     refresh();
   }
   return (
-    <div className="sweeps">
-      <header>
-        <div>
-          <h1>Sweeps</h1>
-          <p className="hint">The same tasks at several N, to find the smallest that still works.</p>
-        </div>
+    <>
+      <PageHeader title="Sweeps" hint="The same tasks at several N, to find the smallest that still works.">
         <button
           type="button"
           className="button primary"
@@ -31,17 +28,19 @@ export function SweepsPage(): ReactNode {
         >
           New sweep…
         </button>
-      </header>
-      {isStarting && <NewSweepDialog onClose={close} />}
-      {!shelf && <Loading>Looking for sweeps…</Loading>}
-      {shelf?.problems.map((problem) => (
-        <Problem key={problem} text={problem} />
-      ))}
-      {shelf?.sweeps.map((sweep) => (
-        <SweepCard key={sweep.id} sweep={sweep} onChange={refresh} />
-      ))}
-      {shelf?.sweeps.length === 0 && <NoSweeps />}
-    </div>
+      </PageHeader>
+      <div className="page-body">
+        {isStarting && <NewSweepDialog onClose={close} />}
+        {!shelf && <Loading>Looking for sweeps…</Loading>}
+        {shelf?.problems.map((problem) => (
+          <Problem key={problem} text={problem} />
+        ))}
+        {shelf?.sweeps.map((sweep) => (
+          <SweepCard key={sweep.id} sweep={sweep} onChange={refresh} />
+        ))}
+        {shelf?.sweeps.length === 0 && <NoSweeps />}
+      </div>
+    </>
   );
 }
 

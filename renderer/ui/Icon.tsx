@@ -4,11 +4,6 @@ import type { ReactNode } from 'react';
 const PATHS = {
   present: 'M2 3h12v8H2zM5.5 14h5M8 11v3',
   export: 'M8 10V2M5 5l3-3 3 3M3 9v5h10V9',
-  replay: 'M2.5 2.5V6H6M2.9 6A5.5 5.5 0 1 1 2.9 10',
-  system: 'M8 2.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11v11M8 5h4M8 8h5.5M8 11h4',
-  light:
-    'M8 5.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5M8 1.5v1M8 13.5v1M1.5 8h1M13.5 8h1M3.4 3.4l.7.7M11.9 11.9l.7.7M3.4 12.6l.7-.7M11.9 4.1l.7-.7',
-  dark: 'M13.5 9.5A5.7 5.7 0 0 1 6.5 2.5a5.7 5.7 0 1 0 7 7z',
   empty: 'M2 4.5h9v8H2zM5 2h9v8',
   search: 'M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.4 10.4 14 14',
   pin: 'M5 2h6M6 2v4.5L4 10h8l-2-3.5V2M8 10v4.5',

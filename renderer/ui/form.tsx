@@ -85,8 +85,7 @@ export function Problem({ text }: { text: string | undefined }): ReactNode {
 
 interface SegmentsProps<Value extends string> {
   label: string;
-  /** An icon is shown in place of the name. */
-  choices: readonly (readonly [value: Value, name: string, icon?: ReactNode])[];
+  choices: readonly (readonly [value: Value, name: string])[];
   value: Value;
   onChange(value: Value): void;
 }
@@ -100,16 +99,10 @@ export function Segments<Value extends string>({
   const group = useId();
   return (
     <div className="segments" role="radiogroup" aria-label={label}>
-      {choices.map(([choice, name, icon]) => (
-        <label key={choice} title={icon ? name : undefined}>
-          <input
-            type="radio"
-            name={group}
-            aria-label={icon ? name : undefined}
-            checked={choice === value}
-            onChange={() => onChange(choice)}
-          />
-          {icon ?? name}
+      {choices.map(([choice, name]) => (
+        <label key={choice}>
+          <input type="radio" name={group} checked={choice === value} onChange={() => onChange(choice)} />
+          {name}
         </label>
       ))}
     </div>

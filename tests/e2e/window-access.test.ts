@@ -58,7 +58,10 @@ describeChromium('axe, in the light and the dark theme', { timeout: 300_000 }, (
     await page.getByRole('listbox').press('Enter');
     await check(page, 'Image viewer');
     await page.keyboard.press('Escape');
-    for (const opener of ['Export…', 'Replay…']) await checkDialog(page, opener);
+    await checkDialog(page, 'Export…');
+    await button(page, 'Manage session').click();
+    await check(page, 'Session menu');
+    await checkDialog(page, 'Replay…');
     await button(page, 'Present').click();
     await check(page, 'Present');
   });

@@ -21,10 +21,8 @@ async function writeFailedStart(home) {
 }
 
 async function openDialog(page) {
-  await page
-    .getByRole('button', { name: /^Replay/ })
-    .first()
-    .click();
+  await button(page, 'Manage session').click();
+  await button(page, 'Replay…').click();
   return page.getByRole('dialog');
 }
 
@@ -73,21 +71,21 @@ describeLive('a replay in the window', () => {
     const bar = page.getByRole('region', { name: 'Replay' });
     await bar.getByText('2 of 4 screenshots matched').waitFor({ timeout: 90_000 });
     await status(page, 'Finished').waitFor();
-    expect(await bar.textContent()).toContain('First departs at turn 2.');
+    expect(await bar.textContent()).toContain('First differs at turn 2.');
     expect(await page.getByLabel('Message').count()).toBe(0);
     expect(api.received).toHaveLength(requests);
 
-    await bar.getByRole('button', { name: 'Next departure' }).click();
-    await bar.getByText('Departure 1 of 2').waitFor();
+    await bar.getByRole('button', { name: 'Next difference' }).click();
+    await bar.getByText('Difference 1 of 2').waitFor();
     expect(await seriousViolations(page)).toEqual([]);
 
     await button(page, 'Compare the screens of turn 2').click();
     await dialog.getByRole('img', { name: 'Recorded screen', exact: true }).waitFor();
     await page.keyboard.press('ArrowRight');
-    await dialog.getByText('Departure 2 of 2, in turn 4').waitFor();
+    await dialog.getByText('Difference 2 of 2, in turn 4').waitFor();
     expect(await seriousViolations(page)).toEqual([]);
     await page.keyboard.press('Escape');
-    await bar.getByText('Departure 2 of 2', { exact: true }).waitFor();
+    await bar.getByText('Difference 2 of 2', { exact: true }).waitFor();
 
     await button(page, 'Present').click();
     const presentation = page.getByRole('region', { name: 'Presentation' });
