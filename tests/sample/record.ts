@@ -1,43 +1,48 @@
-/** `npm run sample`: records resources/sample on the real sandbox, with a script in the model's place. */
+/** `npm run sample [story] [puzzle]`: records the samples on the real sandbox, with a script in the model's place. */
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { appPaths } from '../../electron/paths';
 import { Service } from '../../electron/service/service';
 import { startFakeApi } from '../support/fake-api';
-import { publish } from './publish';
-import { SCRIPT, TASK } from './script';
-import { verify } from './verify';
+import { publish, type Recording } from './publish';
+import { puzzle } from './puzzle/record';
+import { story } from './story/record';
 
-const target = join(appPaths.resources, 'sample');
-const home = await mkdtemp(join(tmpdir(), 'afterimage-sample-'));
-const api = await startFakeApi({
-  keepBodies: false,
-  script: ({ index }) => {
-    console.error(`${index + 1}/${SCRIPT.length} ${SCRIPT[index]?.text}`);
-    return SCRIPT[index];
-  },
-});
-Object.assign(process.env, {
-  AFTERIMAGE_HOME: home,
-  ANTHROPIC_BASE_URL: api.url,
-  ANTHROPIC_API_KEY: api.key,
-});
+const RECORDINGS: Record<string, Recording> = { story, puzzle };
 
-const service = await Service.create();
-let folder: string;
-try {
-  const settings = { network: false, keep: 3, maxTurns: SCRIPT.length };
-  const session = await service.sessions.start({ task: TASK, scripted: true, settings });
-  folder = session.journal.folder;
-  await verify(session);
-} catch (error) {
-  console.error(`The sample is unchanged. The failed recording is in ${home}.`);
-  throw error;
-} finally {
-  await service.dispose();
-  await api.close();
+async function record({ script, run }: Recording): Promise<void> {
+  const home = await mkdtemp(join(tmpdir(), 'afterimage-sample-'));
+  const api = await startFakeApi({
+    keepBodies: false,
+    async script(request) {
+      const step = await script(request);
+      console.error(`${request.index + 1} ${step?.text}`);
+      return step;
+    },
+  });
+  Object.assign(process.env, {
+    AFTERIMAGE_HOME: home,
+    ANTHROPIC_BASE_URL: api.url,
+    ANTHROPIC_API_KEY: api.key,
+  });
+
+  const service = await Service.create();
+  try {
+    await publish(await run(service.sessions));
+  } catch (error) {
+    console.error(`The failed recording is in ${home}.`);
+    throw error;
+  } finally {
+    await service.dispose();
+    await api.close();
+  }
+  await rm(home, { recursive: true });
 }
-await publish(folder, target);
-await rm(home, { recursive: true });
-console.error(`Recorded ${SCRIPT.length} turns in ${target}.`);
+
+const asked = process.argv.slice(2);
+for (const name of asked.length > 0 ? asked : Object.keys(RECORDINGS)) {
+  const recording = RECORDINGS[name];
+  if (!recording) throw new Error(`There is no recording named "${name}". Give story, puzzle or nothing.`);
+  await record(recording);
+  console.error(`Recorded the ${name}.`);
+}

@@ -3,6 +3,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, expect, it, vi } from 'vitest';
 import { textOf } from '#shared/log/content';
+import { SAMPLES } from '#shared/log/samples';
 import { tallyOf } from '#shared/replay/departures';
 import { StoredSession } from '../../../electron/service/stored-session';
 import { cli } from '../../support/cli';
@@ -146,5 +147,5 @@ it('says that Docker is missing, and leaves no session behind', async () => {
   const { code, stderr } = await cli(home, ['replay', 'sample'], { DOCKER_HOST: `unix://${home}/none.sock` });
   expect(code).toBe(1);
   expect(stderr).toContain('none.sock');
-  expect((await cli(home, ['list', '--json'])).json).toHaveLength(1);
+  expect((await cli(home, ['list', '--json'])).json).toHaveLength(SAMPLES.length);
 });

@@ -1,4 +1,5 @@
 import { beforeAll, expect, it } from 'vitest';
+import { SAMPLES } from '#shared/log/samples';
 import { deleteSession } from '../../../electron/service/session/removal';
 import { cli } from '../../support/cli';
 import { BUILD_TIMEOUT_MS, ensureImage } from '../../support/docker';
@@ -46,7 +47,7 @@ describeDocker('a session on Docker', () => {
     await expect(deleteSession(await createService(service.home), id)).rejects.toThrow(/Stop it first/);
     await expect(deleteSession(service, 'sample')).rejects.toThrow(/leaves it alone/);
     await deleteSession(service, id);
-    expect((await service.listSessions()).map((each) => each.id)).toEqual(['sample']);
+    expect((await service.listSessions()).map((each) => each.id)).toEqual(SAMPLES);
     expect(await containersOf(id)).toEqual([]);
   });
 

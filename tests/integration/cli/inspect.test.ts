@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { SAMPLES } from '#shared/log/samples';
 import { cli } from '../../support/cli';
 import { computer, imagesIn } from '../../support/fake-api';
 import { converse } from '../../support/journal';
@@ -75,12 +76,18 @@ describe('request', () => {
 });
 
 describe('list', () => {
-  it("shows the stored sessions and the sample, with a task's escape codes made harmless", async () => {
+  it("shows the stored sessions and the samples, with a task's escape codes made harmless", async () => {
     const { id, journal, run } = await recorded();
     const header = { ...journal.header, task: '\x1b[2Jhello' };
     writeFileSync(join(journal.folder, 'events.jsonl'), `${JSON.stringify(header)}\n`);
-    expect((await run('list', '--json')).json.map(({ session }) => session)).toEqual([id, 'sample']);
+    expect((await run('list', '--json')).json.map(({ session }) => session)).toEqual([id, ...SAMPLES]);
     expect((await run('list')).stdout).toContain('\ufffd[2Jhello');
+  });
+
+  it('says which of the scripted samples failed and which passed', async () => {
+    expect((await cli(tempFolder(), ['list'])).stdout).toMatch(
+      /^sample-forgets +scripted, failed its check .*\nsample-remembers +scripted, passed its check .*\nsample +scripted /m,
+    );
   });
 });
 
@@ -117,5 +124,5 @@ it('says what is missing for a run, and leaves no session', async () => {
     code: 1,
     stderr: expect.stringMatching(/Docker/),
   });
-  expect((await cli(home, ['list', '--json'])).json).toHaveLength(1);
+  expect((await cli(home, ['list', '--json'])).json).toHaveLength(SAMPLES.length);
 });

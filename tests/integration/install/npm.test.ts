@@ -102,7 +102,7 @@ describeInstall('installing outside the checkout', () => {
       const { stdout } = await afterimage(['plan', 'sample', '--json']);
       expect(JSON.parse(stdout).turns.length).toBeGreaterThan(3);
       const page = join(tempFolder(), 'sample.html');
-      await afterimage(['export', 'sample', '--no-screenshots', '--out', page]);
+      await afterimage(['export', 'sample-remembers', '--no-screenshots', '--out', page]);
       expect(readFileSync(page, 'utf8')).toMatch(/^<!doctype html>/i);
     });
 

@@ -11,6 +11,7 @@ import {
 import { join } from 'node:path';
 import { afterEach, expect, it, vi } from 'vitest';
 import { FORMAT_VERSION } from '#shared/log/events';
+import { SAMPLES } from '#shared/log/samples';
 import { appPaths } from '../../../electron/paths';
 import { Library } from '../../../electron/service/library';
 import { findHome } from '../../../electron/store/home';
@@ -47,7 +48,7 @@ it('gives the same shelf while nothing changes, and reads no closed log twice, e
   expect(await library.list({})).toBe(shelf);
   expect(read).not.toHaveBeenCalled();
   expect(await new Library(home).list({})).toEqual(shelf);
-  expect(read.mock.contexts.map(({ header }) => header.id)).toEqual(['sample']);
+  expect(read.mock.contexts.map(({ header }) => header.id).sort()).toEqual(SAMPLES.toSorted());
 });
 
 it('shows at once each closed session that another writer continues, renames and lets go', async () => {
@@ -96,14 +97,15 @@ it('names an unreadable log for as long as it is one', async () => {
   const home = quietHome(1);
   const log = logPath(join(home.sessions, 's0'));
   const sound = readFileSync(log);
+  const samples = SAMPLES.map((id) => ({ id }));
   const library = new Library(home);
   await library.list({});
   writeFileSync(log, 'nonsense\n');
   const shelf = await library.list({});
-  expect(shelf).toMatchObject({ sessions: [{ id: 'sample' }], problems: [expect.stringContaining(log)] });
+  expect(shelf).toMatchObject({ sessions: samples, problems: [expect.stringContaining(log)] });
   expect(await library.list({})).toBe(shelf);
   writeFileSync(log, sound);
-  expect(await library.list({})).toMatchObject({ sessions: [{ id: 's0' }, { id: 'sample' }], problems: [] });
+  expect(await library.list({})).toMatchObject({ sessions: [{ id: 's0' }, ...samples], problems: [] });
 });
 
 it('takes nothing from a cache that is damaged or was made at other prices', async () => {
@@ -117,12 +119,12 @@ it('takes nothing from a cache that is damaged or was made at other prices', asy
   expect(await find(new Library(home), 'copy', free)).toMatchObject({ cost: 0 });
 });
 
-it('lists where the cache cannot be written, and makes no home just to list the sample', async () => {
+it('lists where the cache cannot be written, and makes no home just to list the samples', async () => {
   const home = quietHome(1);
   mkdirSync(home.overviews);
-  expect((await new Library(home).list({})).sessions).toHaveLength(2);
+  expect((await new Library(home).list({})).sessions).toHaveLength(1 + SAMPLES.length);
   const absent = findHome(join(tempFolder(), 'absent'));
-  expect((await new Library(absent).list({})).sessions).toHaveLength(1);
+  expect((await new Library(absent).list({})).sessions).toHaveLength(SAMPLES.length);
   expect(existsSync(absent.root)).toBe(false);
 });
 

@@ -3,6 +3,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
+import { SAMPLES } from '#shared/log/samples';
 import { importLog } from '../../../electron/import/import';
 import { Library } from '../../../electron/service/library';
 import { findHome } from '../../../electron/store/home';
@@ -68,7 +69,7 @@ test.each(['lock', 'events.jsonl'])('none arrives if the third cannot move its %
   );
   await expect(importLog(logOf(tasksOf(5)), { home })).rejects.toThrow('EIO');
   expect(readdirSync(home.sessions)).toEqual([]);
-  expect((await new Library(home).list({})).sessions.map(({ id }) => id)).toEqual(['sample']);
+  expect((await new Library(home).list({})).sessions.map(({ id }) => id)).toEqual(SAMPLES);
 });
 
 test('a folder that stands for its one log names what else looks like one', async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
 import { runsLeft, spentBy } from '#shared/app/sweep';
 import { scoresOf } from '#shared/app/sweep-scores';
+import { isSample, SAMPLES } from '#shared/log/samples';
 import { EngineTrouble } from '../../../electron/sandbox/errors';
 import { estimateSweep } from '../../../electron/service/sweeps/estimate';
 import { resumeSweep, startSweep } from '../../../electron/service/sweeps/open';
@@ -38,7 +39,7 @@ async function rig(script = []) {
   const sweep = async (changes?) => (await start(changes)).run();
   const resume = async (id, changes?) => (await resumeSweep(service, id, changes)).run();
   const billed = async () =>
-    (await service.listSessions()).reduce((sum, { id, cost }) => sum + (id === 'sample' ? 0 : cost), 0);
+    (await service.listSessions()).reduce((sum, { id, cost }) => sum + (isSample(id) ? 0 : cost), 0);
   return { api, backend, home, service, plan, start, sweep, resume, billed };
 }
 
@@ -155,7 +156,7 @@ describe("what is not the task's fault", () => {
     });
     const done = await sweep({ repeat: 6, parallel: 6 });
     expect([resultsOf(done), done.retried]).toEqual([Array(6).fill('success'), undefined]);
-    await until(async () => (await service.listSessions()).length === 6 + 1);
+    await until(async () => (await service.listSessions()).length === 6 + SAMPLES.length);
   });
 
   it('stops at once on what is hopeless', async () => {

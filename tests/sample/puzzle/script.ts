@@ -1,4 +1,4 @@
-import { bash, type Call, computer, editor, type Step } from '../support/fake-api';
+import { bash, type Call, computer, editor, type Step } from '../../support/fake-api';
 import { narrate } from './narration';
 import { centreOf, PAGE, type Pixel } from './puzzle';
 import { type Stroke, solve } from './solver';
