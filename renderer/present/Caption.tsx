@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import { useConversation, useLog } from '../state/log';
+import { Markdown } from '../ui/Markdown';
 import { narrateNow, narrateTurn } from './narration';
 import type { Playback } from './usePlayback';
 
 const MOST_ACTIONS = 3;
 /** Past this many characters the type is smaller, so that more of a long answer shows. */
-const LONG_SENTENCE = 130;
+const LONG_SENTENCE = 110;
 /** More than ever fits. Another agent's text can run to megabytes. */
 const MOST_CHARACTERS = 1000;
 
@@ -38,7 +39,11 @@ export function Caption({ session, playback }: { session: SessionListing; playba
       </div>
       <div className={isStreaming ? 'caption-words streaming' : 'caption-words'}>
         <p className={sentence.length > LONG_SENTENCE ? 'long' : undefined}>
-          {isStreaming ? sentence.slice(-MOST_CHARACTERS) : sentence.slice(0, MOST_CHARACTERS)}
+          {isStreaming ? (
+            sentence.slice(-MOST_CHARACTERS)
+          ) : (
+            <Markdown inline text={sentence.slice(0, MOST_CHARACTERS)} />
+          )}
         </p>
       </div>
     </section>

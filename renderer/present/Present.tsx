@@ -12,6 +12,7 @@ import type { Conversation } from '#shared/log/conversation';
 import type { Setup } from '#shared/log/events';
 import { screenshotSeen } from '#shared/plan/plan';
 import { useRelatedRuns } from '../compare/related';
+import { TurnImages } from '../context/turn-images/TurnImages';
 import { type Plans, usePlans } from '../context/usePlans';
 import { imageUrl } from '../host';
 import { CostTab } from '../insights/cost/CostTab';
@@ -54,7 +55,12 @@ export function Present({ session }: { session: SessionListing }): ReactNode {
   usePreload(session.id, playback.turn);
   useEffect(() => holdFullScreen(stopPresenting), []);
   return (
-    <section ref={takeFocus} className="present" aria-label="Presentation" tabIndex={-1}>
+    <section
+      ref={takeFocus}
+      className={plans.whatIf ? 'present imagined' : 'present'}
+      aria-label="Presentation"
+      tabIndex={-1}
+    >
       <TitleBar session={session} turn={playback.turn}>
         <nav className="present-views" aria-label="Views">
           {views.map((each, index) => (
@@ -87,6 +93,7 @@ export function Present({ session }: { session: SessionListing }): ReactNode {
       ) : (
         <>
           <ModelView session={session} plans={plans} />
+          {view === 'The run' && <TurnImages session={session} plans={plans} />}
           <BudgetAtScale session={session} plans={plans} />
         </>
       )}
@@ -101,7 +108,7 @@ export function Present({ session }: { session: SessionListing }): ReactNode {
 function Costs({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
   const unhurried = useDeferredValue(plans);
   return (
-    <section className={plans.whatIf ? 'present-costs imagined' : 'present-costs'} aria-label="Cost by N">
+    <section className="present-costs" aria-label="Cost by N">
       <h2>What one run costs, for each N</h2>
       <div className="insights-panel">
         <Boundary name="The chart">

@@ -27,7 +27,7 @@ const ERRANDS: Record<Exclude<Work['kind'], 'replying'>, string> = {
 };
 
 const BY_HAND: Status = { label: 'By hand', tone: 'neutral' };
-const DEPARTS: Status = { label: '≠ Departs from the recording', tone: 'warning' };
+const DEPARTS: Status = { label: '≠ Differs from the recording', tone: 'warning' };
 
 /** An action that ended in an error may have had its effect. Another agent's log does not say whether one began. */
 function mishapOf({ result, started }: Step, { request }: Turn): string | undefined {

@@ -2,11 +2,12 @@ import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, it } from 'vitest';
+import { STORY } from '#shared/log/samples';
 import { DEFAULT_MODEL } from '#shared/models/models';
 import { namesIn } from '../../electron/store/files';
 import { serveApp } from '../support/app';
 import { seriousViolations } from '../support/axe';
-import { button, dragOver, openWindow, row } from '../support/browser';
+import { button, dragOver, keepSlider, openWindow, row } from '../support/browser';
 import { cli } from '../support/cli';
 import { CANARY, writeFamily, writeWordy } from '../support/exported';
 import { requires } from '../support/requires';
@@ -28,8 +29,8 @@ async function exported(home, source, name, ...flags) {
 }
 
 /** `noise` gathers whatever the page fetches or complains of. */
-async function openOffline(file) {
-  const page = await openWindow('about:blank');
+async function openOffline(file, options = {}) {
+  const page = await openWindow('about:blank', options);
   const noise = [];
   const url = pathToFileURL(file).href;
   await page.context().setOffline(true);
@@ -57,9 +58,89 @@ it('refuses another kind of file, and plans a zip like the session in it', async
   expect((await cli(tempFolder(), ['plan', file, '--json'])).json.turns).toEqual(turns);
 });
 
+it('takes a second run only when asked, and leaves the same out of it', async () => {
+  const home = tempFolder();
+  await writeWordy(home, 'first', { words: 'Tidy up' });
+  await writeWordy(home, 'second', { header: { fork: { session: 'first', turn: 2 } } });
+  expect((await exported(home, 'first', 'x.html')).sessions).toEqual(['first']);
+  const tracesWith = async (...flags) => {
+    const { file, sessions } = await exported(home, 'first', 'x.html', '--compare', 'second', ...flags);
+    expect(sessions).toEqual(['first', 'second']);
+    const html = await readFile(file, 'utf8');
+    return [CANARY, ';base64,iVBOR'].map((trace) => html.includes(trace));
+  };
+  expect(await tracesWith()).toEqual([true, true]);
+  expect(await tracesWith('--no-text', '--no-screenshots')).toEqual([false, false]);
+
+  for (const [name, other, advice] of [
+    ['x.zip', 'second', '.html'],
+    ['x.html', 'first', 'Choose another'],
+  ]) {
+    const refused = await cli(home, ['export', 'first', '--out', join(home, name), '--compare', other]);
+    expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining(advice) });
+  }
+});
+
+/** Drags a finger along the slider, from its thumb to a tick. */
+async function swipeTo(page, tick) {
+  const slider = keepSlider(page);
+  await slider.evaluate((element) => element.scrollIntoView({ block: 'center' }));
+  const from = await slider.locator('.slider-thumb').boundingBox();
+  const to = await slider.getByText(tick, { exact: true }).boundingBox();
+  const [start, end] = [from, to].map(({ x, width }) => x + width / 2);
+  const y = from.y + from.height / 2;
+  const device = await page.context().newCDPSession(page);
+  const touch = (type, ...xs) =>
+    device.send('Input.dispatchTouchEvent', { type, touchPoints: xs.map((x) => ({ x, y })) });
+  await touch('touchStart', start);
+  for (const x of [(start + end) / 2, end]) await touch('touchMove', x);
+  await touch('touchEnd');
+}
+
+/** Whatever scrolls sideways, and any main control that is too small for a finger. */
+function misfits(page) {
+  return page.evaluate(`[
+    ...[...document.querySelectorAll('html, .present')].filter((part) => part.scrollWidth > screen.width),
+    ...[...document.querySelectorAll('.button, .slider, .scrubber, [role=tab], .present-views > *, select')]
+      .filter((part) => part.checkVisibility() && Math.min(part.offsetWidth, part.offsetHeight) < 44),
+  ].map((part) => part.outerHTML.slice(0, 120))`);
+}
+
 describeChromium('an exported page', () => {
+  it('works by touch on a phone, either way up, and compares offline', async () => {
+    const { file } = await exported(tempFolder(), STORY.forgets, 'story.html', '--compare', STORY.remembers);
+    const { page, noise } = await openOffline(file, { isPhone: true });
+    const sent = () => page.locator('.turn-images .tile.sent').count();
+    await page.evaluate('void (Element.prototype.requestFullscreen = () => Promise.reject(new TypeError()))');
+    for (const [width, height] of [
+      [390, 844],
+      [844, 390],
+    ]) {
+      await page.setViewportSize({ width, height });
+      await swipeTo(page, '5');
+      await expect.poll(sent).toBe(5);
+      expect(await misfits(page)).toEqual([]);
+
+      await button(page, 'Present').tap();
+      await swipeTo(page, '1');
+      await expect.poll(sent).toBe(1);
+      await page.getByRole('region', { name: 'At scale' }).getByText('This run failed its check').waitFor();
+      expect(await misfits(page)).toEqual([]);
+      await button(page, 'Cost by N').tap();
+      await page.getByRole('img', { name: /cost for every N/ }).waitFor();
+      expect(await misfits(page)).toEqual([]);
+      await button(page, 'Compare').tap();
+      const pinned = page.getByRole('article', { name: 'the fork' }).getByAltText(`Image ${STORY.image}`);
+      expect(await isDrawn(pinned)).toBe(true);
+      expect(await misfits(page)).toEqual([]);
+      await button(page, 'Leave').tap();
+    }
+    expect(noise).toEqual([]);
+  });
+
   it('plays the sample offline, with a slider and costs that work', async () => {
-    const { file } = await exported(tempFolder(), 'sample', 'sample.html');
+    const { file, bytes } = await exported(tempFolder(), 'sample', 'sample.html');
+    expect(bytes).toBeLessThan(10e6);
     const { page, noise } = await openOffline(file);
     const last = page.getByRole('option', { selected: true });
     await expect.poll(() => last.locator('.tile.sent').count()).toBe(3);
@@ -97,7 +178,8 @@ describeChromium('an exported page', () => {
 
     const { page } = await openOffline(file);
     const tile = row(page, 50).locator('.tile.sent');
-    expect(await tile.getAttribute('title')).toMatch(/1280×800 screenshot, 1[.\d]* MB/);
+    await tile.hover();
+    expect(await page.locator('.magnified').innerText()).toMatch(/1280×800 screenshot, 1[.\d]* MB/);
     expect(await isDrawn(tile.locator('img'))).toBe(true);
   });
 
@@ -139,6 +221,19 @@ describeChromium('an exported page', () => {
 });
 
 describeChromium('the export dialog', () => {
+  it('adds the fork to a page when it is chosen, and says so', async () => {
+    const page = await openWindow((await serveApp({ source: STORY.forgets })).url);
+    await page.getByRole('button', { name: /^Export/ }).click();
+    const dialog = page.getByRole('dialog');
+    await dialog.getByRole('combobox', { name: 'Second run' }).selectOption(STORY.remembers);
+    await dialog.getByText('The file holds both sessions').waitFor();
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      dialog.getByRole('button', { name: 'Export' }).click(),
+    ]);
+    expect(await readFile(await download.path(), 'utf8')).toContain(`"compared":"${STORY.remembers}"`);
+  });
+
   it('downloads a zip without text, which the window then opens', async () => {
     const { url, home } = await serveApp({ prepare: (root) => writeWordy(root, 'wordy') });
     const page = await openWindow(url);

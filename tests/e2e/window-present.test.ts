@@ -1,6 +1,7 @@
 import { AxeBuilder } from '@axe-core/playwright';
 import type { Page } from 'playwright';
 import { beforeAll, expect, it } from 'vitest';
+import { STORY } from '#shared/log/samples';
 import { serveApp } from '../support/app';
 import { seriousViolations } from '../support/axe';
 import { button, openWindow, row, sentIn } from '../support/browser';
@@ -42,7 +43,7 @@ async function openWritten(turns: number, words?: string) {
 describeWindow('presenting a recording', () => {
   it('steps, plays, tries another N and leaves, by keyboard alone', async () => {
     const { page, hashes } = await openWritten(12, '<b>Look</b> around');
-    const sight = region(page, 'What the model sees');
+    const sight = region(page, 'Images of this turn');
     await row(page, 12).waitFor();
     await present(page);
     // The first turn with eight images.
@@ -58,8 +59,8 @@ describeWindow('presenting a recording', () => {
     await expect.poll(() => sentIn(sight)).toEqual(hashes.slice(6, 9));
 
     await press(page, 'ArrowUp', 'ArrowUp');
-    await sight.getByText('It would see').waitFor();
-    await sight.locator('.fold').getByText('4 elided').waitFor();
+    await page.getByText('It would see 5 of 9 images').waitFor();
+    await sight.getByText('4 elided').waitFor();
     await expect.poll(() => sentIn(sight)).toEqual(hashes.slice(4, 9));
     await press(page, 'w');
     await expect.poll(() => sentIn(sight)).toEqual(hashes.slice(6, 9));
@@ -121,14 +122,13 @@ describeWindow('presenting a recording', () => {
     expect(await region(page, 'Presentation').boundingBox()).toEqual({ x: 0, y: 0, ...page.viewportSize() });
   });
 
-  it('scrubs 2,000 turns at N = All with a handful of pictures, and fetches the next ahead', async () => {
+  it('scrubs 2,000 turns at N = All with a few dozen pictures, and fetches the next ahead', async () => {
     const { page, hashes } = await openWritten(2000);
     await present(page);
     await page.getByRole('slider', { name: /most recent/ }).press('End');
     await scrubber(page).press('End');
-    await page.getByText('600 of 1,999').waitFor();
-    await page.getByText('API limit').waitFor();
-    expect(await page.locator('img').count()).toBeLessThanOrEqual(10);
+    await page.getByText('600 of 1,999 images (API limit)').waitFor();
+    expect(await page.locator('img').count()).toBeLessThanOrEqual(50);
     expect(await page.locator('.pin').getAttribute('title')).toBe('Turn 2000: an action failed');
 
     await scrubber(page).click();
@@ -150,9 +150,40 @@ describeWindow('presenting a recording', () => {
     await present(page);
     await press(page, 'End');
     await region(page, 'Caption').getByText('The log has no reply').waitFor();
-    await page.getByText('2 of 5', { exact: true }).waitFor();
+    await page.getByText('2 of 5 images').waitFor();
     await press(page, 'ArrowUp', 'ArrowUp');
-    await page.getByText('4 of 5', { exact: true }).waitFor();
+    await page.getByText('4 of 5 images').waitFor();
+  });
+
+  it('tells the story: the pin, the costs, the comparison and a month of runs', async () => {
+    const page = await openWindow((await serveApp({ source: STORY.remembers })).url);
+    const scale = region(page, 'At scale');
+    await row(page, STORY.turn).waitFor();
+    await present(page);
+    expect(await place(page)).toMatch(new RegExp(`^Turn ${STORY.turn} of`));
+    const pinned = region(page, 'Images of this turn').locator('.tile.sent[data-pinned]');
+    expect(await pinned.getAttribute('data-image')).toBe(String(STORY.image));
+    expect(await pinned.locator('.tile-pin').isVisible()).toBe(true);
+    expect(await scale.innerText()).toMatch(/a month (less|more) than sending every image\.\s+Simulated/);
+
+    await press(page, '2');
+    await page.getByRole('img', { name: /cost for every N/ }).waitFor();
+    expect(await seriousViolations(page)).toEqual([]);
+
+    await press(page, '3');
+    await page.getByText(`turn ${STORY.turn}, where only this run was sent image ${STORY.image}`).waitFor();
+    const run = (name: string) => page.getByRole('article', { name }).innerText();
+    expect(await run('this run')).toMatch(new RegExp(`Passed its check.*${STORY.image} pinned`, 's'));
+    expect(await run('the original')).toMatch(new RegExp(`Failed its check.*${STORY.image} elided`, 's'));
+    await scale.getByText('But the original failed its check.').waitFor();
+    expect(await seriousViolations(page)).toEqual([]);
+
+    const dollars = async () =>
+      Number((await scale.innerText()).match(/\$([\d,.]+)/)?.[1].replaceAll(',', ''));
+    const before = await dollars();
+    await scale.getByRole('textbox').fill('10,000');
+    await press(page, 'Enter');
+    await expect.poll(dollars).toBeCloseTo(10 * before);
   });
 
   it('shows the sample whole on every projector, with nothing for axe to find', async () => {
@@ -193,18 +224,20 @@ describeLive('presenting a run', () => {
 
   it('follows the desktop, applies N, takes approvals and goes back to live', async () => {
     const first = held({ text: 'I will look first.', calls: [computer('screenshot')] });
-    const { page, home } = await startSession([
-      first.reply,
-      {
-        text: 'Now the menu.',
-        calls: [computer('right_click', { coordinate: [320, 200] }), bash('touch note')],
-      },
-      { text: 'Half a thou', hang: true },
-    ]);
+    const { page, home } = await startSession(
+      [
+        first.reply,
+        {
+          text: 'Now the menu.',
+          calls: [computer('right_click', { coordinate: [320, 200] }), bash('touch note')],
+        },
+        { text: 'Half a thou', hang: true },
+      ],
+      { approve: true },
+    );
     const caption = region(page, 'Caption');
     const logged = async (wanted: string) => (await logIn(home)).filter(({ type }) => type === wanted);
     const applied = async () => (await logged('budget')).map(({ budget }) => budget.keep);
-    await page.getByRole('switch', { name: 'Ask before each action' }).click();
     await present(page);
     await page.locator('.present [aria-busy=false] canvas').waitFor();
     await caption.getByText('Waiting for the model').waitFor();

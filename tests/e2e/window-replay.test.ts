@@ -89,9 +89,9 @@ describeLive('a replay in the window', () => {
 
     await button(page, 'Present').click();
     const presentation = page.getByRole('region', { name: 'Presentation' });
-    await presentation.getByText('Departs from the recording').waitFor();
+    await presentation.getByText('Differs from the recording').waitFor();
     expect(await presentation.textContent()).toMatch(/No model is asked.*It would see.*As planned/s);
     await page.keyboard.press('ArrowLeft');
-    await presentation.getByText('Departs from the recording').waitFor({ state: 'detached' });
+    await presentation.getByText('Differs from the recording').waitFor({ state: 'detached' });
   });
 });

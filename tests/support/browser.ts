@@ -6,14 +6,16 @@ import { findChromium } from './requires';
 /** Or Chromium emulates a graphics card, at a cost in processor time for every frame. */
 const NO_GPU = ['--disable-gpu', '--disable-software-rasterizer'];
 
+const PHONE = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
+
 /** One for each test file, since Vitest loads this module anew for each. */
 let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());
 
 /** Opens the app, with storage of its own, until the test ends. An uncaught error in the page fails the test. */
-export async function openWindow(url: string, { isFirstStart = false } = {}): Promise<Page> {
+export async function openWindow(url: string, { isFirstStart = false, isPhone = false } = {}): Promise<Page> {
   browser ??= chromium.launch({ executablePath: findChromium(), args: NO_GPU });
-  const page = await (await browser).newPage({ viewport: { width: 1440, height: 900 } });
+  const page = await (await browser).newPage(isPhone ? PHONE : { viewport: { width: 1440, height: 900 } });
   const errors: string[] = [];
   onTestFinished(async () => {
     await page.close();

@@ -2,7 +2,8 @@ import '../../styles/theme.css';
 import '../../styles/controls.css';
 import { createRoot } from 'react-dom/client';
 import { ExportedPage } from './ExportedPage';
-// Last, since it overrides the panes' own styles.
+// Last, since they override the panes' own styles.
+import './phone.css';
 import '../../styles/forced-colors.css';
 
 const root = document.getElementById('root');

@@ -11,6 +11,7 @@ import { nameImages } from '#shared/plan/budget-words';
 import type { RelatedRun } from '../../compare/related';
 import { useComparison } from '../../compare/useComparison';
 import { type Status, statusOf } from '../../sessions/status';
+import { Markdown } from '../../ui/Markdown';
 import { Failure, Loading } from '../../ui/PaneState';
 import { Screenshot } from '../../ui/Screenshot';
 import { wordCall } from '../wording';
@@ -112,8 +113,16 @@ function Run({ name, session, side, pictures }: RunProps): ReactNode {
       <p className="hint truncated">{session.title}</p>
       {at && <Sent session={session.id} at={at} tiles={pictures.tiles} />}
       <dl>
-        {deed && <Fact name="Then">{oneLine(deed)}</Fact>}
-        {answer && answer !== deed && <Fact name="In the end">{oneLine(answer)}</Fact>}
+        {deed && (
+          <Fact name="Then">
+            <Markdown inline text={deed} />
+          </Fact>
+        )}
+        {answer && answer !== deed && (
+          <Fact name="In the end">
+            <Markdown inline text={answer} />
+          </Fact>
+        )}
         <Fact name="Cost">
           {wholeCost === null ? (
             'Not known'
