@@ -81,7 +81,7 @@ function FocusToggle({ screen }: { screen: RefObject<HTMLElement | null> }): Rea
       aria-keyshortcuts="F6"
       onClick={enter}
     >
-      Keyboard (F6)
+      Keys (F6)
     </button>
   );
 }

@@ -13,7 +13,7 @@ export function Fold({ title, chosen = [], startsOpen = false, children }: FoldP
   const [open] = useState(startsOpen);
   return (
     <details
-      className="fold"
+      className="form-fold"
       open={open}
       // A browser cannot point at a field that is folded away.
       onInvalid={({ currentTarget }) => currentTarget.toggleAttribute('open', true)}
