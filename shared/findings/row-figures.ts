@@ -22,10 +22,15 @@ export function isCacheKnown(row: Forecast): boolean {
   return !row.model.plainTools || (isReported && usage.cacheRead > 0);
 }
 
+/** How many blocks of earlier thinking the turn loses. */
+export function droppedThoughts(row: Forecast): number {
+  const reported = shownUsage(row).isReported ? row.turn.reply?.droppedThinking : undefined;
+  return reported ?? row.reasoning.dropped;
+}
+
 /** Undefined where there is no thinking to keep or drop. */
 export function describeReasoning(row: Forecast): string | undefined {
-  const reported = shownUsage(row).isReported ? row.turn.reply?.droppedThinking : undefined;
-  const dropped = reported ?? row.reasoning.dropped;
+  const dropped = droppedThoughts(row);
   if (dropped > 0) return `${plural(dropped, 'thought')} lost`;
   const { extent } = row.turn;
   if (extent.thoughts === 0) return undefined;

@@ -135,7 +135,7 @@ async function measureSlider(page: Page, { turns }: Session): Promise<Result[]> 
   const at = `at ${turns.toLocaleString('en-US')} turns`;
   const frames = await drag(page);
   const smooth = frames.filter((ms) => ms < TARGETS.frameMs).length / frames.length;
-  await page.getByText('would send at N = 0.').waitFor();
+  await page.locator('.mode-meaning', { hasText: /^N = 0$/ }).waitFor();
   const lags = await repeat(9, () => catchUp(page, 'ArrowRight'));
   return [
     {

@@ -77,9 +77,8 @@ describeLive('attached images', () => {
       expect.stringMatching(/image\/png$/),
     ]);
     await page.getByRole('img', { name: 'Attached: mock-up.png' }).waitFor();
-    expect(await row(page, 2).locator('.tile[data-pinned]').getAttribute('title')).toContain(
-      'attachment “mock-up.png”',
-    );
+    await row(page, 2).locator('.tile[data-pinned]').hover();
+    await page.locator('.magnified').getByText('attachment “mock-up.png”').waitFor();
 
     // The live desktop takes every other drop.
     await page.getByText('Live · view only').waitFor();

@@ -18,6 +18,10 @@ async function openWritten(turns: number, model?: string) {
 describeChromium('the context panel', () => {
   it('previews batches and clearing, keeps M within N, and says what is in use', async () => {
     const { page } = await openWritten(5);
+    await page.getByRole('listbox').getByText('Loses reasoning').waitFor();
+    expect(await row(page, 5).innerText()).not.toMatch(/thoughts|cached|reported/);
+    await button(page, 'More figures').click();
+    expect(await row(page, 5).innerText()).toContain('900 tokens reported');
     expect(await row(page, 5).innerText()).toContain('3 thoughts lost');
     const least = page.getByRole('slider', { name: 'and at least M' });
     await least.press('ArrowRight');
@@ -29,7 +33,7 @@ describeChromium('the context panel', () => {
     await button(page, 'Options').click();
     await page.getByRole('switch', { name: 'Let the API clear' }).check();
     expect(await row(page, 5).locator('.tile.cleared').count()).toBe(1);
-    expect(await row(page, 5).innerText()).toMatch(/kept\s+Approximate/);
+    expect(await row(page, 5).innerText()).toMatch(/Approximate.*reasoning: kept/s);
   });
 
   it('gives a diff a tile of its own, and weighs a format', async () => {

@@ -41,7 +41,7 @@ describeChromium('the window’s panes and theme', () => {
     expect((await page.getByRole('listbox').boundingBox()).height).toBeGreaterThan(38);
     expect((await page.getByRole('region', { name: 'Desktop' }).boundingBox()).height).toBeGreaterThan(150);
     expect(await keepSlider(page).isVisible()).toBe(true);
-    expect(await row(page, 30).innerText()).toMatch(/900\s+[\d.]+ kB\s+\$/);
+    expect(await row(page, 30).innerText()).toMatch(/\d\s+[\d.]+ kB\s+\$/);
   });
 
   it('follows the system until a theme is chosen, which then applies before the app has loaded', async () => {

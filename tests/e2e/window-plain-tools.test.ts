@@ -42,7 +42,8 @@ describeApp('a local server', () => {
     expect(json.status).toBe('finished');
     expect((await cli(home, ['plan', json.session])).stdout).toContain('no spend limit holds');
     await page.getByText('Look', { exact: true }).first().click();
-    await row(page, 2).getByText('? cached').waitFor();
+    await button(page, 'More figures').click();
+    await row(page, 2).getByText('cache not known').waitFor();
     await page.getByText('Not known: price, image tokens, cache, context limit.').waitFor();
 
     await row(page, 2).click();

@@ -98,9 +98,8 @@ describeChromium('the window, when something is missing or broken', () => {
     };
     const page = await openWindow((await serveApp({ prepare })).url);
     expect(await row(page, 31).locator('.fold').innerText()).toMatch(/^\+\d+ summarised$/);
-    expect(await row(page, 31).locator('[data-image="29"]').getAttribute('title')).toContain(
-      'before a summary',
-    );
+    await row(page, 31).locator('[data-image="29"]').hover();
+    await page.locator('.magnified').getByText('before a summary').waitFor();
     expect(await row(page, 30).locator('.summarised').count()).toBe(0);
   });
 });

@@ -63,11 +63,12 @@ export function Headings({ session, plans, savings, stripRef }: HeadingsProps): 
         <button
           type="button"
           className="details-toggle"
+          aria-label="More figures"
           aria-expanded={hasDetails}
           title="Reasoning, the share read from the cache, and the figures that the API reported"
           onClick={() => useDetails.setState(!hasDetails)}
         >
-          Details
+          More
         </button>
       </div>
       <span className="cell cell-tokens" title="An estimate of the input tokens">

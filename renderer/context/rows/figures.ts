@@ -1,5 +1,11 @@
 import { recallsIn } from '#shared/findings/recalls';
-import { describeReasoning, isCacheKnown, notableMisses, shownUsage } from '#shared/findings/row-figures';
+import {
+  describeReasoning,
+  droppedThoughts,
+  isCacheKnown,
+  notableMisses,
+  shownUsage,
+} from '#shared/findings/row-figures';
 import { symptomsOf } from '#shared/findings/symptoms';
 import { type Warning, warningsFor } from '#shared/findings/warnings';
 import type { Forecast } from '#shared/forecast/forecast';
@@ -54,17 +60,12 @@ export function figuresOf(row: Forecast): Figures {
   };
 }
 
-function droppedThoughts(row: Forecast): number {
-  const reported = shownUsage(row).isReported ? row.turn.reply?.droppedThinking : undefined;
-  return reported ?? row.reasoning.dropped;
-}
-
 /** Once reasoning is being lost, it is lost on most turns. Only the turn on which that starts is flagged. */
 export function reasoningLoss(row: Forecast, previous: Forecast | undefined): Flag[] {
   if (droppedThoughts(row) === 0 || (previous && droppedThoughts(previous) > 0)) return [];
   const detail =
     'This model ties its thinking to the exact prompt before it. Eliding an image edits that prompt, so the ' +
-    'thinking that follows the image is dropped. Details shows how much, turn by turn.';
+    'thinking that follows the image is dropped. “More” shows how much, turn by turn.';
   return [{ label: 'Loses reasoning', detail, tone: 'warning' }];
 }
 

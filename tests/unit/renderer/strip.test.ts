@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { countOf, includes, newest, selectionOf, spellOut } from '#shared/budget/selection';
-import { FOLD_SLOTS, layOutStrip, MIN_SLOTS } from '../../../renderer/context/rows/strip';
+import { FOLD_SLOTS, layOutStrip, MIN_SLOTS, slotsIn } from '../../../renderer/context/rows/strip';
 
 describe('a row’s strip of images', () => {
   it('fits its room and accounts for every image once', () => {
@@ -38,6 +38,13 @@ describe('a row’s strip of images', () => {
       { kind: 'fold', first: 1, last: 1994, sent: 0 },
       ...[1995, 1996, 1997, 1998, 1999, 2000].map((image) => ({ kind: 'tile', image })),
     ]);
+  });
+
+  it('narrows its tiles before it folds a sent image', () => {
+    const sent = [[105, 114]];
+    const [fold, ...tiles] = layOutStrip(sent, 114, slotsIn(400, sent));
+    expect([fold.sent, tiles.length]).toEqual([0, 10]);
+    expect(slotsIn(400, [[112, 114]])).toBe(8);
   });
 
   const tile = (image) => ({ kind: 'tile', image });
