@@ -18,7 +18,7 @@ async function openWritten(turns: number, model?: string) {
 describeChromium('the context panel', () => {
   it('previews batches and clearing, keeps M within N, and says what is in use', async () => {
     const { page } = await openWritten(5);
-    await page.getByRole('listbox').getByText('Loses reasoning').waitFor();
+    expect(await page.getByRole('option', { name: /Loses reasoning/ }).count()).toBe(1);
     expect(await row(page, 5).innerText()).not.toMatch(/thoughts|cached|reported/);
     await button(page, 'More figures').click();
     expect(await row(page, 5).innerText()).toContain('900 tokens reported');

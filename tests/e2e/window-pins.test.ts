@@ -36,7 +36,7 @@ describeChromium('the sample', () => {
       Promise.all([least, keepSlider(page)].map((each) => each.getAttribute('aria-valuenow')));
     await button(page, 'Use 3 to 10').click();
     expect(await thumbs()).toEqual(['3', '10']);
-    await page.getByRole('img', { name: /exactly N, and 3 to N/ }).waitFor();
+    await page.getByRole('img', { name: /one at a time and in batches/ }).waitFor();
 
     await dragOver(page, '1', 'All', '5');
     await page.mouse.up();

@@ -118,12 +118,12 @@ function describeCounts({
   lost,
 }: Record<ImageStatus, number>): string {
   const counts = [
-    [sent, 'sent'],
     [summarised, 'from before a summary'],
     [cleared, 'to be cleared by the API'],
     [elided + unseen, 'elided'],
     [unseen, 'of them never seen'],
     [lost, 'lost'],
+    [sent, 'sent'],
   ] as const;
   return counts.flatMap(([count, fate]) => (count > 0 ? `${formatCount(count)} ${fate}` : [])).join(', ');
 }

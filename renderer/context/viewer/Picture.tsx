@@ -74,7 +74,7 @@ export function Picture({ frame, session, entry, against, outlines, zoom, onZoom
   return (
     <figure
       ref={frame}
-      className={zoom > 1 ? 'viewer-frame magnified' : 'viewer-frame'}
+      className={zoom > 1 ? 'viewer-frame zoomed' : 'viewer-frame'}
       style={{ ...shapeOf(entry.image.ref), '--zoom': zoom } as CSSProperties}
       onScroll={(event) => noteFocus(event.currentTarget)}
     >
