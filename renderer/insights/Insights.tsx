@@ -16,9 +16,14 @@ interface InsightsProps {
   plans: Plans;
 }
 
+interface TabProps extends InsightsProps {
+  /** Enlarges the panel if it is too low to show a result. */
+  makeRoom(): void;
+}
+
 interface Tab {
   name: string;
-  Content: ComponentType<InsightsProps>;
+  Content: ComponentType<TabProps>;
 }
 
 const TABS: [Tab, ...Tab[]] = [
@@ -34,6 +39,9 @@ const TABS: [Tab, ...Tab[]] = [
       ]),
 ];
 
+/** In pixels: a tab's controls, and a card with its screenshot and its action. */
+const ROOM_FOR_RESULTS = 300;
+
 function rememberedTab(): Tab {
   return TABS.find(({ name }) => name === recall('tab')) ?? TABS[0];
 }
@@ -48,6 +56,10 @@ export const Insights = memo(function Insights({ session, plans }: InsightsProps
   function choose(tab: Tab): void {
     remember('tab', tab.name);
     setOpen(tab);
+  }
+
+  function makeRoom(): void {
+    if ((document.getElementById(id)?.clientHeight ?? 0) < ROOM_FOR_RESULTS) setEnlarged(true);
   }
 
   function walk(event: KeyboardEvent): void {
@@ -84,7 +96,7 @@ export const Insights = memo(function Insights({ session, plans }: InsightsProps
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <div id={id} className="insights-panel" tabIndex={0} role="tabpanel" aria-labelledby={idOf(open)}>
         <Boundary key={open.name} name="This tab">
-          <open.Content session={session} plans={plans} />
+          <open.Content session={session} plans={plans} makeRoom={makeRoom} />
         </Boundary>
       </div>
     </div>

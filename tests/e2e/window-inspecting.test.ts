@@ -164,7 +164,13 @@ describeChromium('the Request and Ask again tabs', () => {
     await button(page, 'Ask').click();
     await expect.poll(() => panel.locator('.markdown strong').allInnerTexts()).toEqual(['Next:', 'Next:']);
 
-    for (const _size of ['normal', 'enlarged']) {
+    // Asking made room, so the answers are whole without scrolling.
+    for (const card of await panel.getByRole('article').all()) {
+      const { y, height } = await card.boundingBox();
+      expect(y + height).toBeLessThanOrEqual(700);
+    }
+
+    for (const _size of ['enlarged', 'normal']) {
       for (const [name, part, least] of [
         ['Cost by N', '.cost-plot', 50],
         ['Map', '.map-plot', 90],

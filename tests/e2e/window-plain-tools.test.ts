@@ -40,7 +40,9 @@ describeApp('a local server', () => {
       ANTHROPIC_BASE_URL: '',
     });
     expect(json.status).toBe('finished');
-    expect((await cli(home, ['plan', json.session])).stdout).toContain('no spend limit holds');
+    const { stdout, stderr } = await cli(home, ['plan', json.session]);
+    expect(stdout).toContain('no spend limit holds');
+    expect((stdout + stderr).match(/price/g)).toHaveLength(1);
     await page.getByText('Look', { exact: true }).first().click();
     await button(page, 'More figures').click();
     await row(page, 2).getByText('cache not known').waitFor();

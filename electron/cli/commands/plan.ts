@@ -48,6 +48,7 @@ interface Options extends BudgetFlags {
   tokens?: boolean;
 }
 
+const ADD_PRICE = 'Check its name, or add it to "models" in the settings.';
 const CACHE_MARKS =
   'A cache mark asks the API to keep the prompt up to there, so that repeating it costs less.';
 
@@ -108,14 +109,12 @@ async function plan(source: string, options: Options): Promise<void> {
   const rows = isSameModel ? rowsOf(preview, budget) : rowsOn(model, preview, budget);
   const images = (rows[0]?.conversation ?? conversation).history.images.length;
   const cost = preview.total(rows);
-  // A missing price is told here, with what to do about it, and is left out of the text below.
+  // A missing price is told once: among a plain server's unknowns where they are printed, and else here.
   const unpriced = isSameModel ? preview.unpriced : model.price ? [] : [model.id];
   const caveat = origin && isSameModel ? unknownModels(preview) : undefined;
-  const noPrice =
-    caveat ??
-    unknowns.find(({ name }) => name === 'price')?.sentence ??
-    `No price is known for ${unpriced.join(' or ')}.`;
-  if (unpriced.length > 0) note(`warning: ${noPrice} Check its name, or add it to "models" in the settings.`);
+  const isToldBelow = !options.json && !options.ranges && unknowns.some(({ name }) => name === 'price');
+  if (unpriced.length > 0 && !isToldBelow)
+    note(`warning: ${caveat ?? `${unpriced.join(', ')} has no known price.`} ${ADD_PRICE}`);
 
   const margin = isSameModel && preview.estimateError !== undefined ? marginOf(preview, scripted) : undefined;
   const finding = origin && findingOf(preview);
@@ -177,7 +176,7 @@ async function plan(source: string, options: Options): Promise<void> {
   if (rows.length > 0) print(describeSplit(rows, calibration, asSent));
   if (savings) print(describeSavings(savings));
   if (margin) print(margin.sentence);
-  for (const { sentence } of unknowns) if (sentence !== noPrice) print(sentence);
+  for (const { name, sentence } of unknowns) print(name === 'price' ? `${sentence} ${ADD_PRICE}` : sentence);
   const { fork } = conversation.header ?? {};
   if (fork && fork.turn > 1)
     print(`The turns before turn ${fork.turn} are inherited from ${fork.session}, and are not in the total.`);

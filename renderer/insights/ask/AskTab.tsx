@@ -20,8 +20,14 @@ import { EditBar } from './EditBar';
 import { KeepChoices } from './KeepChoices';
 import { SendBar } from './SendBar';
 
+interface AskTabProps {
+  session: SessionListing;
+  plans: Plans;
+  makeRoom(): void;
+}
+
 /** Sends the selected turn again, at other values of N or edited, and sets the answers beside the recorded one. */
-export function AskTab({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
+export function AskTab({ session, plans, makeRoom }: AskTabProps): ReactNode {
   const { conversation, asSent } = plans;
   const turn = useSelection((selection) => selection.turn) ?? conversation.turns.length;
   const attempts = useAsking((asking) => asking.attempts).filter(
@@ -53,7 +59,7 @@ export function AskTab({ session, plans }: { session: SessionListing; plans: Pla
         <KeepChoices />
       </div>
       <EditBar session={session.id} record={record} />
-      <SendBar session={session.id} record={record} isAsking={isAsking} />
+      <SendBar session={session.id} record={record} isAsking={isAsking} onAsk={makeRoom} />
       {session.scripted && <ScriptedWarning />}
       <section className="ask-answers" aria-label="Answers">
         <article className="ask-card" aria-label="Recorded answer">

@@ -17,6 +17,7 @@ interface SendBarProps {
   session: string;
   record: Forecast;
   isAsking: boolean;
+  onAsk(): void;
 }
 
 /** The price of the question, or else why it cannot be sent. */
@@ -36,8 +37,7 @@ function useQuote(session: string, record: Forecast): Quote {
 
   const own = question.asSent && canAskAsSent(record) ? [record] : [];
   const planned = [...own, ...keeps.map((keep) => planAt({ keep, ...(pins && { pins }) }, record))];
-  if (planned.length === 0)
-    return { words: 'Pick an N to see the price. Answers are shown, never carried out.' };
+  if (planned.length === 0) return { words: 'Pick an N to see the price. No action is carried out.' };
   const blind = planned.find(sendsBlanks);
   const refusal = blind
     ? `N = ${formatKeep(blind.budget.keep)} would send blank images: the log lacks their pixels.`
@@ -61,7 +61,7 @@ function useQuote(session: string, record: Forecast): Quote {
   }
 }
 
-export function SendBar({ session, record, isAsking }: SendBarProps): ReactNode {
+export function SendBar({ session, record, isAsking, onAsk }: SendBarProps): ReactNode {
   const { words, send } = useQuote(session, record);
   const asSent = useQuestion((question) => question.asSent);
   return (
@@ -81,7 +81,15 @@ export function SendBar({ session, record, isAsking }: SendBarProps): ReactNode 
           Cancel
         </button>
       )}
-      <button type="button" className="button small primary" disabled={!send} onClick={send}>
+      <button
+        type="button"
+        className="button small primary"
+        disabled={!send}
+        onClick={() => {
+          send?.();
+          onAsk();
+        }}
+      >
         Ask
       </button>
     </div>

@@ -62,15 +62,14 @@ function TradeOff({ batchesHelp }: { batchesHelp: boolean }): ReactNode {
   return (
     <ul className="cost-trade-off" aria-label="Choosing N">
       <li>
-        <strong>A small N</strong> keeps requests light and within the API’s limits, and saves money on long
-        runs.
+        <strong>Small N:</strong> lighter, within API limits, cheap long runs.
       </li>
       <li>
-        <strong>Too small,</strong> and the model forgets screens it needs.
+        <strong>Too small:</strong> the model forgets screens it needs.
       </li>
       {batchesHelp && (
         <li>
-          <strong>Batches</strong> elide several at once, so the cache lasts.
+          <strong>Batches:</strong> elide several at once, so the cache lasts.
         </li>
       )}
     </ul>

@@ -110,7 +110,7 @@ describeDocker('a replay', () => {
     expect(json).toMatchObject({ compared: 2, departures: [{ turn: 2 }] });
     expect(json.excused.at(-1)).toMatchObject({ turn: 4 });
     expect(json.departures[0].regions[0].height).toBeLessThan(30);
-    expect(stderr).toContain('Excused as moving by itself');
+    expect(stderr).toContain('Ignored, as it moves by itself');
   });
 
   it("runs another agent's calls, with the network off", async () => {
