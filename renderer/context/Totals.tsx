@@ -158,7 +158,10 @@ function SessionCost({
     );
   }
   return (
-    <Total name="Session cost" value={formatDollars(cost)}>
+    <Total
+      name={session.scripted && session.fork ? 'Since the fork' : 'Session cost'}
+      value={formatDollars(cost)}
+    >
       {session.scripted ? 'simulated' : session.fork ? 'since the fork' : 'as sent'}
       {isEntered && <>, at {edit('your price')}</>}
     </Total>

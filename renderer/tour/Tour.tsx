@@ -7,6 +7,7 @@ import { useApp } from '../state/app';
 import { useLog } from '../state/log';
 import { usePreview } from '../state/preview';
 import { useSelection } from '../state/selection';
+import { Markdown } from '../ui/Markdown';
 import type { View } from './narration';
 import { endTour, NEXT_BUTTON, showScene, useTour } from './progress';
 import { SCENES, type Scene, STEPS } from './scenes';
@@ -40,7 +41,13 @@ function Bar({ at, scene }: { at: number; scene: Scene }): ReactNode {
   const stepBefore = SCENES.findIndex((each) => each.step === STEPS[number - 2]);
   return (
     <section className="tour" aria-label="A short tour">
-      <div className="tour-words" aria-live="polite" aria-atomic="true" aria-busy={isDragging}>
+      <div
+        id="tour-words"
+        className="tour-words"
+        aria-live="polite"
+        aria-atomic="true"
+        aria-busy={isDragging}
+      >
         <h2>
           <span className="hint">
             Step {number} of {STEPS.length}
@@ -49,7 +56,8 @@ function Bar({ at, scene }: { at: number; scene: Scene }): ReactNode {
         </h2>
         <p>
           {isAway && 'Look around as you like. The tour waits here.'}
-          {isReady && (typeof says === 'string' ? <Words text={says} /> : <Narration describe={says} />)}{' '}
+          {isReady &&
+            (typeof says === 'string' ? <Markdown text={says} inline /> : <Narration describe={says} />)}{' '}
           {isReady && task && <strong className="tour-task">{task.asks}</strong>}
         </p>
       </div>
@@ -70,6 +78,7 @@ function Bar({ at, scene }: { at: number; scene: Scene }): ReactNode {
         <button
           type="button"
           id={NEXT_BUTTON}
+          aria-describedby="tour-words"
           className={task && !isAway ? 'button' : 'button primary'}
           onClick={() => showScene(isAway ? at : at + 1)}
         >
@@ -94,9 +103,5 @@ function Narration({ describe }: { describe(view: View): string }): ReactNode {
     () => describe({ preview, turn, budget, failedCost }),
     [describe, preview, turn, budget, failedCost],
   );
-  return <Words text={text} />;
-}
-
-function Words({ text }: { text: string }): ReactNode {
-  return text.split('**').map((part, index) => (index % 2 ? <strong key={part}>{part}</strong> : part));
+  return <Markdown text={text} inline />;
 }

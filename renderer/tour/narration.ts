@@ -44,7 +44,7 @@ export function describeLoss({ preview: { conversation, asSent } }: View): strin
   const entry = conversation.history.image(STORY.image);
   const gone = entry && fateOf(entry, asSent).gone;
   if (!gone) return '';
-  return `The ${STORY.factName}, ${STORY.fact}, is only in image ${STORY.image}, which has been elided since turn ${gone.since}. So at turn ${STORY.turn} the model had to guess, and the bank refused the payment.`;
+  return `Image ${STORY.image} had been elided since turn ${gone.since}, so the model no longer had the ${STORY.factName}, ${STORY.fact}. It guessed, and the bank refused the payment.`;
 }
 
 export function describePin({ preview }: View): string {
@@ -64,10 +64,9 @@ function costOfAll(preview: Preview): number | null {
 
 export function describePrice({ preview, failedCost }: View): string {
   const [pinned, all] = [preview.fromTurnOne(preview.asSent), costOfAll(preview)];
-  if (pinned === null || all === null || failedCost == null) return 'This time the payment went through.';
-  const lesson =
-    all < pinned ? ' On a run this short, All is cheaper: the API discounts what it has seen before.' : '';
-  return `This time the payment went through, for a simulated ${formatDollars(pinned)}, against ${formatDollars(failedCost)} for failing at N = ${STORY.keep} and ${formatDollars(all)} for sending All.${lesson}`;
+  if (pinned === null || all === null || failedCost == null) return 'This time it paid.';
+  const lesson = all < pinned ? ', which wins on a short run, as repeated input is discounted' : '';
+  return `This time it paid. From turn 1, this run costs a simulated ${formatDollars(pinned)}, against ${formatDollars(failedCost)} for the failure at N = ${STORY.keep} and ${formatDollars(all)} for sending All${lesson}.`;
 }
 
 export function describeLongRun({ preview }: View): string {
@@ -79,5 +78,5 @@ export function describeLongRun({ preview }: View): string {
   const range = bargain
     ? `, and a range of ${formatRange(bargain.budget)} images ${formatDollars(own - bargain.saving)}`
     : '';
-  return `Over ${plural(preview.asSent.length, 'turn')} the screenshots pile up: All costs a simulated ${formatDollars(all)}, N = ${formatRange(budget)} costs ${formatDollars(own)}${range}. ${lesson}`;
+  return `Over ${plural(preview.asSent.length, 'turn')} the screenshots pile up: sending All costs a simulated ${formatDollars(all)}, N = ${formatRange(budget)} costs ${formatDollars(own)}${range}. ${lesson}`;
 }

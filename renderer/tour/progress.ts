@@ -47,5 +47,6 @@ export function offerTour(): void {
   const ids = sessions.map(({ id }) => id);
   if (recall('tour') || focus || !ids.includes(STORY.forgets) || !ids.every(isSample)) return;
   remember('tour', 'offered');
-  showScene(0);
+  // React cannot be flushed from the effect that calls this.
+  queueMicrotask(startTour);
 }

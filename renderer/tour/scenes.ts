@@ -15,7 +15,7 @@ import {
 } from './narration';
 
 export const STEPS = [
-  'Every turn resends screenshots',
+  'Screenshots are resent',
   'Drag the slider',
   'What it forgot',
   'The fix, and its price',
@@ -41,6 +41,7 @@ export interface Scene {
   task?: Task;
 }
 
+const SLIDER = '[data-tour="slider"]';
 const STRIP = '[data-tour="strip"]';
 const TILE = `${STRIP} [data-image="${STORY.image}"]`;
 /** For someone who leaves the slider alone. */
@@ -59,6 +60,10 @@ function hasSliderMoved(): boolean {
   return shownBudget().keep !== STORY.keep;
 }
 
+function isInWindow(selector: string): boolean {
+  return document.querySelector(selector) !== null;
+}
+
 function opening(session: string, asks: string): Task {
   return {
     asks,
@@ -69,7 +74,7 @@ function opening(session: string, asks: string): Task {
 
 export const SCENES: readonly Scene[] = [
   {
-    step: 'Every turn resends screenshots',
+    step: 'Screenshots are resent',
     session: STORY.forgets,
     arrange: () => showAsSent(STORY.turn),
     says: 'An AI agent uses a computer in turns: it looks at a screenshot, then clicks or types. It remembers no picture, so every turn must send it the earlier ones again.',
@@ -80,7 +85,7 @@ export const SCENES: readonly Scene[] = [
     },
   },
   {
-    step: 'Every turn resends screenshots',
+    step: 'Screenshots are resent',
     session: STORY.forgets,
     says: describeTurn,
   },
@@ -91,7 +96,7 @@ export const SCENES: readonly Scene[] = [
     says: `The slider sets N: how many of the newest screenshots each turn sends. This run had N = ${STORY.keep}.`,
     task: {
       asks: 'Drag it, and watch the pictures.',
-      targets: ['[data-tour="slider"]'],
+      targets: [`${SLIDER} .slider-thumb`, SLIDER],
       isDone: hasSliderMoved,
     },
   },
@@ -111,7 +116,17 @@ export const SCENES: readonly Scene[] = [
     task: {
       asks: `Click image ${STORY.image} to see what was elided.`,
       targets: [TILE, STRIP],
-      isDone: () => document.querySelector(`[data-viewing="${STORY.image}"]`) !== null,
+      isDone: () => isInWindow(`[data-viewing="${STORY.image}"]`),
+    },
+  },
+  {
+    step: 'What it forgot',
+    session: STORY.forgets,
+    says: `Image ${STORY.image} is the only screenshot that shows the ${STORY.factName}, and turn ${STORY.turn} did not send it.`,
+    task: {
+      asks: 'Close it to see what came of that.',
+      targets: ['.viewer [method="dialog"] button'],
+      isDone: () => !isInWindow('[data-viewing]'),
     },
   },
   {
@@ -139,11 +154,12 @@ export const SCENES: readonly Scene[] = [
       showWhatIf({ pins: [STORY.image] });
     },
     says: describePin,
-    task: opening(STORY.remembers, 'Open it, in the list on the left.'),
+    task: opening(STORY.remembers, 'Open that run, on the left.'),
   },
   {
     step: 'The fix, and its price',
     session: STORY.remembers,
+    arrange: () => selectTurn(null),
     says: describePrice,
     task: opening(LONG_SAMPLE, 'Now open the long run.'),
   },
@@ -162,6 +178,6 @@ export const SCENES: readonly Scene[] = [
   },
   {
     step: 'Try your own agent',
-    says: 'That is the way in: your own runs get the same slider, pins and costs. To see this again, choose **Tour** in the sidebar.',
+    says: 'Your own runs get the same slider, pins and costs. To see this again, choose **Tour** in the sidebar.',
   },
 ];
