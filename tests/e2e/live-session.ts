@@ -43,3 +43,12 @@ export function status(page: Page, label: string) {
 export async function containerIn(home: string) {
   return (await logIn(home)).findLast(({ type }) => type === 'desktop_opened').container;
 }
+
+/** As from a file manager, which alone can give a page a folder. */
+export async function dropOn(target, path) {
+  const browser = await target.page().context().newCDPSession(target.page());
+  const { x, y } = await target.boundingBox();
+  const data = { items: [], files: [path], dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop'])
+    await browser.send('Input.dispatchDragEvent', { type, x: x + 5, y: y + 5, data });
+}

@@ -6,18 +6,9 @@ import { button, openWindow } from '../support/browser';
 import { BUILD_TIMEOUT_MS, ensureImage, execIn } from '../support/docker';
 import { requires } from '../support/requires';
 import { tempFolder } from '../support/temp';
-import { containerIn, status } from './live-session';
+import { containerIn, dropOn, status } from './live-session';
 
 const describeLive = await requires('chromium', 'docker');
-
-/** As from a file manager, which alone can give a page a folder. */
-async function dropOn(target, path) {
-  const browser = await target.page().context().newCDPSession(target.page());
-  const { x, y } = await target.boundingBox();
-  const data = { items: [], files: [path], dragOperationsMask: 1 };
-  for (const type of ['dragEnter', 'dragOver', 'drop'])
-    await browser.send('Input.dispatchDragEvent', { type, x: x + 5, y: y + 5, data });
-}
 
 describeLive('Start from my things', () => {
   beforeAll(ensureImage, BUILD_TIMEOUT_MS);
