@@ -28,10 +28,12 @@ function Branch({ family }: { family: Family }): ReactNode {
   );
 }
 
+const CHECKED = { pass: 'passed', fail: 'failed', error: 'not checked' };
+
 function progressOf(session: SessionListing, status: Status, hasBill: boolean): string {
-  const { state, turns, cost, scripted, paused, takenOver, awaiting, origin, replay } = session;
+  const { state, turns, cost, scripted, check, paused, takenOver, awaiting, origin, replay } = session;
   if (status === OUT_OF_REACH || awaiting) return status.label;
-  if (scripted) return `Scripted · ${plural(turns, 'turn')}`;
+  if (scripted) return `Scripted · ${check ? CHECKED[check.result] : plural(turns, 'turn')}`;
   if (origin?.sideCalls) return [plural(turns, 'call'), describeCost(session)].filter(Boolean).join(' · ');
   if (origin || replay || state !== 'running' || paused || takenOver || session.isRebuildDue)
     return `${status.label} · ${plural(turns, 'turn')}`;

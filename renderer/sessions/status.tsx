@@ -64,6 +64,8 @@ export function statusOf(session: SessionOverview): Status {
   if (paused) return { label: 'Paused', tone: 'warning' };
   if (state === 'running' && session.isRebuildDue) return { label: 'Rebuilding', tone: 'good' };
   if (state === 'running') return { label: replay ? 'Replaying' : 'Running', tone: 'good' };
+  if (outcome === 'finished' && session.check?.result === 'pass')
+    return { label: 'Passed its check', tone: 'good' };
   return outcome ? endingOf(outcome, session) : { label: 'Starting', tone: 'neutral' };
 }
 
