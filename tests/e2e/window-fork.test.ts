@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { seriousViolations } from '../support/axe';
 import { button } from '../support/browser';
@@ -5,7 +7,8 @@ import { BUILD_TIMEOUT_MS, ensureImage } from '../support/docker';
 import { bash, computer } from '../support/fake-api';
 import { requires } from '../support/requires';
 import { lastBlocks, until } from '../support/service';
-import { startSession, status } from './live-session';
+import { tempFolder } from '../support/temp';
+import { dropOn, startSession, status } from './live-session';
 
 const describeLive = await requires('docker', 'chromium');
 const TERMINAL =
@@ -14,12 +17,12 @@ const TERMINAL =
 describeLive('a fork in the window', () => {
   beforeAll(ensureImage, BUILD_TIMEOUT_MS);
 
-  it('repeats a take-over and a dropped file, and shows a departure before anything is spent', async () => {
+  it('repeats a take-over and what was dropped, and shows a difference before anything is spent', async () => {
     const { page, api } = await startSession([
       { calls: [bash(TERMINAL), computer('screenshot')] },
       { hang: true },
       { text: 'Done' },
-      { calls: [bash('cat /tmp/typed ~/Downloads/note.txt')] },
+      { calls: [bash('cat /tmp/typed ~/Downloads/note.txt ~/Downloads/more/deep/note.txt')] },
     ]);
     await until(() => api.received.length === 2);
     await button(page, 'Take over').click();
@@ -29,6 +32,11 @@ describeLive('a fork in the window', () => {
     const file = { name: 'note.txt', mimeType: 'text/plain', buffer: Buffer.from('dropped') };
     await page.locator('input[type=file]').setInputFiles(file);
     await page.getByText(/The user put a file at/).waitFor();
+    const folder = join(tempFolder(), 'more');
+    mkdirSync(join(folder, 'deep'), { recursive: true });
+    writeFileSync(join(folder, 'deep', 'note.txt'), ' twice');
+    await dropOn(page.locator('.stage-screen'), folder);
+    await page.getByText(/The user put a folder at/).waitFor();
     await button(page, 'Hand back').click();
     await status(page, 'Finished').waitFor();
 
@@ -47,7 +55,7 @@ describeLive('a fork in the window', () => {
     await button(page, 'Go on').click();
     await status(page, 'Finished').waitFor();
     expect(JSON.stringify(api.received[3].body)).toMatch(/Read both.*not the same as the one you saw/);
-    expect(lastBlocks(api)[0].content).toEqual([{ type: 'text', text: 'Mine!\ndropped' }]);
+    expect(lastBlocks(api)[0].content).toEqual([{ type: 'text', text: 'Mine!\ndropped twice' }]);
     await page.getByRole('listitem').getByRole('listitem').getByText('Fork at turn 3').waitFor();
     expect(await seriousViolations(page)).toEqual([]);
     await page.getByRole('button', { name: /^Forked at turn 3/ }).click();
