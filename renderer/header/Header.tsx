@@ -11,9 +11,7 @@ import { ForkLink } from '../fork/ForkLink';
 import { isExport } from '../host';
 import { useStatus, VerdictBadge } from '../sessions/status';
 import { useApp } from '../state/app';
-import { report, service } from '../state/link';
 import { useLog } from '../state/log';
-import { Switch } from '../ui/form';
 import { useNow } from '../ui/hooks';
 import { Actions } from './Actions';
 import { SessionMenu } from './SessionMenu';
@@ -56,12 +54,7 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
           </p>
         </div>
       </div>
-      {isManaged && !origin && !leftOut && (
-        <>
-          {state !== 'closed' && !replay && !session.awaitsTask && <ApprovalSwitch session={session.id} />}
-          <Actions session={session} />
-        </>
-      )}
+      {isManaged && !origin && !leftOut && <Actions session={session} />}
       <Sharing />
       {!lost && !isExport && <SessionMenu session={session} />}
     </header>
@@ -74,17 +67,6 @@ function Provenance({ origin, model }: { origin: Origin; model: string }): React
     original === undefined ? model : `${original ?? 'No model named'}, as if sent to Claude (${model})`;
   const source = origin.via === 'proxy' ? `Traffic to ${origin.name}` : `${origin.name} · ${origin.format}`;
   return `${source} · ${sentTo}`;
-}
-
-function ApprovalSwitch({ session }: { session: string }): ReactNode {
-  const asks = useLog((log) => log.conversation.run.rules.approve);
-  return (
-    <Switch
-      label="Ask before each action"
-      on={asks}
-      onChange={(approve) => report(service.call('applyRules', { session, rules: { approve } }))}
-    />
-  );
 }
 
 function IdleTime(): ReactNode {

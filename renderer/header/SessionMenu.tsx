@@ -14,7 +14,7 @@ import { deleteSession } from '../state/commands';
 import { report, service } from '../state/link';
 import { useLog } from '../state/log';
 import { Dialog, DialogActions } from '../ui/Dialog';
-import { Field, Problem, useSubmit } from '../ui/form';
+import { Field, Problem, Switch, useSubmit } from '../ui/form';
 
 export function SessionMenu({ session }: { session: SessionListing }): ReactNode {
   const menu = useId();
@@ -41,6 +41,7 @@ export function SessionMenu({ session }: { session: SessionListing }): ReactNode
         ···
       </button>
       <div id={menu} className="menu floating" popover="auto">
+        {isOwn && takesApproval(session) && <ApprovalSwitch session={session.id} />}
         <button type="button" onClick={() => compareWithLikeliest(session)}>
           Compare with…
         </button>
@@ -87,6 +88,21 @@ export function SessionMenu({ session }: { session: SessionListing }): ReactNode
       {dialog === 'close' && <CloseDialog session={session} onClose={closeDialog} />}
       {dialog === 'delete' && <DeleteDialog session={session} onClose={closeDialog} />}
     </>
+  );
+}
+
+function takesApproval({ state, origin, leftOut, replay, awaitsTask }: SessionListing): boolean {
+  return state !== 'closed' && !origin && !leftOut && !replay && !awaitsTask;
+}
+
+function ApprovalSwitch({ session }: { session: string }): ReactNode {
+  const asks = useLog((log) => log.conversation.run.rules.approve);
+  return (
+    <Switch
+      label="Ask before each action"
+      on={asks}
+      onChange={(approve) => report(service.call('applyRules', { session, rules: { approve } }))}
+    />
   );
 }
 

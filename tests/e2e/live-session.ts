@@ -27,6 +27,13 @@ export async function startSession(script: Script, settings = {}) {
   return { ...app, page };
 }
 
+export async function askBeforeActions(page: Page) {
+  await button(page, 'Manage session').click();
+  await page.getByRole('switch', { name: 'Ask before each action' }).click();
+  await page.getByRole('switch', { name: 'Ask before each action', checked: true }).waitFor();
+  await page.keyboard.press('Escape');
+}
+
 export async function logIn(home: string) {
   const [session = ''] = await readdir(join(home, 'sessions'));
   const log = await readFile(join(home, 'sessions', session, 'events.jsonl'), 'utf8');

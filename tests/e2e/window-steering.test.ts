@@ -7,7 +7,7 @@ import { startCli } from '../support/cli';
 import { BUILD_TIMEOUT_MS, ensureImage } from '../support/docker';
 import { bash, call, computer } from '../support/fake-api';
 import { requires } from '../support/requires';
-import { held, logIn, startSession, status } from './live-session';
+import { askBeforeActions, held, logIn, startSession, status } from './live-session';
 import { writeTurns } from './written-session';
 
 const describeWindow = await requires('chromium');
@@ -64,7 +64,7 @@ describeLive('steering from the window', () => {
       .toHaveLength(2);
     expect(api.received).toHaveLength(1);
 
-    await page.getByRole('switch', { name: 'Ask before each action' }).click();
+    await askBeforeActions(page);
     await button(page, 'Resume').click();
     await status(page, 'Needs approval').waitFor();
     expect(await page.locator('.overlay .mark').getAttribute('x')).toBe('25%');
@@ -148,8 +148,7 @@ describeLive('steering from the window', () => {
     await expect.poll(() => card.getByRole('img').evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
 
     await card.click();
-    await page.getByRole('switch', { name: 'Ask before each action' }).click();
-    await page.getByRole('switch', { name: 'Ask before each action', checked: true }).waitFor();
+    await askBeforeActions(page);
     second.release();
     await page.getByText('another process has the desktop').waitFor();
     expect(await page.locator('.stage .mark').getAttribute('x')).toBe('25%');
