@@ -18,7 +18,7 @@ import { SessionMenu } from './SessionMenu';
 import { Sharing } from './Sharing';
 
 export function Header({ session }: { session: SessionListing }): ReactNode {
-  const { title, task, verdict, model, sandbox, scripted, state, origin, replay, leftOut } = session;
+  const { title, task, verdict, model, sandbox, scripted, state, origin, leftOut } = session;
   // No button would reach the session.
   const lost = useApp((app) => app.link === 'lost');
   const { label, tone } = useStatus(session);
@@ -35,7 +35,11 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
           </span>
           {verdict && <VerdictBadge verdict={verdict} />}
           {session.check?.result === 'pass' && <span className="badge tone-good">Check: Pass</span>}
-          {scripted && <span className="badge tone-warning">Scripted model · simulated usage</span>}
+          {scripted && (
+            <span className="badge tone-warning">
+              Scripted model<span className="header-usage"> · simulated usage</span>
+            </span>
+          )}
           {leftOut && <span className="badge tone-neutral">{describeOmissions(leftOut)}</span>}
           {session.fork && <ForkLink source={session.fork} />}
           {session.fork && <CompareLink session={session.id} original={session.fork.session} />}
