@@ -26,7 +26,7 @@ function headingOf(plan: Forecast | undefined, { whatIf, conversation }: Plans):
   if (isNext && sameBudget(plan.budget, conversation.budget)) return 'Next it sees';
   if (whatIf) return 'It would see';
   if (plan?.turn.failure !== undefined) return 'Not answered:';
-  return plan && isInferred(plan.turn) ? 'It may have seen' : 'The model sees';
+  return plan && isInferred(plan.turn) ? 'It may have seen' : 'It sees';
 }
 
 /** The slider, how many images it lets through, and what they weigh. */

@@ -49,8 +49,13 @@ export function holdFullScreen(onEscape: () => void): () => void {
 
 function enter(): void {
   isExitOurs = false;
-  // Refused, the view still fills the window.
-  if (document.fullscreenEnabled) document.documentElement.requestFullscreen().catch(() => undefined);
+  if (!document.fullscreenEnabled) return;
+  document.documentElement.requestFullscreen().then(
+    // The presentation may be over before the screen is granted.
+    () => usePresenting.getState().isOn || exit(),
+    // Refused, the view still fills the window.
+    () => undefined,
+  );
 }
 
 function exit(): void {

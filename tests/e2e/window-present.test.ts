@@ -205,7 +205,7 @@ describeWindow('presenting a recording', () => {
       [1920, 1080],
     ]) {
       await page.setViewportSize({ width, height });
-      const overflowing = await page
+      const overflowing = () => page
         .locator('.present, .present > *, .totals > *')
         .evaluateAll((parts) =>
           parts
@@ -214,7 +214,8 @@ describeWindow('presenting a recording', () => {
             )
             .map((part) => part.className || part.textContent),
         );
-      expect(overflowing).toEqual([]);
+      // The images slide to their new places.
+      await expect.poll(overflowing).toEqual([]);
     }
   });
 });

@@ -76,12 +76,15 @@ export function TwoRuns({ session, related }: TwoRunsProps): ReactNode {
 
 function headlineOf({ firstDifference, a, b }: ShownComparison, role: string): string {
   if (firstDifference === null) return 'No difference was found in what the two runs did.';
-  const only = (name: string, one: Side, other: Side): string[] => {
-    const images = sentOnlyTo(one.at, other.at);
-    return images.length > 0 ? [`only ${name} was sent ${nameImages(images)}`] : [];
-  };
-  const edges = [...only('this run', a, b), ...only(role, b, a)].join(', and ');
-  return `The runs part at turn ${firstDifference}${edges && `, where ${edges}`}.`;
+  // A pin also pushes a newer image out. The older one is the point.
+  const [edge] = [
+    { name: 'this run', images: sentOnlyTo(a.at, b.at) },
+    { name: role, images: sentOnlyTo(b.at, a.at) },
+  ]
+    .flatMap(({ name, images }) => (images[0] ? { name, images, oldest: images[0][0] } : []))
+    .sort((one, other) => one.oldest - other.oldest);
+  const where = edge ? `, where only ${edge.name} was sent ${nameImages(edge.images)}` : '';
+  return `The runs part at turn ${firstDifference}${where}.`;
 }
 
 /** A check or a judge knows more than the model's own word. */
@@ -120,7 +123,7 @@ function Run({ name, session, side, pictures }: RunProps): ReactNode {
         )}
         {answer && answer !== deed && (
           <Fact name="In the end">
-            <Markdown inline text={answer} />
+            <Markdown inline text={answer.split('\n')[0] ?? ''} />
           </Fact>
         )}
         <Fact name="Cost">
