@@ -61,7 +61,7 @@ function formatMonthly(perRun: number, runsPerDay: number): string {
 function warningOf(contrast: Contrast, isLess: boolean): string | undefined {
   const { shortfall, baseline, baselineShortfall, isUntried } = contrast;
   if (shortfall) return `This run ${shortfall}${isLess ? ', so that is not a saving to count on' : ''}.`;
-  if (baseline && baselineShortfall) return `But ${baseline.name} ${baselineShortfall}.`;
+  if (baseline && baselineShortfall) return `Note that ${baseline.name} ${baselineShortfall}.`;
   return isUntried && isLess ? 'Not tried: with other images, the run may fail.' : undefined;
 }
 

@@ -94,6 +94,8 @@ async function swipeTo(page, tick) {
     device.send('Input.dispatchTouchEvent', { type, touchPoints: xs.map((x) => ({ x, y })) });
   await touch('touchStart', start);
   for (const x of [(start + end) / 2, end]) await touch('touchMove', x);
+  // A finger that lifts while it moves starts a fling, and the next tap would only stop that.
+  await page.waitForTimeout(200);
   await touch('touchEnd');
 }
 
@@ -135,6 +137,12 @@ describeChromium('an exported page', () => {
       expect(await misfits(page)).toEqual([]);
       await button(page, 'Leave').tap();
     }
+
+    const needed = page.locator(`.turn-images .tile[data-image="${STORY.image}"]`);
+    await swipeTo(page, '3');
+    await needed.tap();
+    await button(page, 'Pin').tap();
+    await expect.poll(() => needed.getAttribute('class')).toBe('tile sent');
     expect(noise).toEqual([]);
   });
 

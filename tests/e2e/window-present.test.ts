@@ -175,7 +175,7 @@ describeWindow('presenting a recording', () => {
     const run = (name: string) => page.getByRole('article', { name }).innerText();
     expect(await run('this run')).toMatch(new RegExp(`Passed its check.*${STORY.image} pinned`, 's'));
     expect(await run('the original')).toMatch(new RegExp(`Failed its check.*${STORY.image} elided`, 's'));
-    await scale.getByText('But the original failed its check.').waitFor();
+    await scale.getByText('Note that the original failed its check.').waitFor();
     expect(await seriousViolations(page)).toEqual([]);
 
     const dollars = async () =>
@@ -205,15 +205,17 @@ describeWindow('presenting a recording', () => {
       [1920, 1080],
     ]) {
       await page.setViewportSize({ width, height });
-      const overflowing = () => page
-        .locator('.present, .present > *, .totals > *')
-        .evaluateAll((parts) =>
-          parts
-            .filter(
-              (part) => part.scrollWidth > part.clientWidth + 1 || part.scrollHeight > part.clientHeight + 1,
-            )
-            .map((part) => part.className || part.textContent),
-        );
+      const overflowing = () =>
+        page
+          .locator('.present, .present > *, .totals > *')
+          .evaluateAll((parts) =>
+            parts
+              .filter(
+                (part) =>
+                  part.scrollWidth > part.clientWidth + 1 || part.scrollHeight > part.clientHeight + 1,
+              )
+              .map((part) => part.className || part.textContent),
+          );
       // The images slide to their new places.
       await expect.poll(overflowing).toEqual([]);
     }

@@ -82,6 +82,20 @@ export function useTileActions(
     event.preventDefault();
   }
 
+  /** It closes the viewer, so that the effect is seen. */
+  function pinButton(plan: Forecast, image: number): ReactNode {
+    if (pinAt(plan, image) === undefined) return null;
+    const press = (): void => {
+      pin(plan, image);
+      setOpened(undefined);
+    };
+    return (
+      <button type="button" className="button small viewer-pin" onClick={press}>
+        {pinnedImages(plan).includes(image) ? 'Unpin' : 'Pin'}
+      </button>
+    );
+  }
+
   return {
     cursor,
     onClick,
@@ -102,6 +116,7 @@ export function useTileActions(
             images={opened.plan.conversation.history.images}
             plans={opened.plan.turn.request ? plans.shown : plans.asSent}
             first={opened.image}
+            pinButton={(image) => pinButton(opened.plan, image)}
             onClose={() => setOpened(undefined)}
           />
         )}

@@ -29,6 +29,8 @@ interface ImageViewerProps {
   plans: readonly TurnPlan[];
   /** What to outline on a picture. */
   outlinesOf?(id: string): Rect[] | undefined;
+  /** The button that pins or unpins an image, where it can be. */
+  pinButton?(image: number): ReactNode;
   onClose(): void;
 }
 
@@ -50,6 +52,7 @@ export function ImageViewer({
   first,
   plans,
   outlinesOf,
+  pinButton,
   onClose,
 }: ImageViewerProps): ReactNode {
   const [number, setNumber] = useState(first);
@@ -107,6 +110,7 @@ export function ImageViewer({
             +
           </Tool>
         </span>
+        {pinButton?.(number)}
         <form method="dialog">
           <button type="submit" className="button small">
             Close

@@ -99,6 +99,6 @@ it('counts a fork from turn 1, so that its inherited turns pass for no saving', 
   expect(fork.cost).toBeCloseTo(theirs.cost / 9, 8);
   expect(project(contrastOfRuns(fork, theirs, 'the original'), 1000)).toMatchObject({
     amount: 'the same',
-    warning: 'But the original failed its check.',
+    warning: 'Note that the original failed its check.',
   });
 });
