@@ -1,7 +1,7 @@
 import './compare.css';
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/app/contract';
-import { FIGURE_ROWS } from '#shared/compare/figures';
+import { FIGURE_ROWS, LAST_ANSWER } from '#shared/compare/figures';
 import { INPUTS } from '#shared/compare/inputs';
 import type { ShownComparison } from '#shared/compare/shown';
 import { detailsOf, headlineOf } from '#shared/compare/words';
@@ -9,6 +9,7 @@ import { plural } from '#shared/format';
 import { PageHeader } from '../header/PageHeader';
 import { statusOf } from '../sessions/status';
 import { useApp } from '../state/app';
+import { Markdown } from '../ui/Markdown';
 import { Empty, Failure, Loading } from '../ui/PaneState';
 import { openComparison, useComparing } from './open';
 import { Parting } from './Parting';
@@ -142,8 +143,8 @@ function Table({ title, rows }: { title: string; rows: [name: string, a: string,
         {rows.map(([name, a, b]) => (
           <tr key={name}>
             <th scope="row">{name}</th>
-            <td>{a}</td>
-            <td>{b}</td>
+            <td>{name === LAST_ANSWER ? <Markdown text={a} inline /> : a}</td>
+            <td>{name === LAST_ANSWER ? <Markdown text={b} inline /> : b}</td>
           </tr>
         ))}
       </tbody>

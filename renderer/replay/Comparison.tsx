@@ -58,7 +58,7 @@ function Excused({ session, turn }: NotesProps): ReactNode {
   return excusesIn(turn).map((excuse) => (
     <div key={excuse.call.id} className="departure tone-neutral">
       <p>
-        <strong title={`After ${describeCall(excuse.call)}`}>≈ Excused as moving by itself</strong>
+        <strong title={`After ${describeCall(excuse.call)}`}>≈ Ignored, as it moves by itself</strong>
       </p>
       <span className="hint">{describeDifference(excuse)}</span>
       <ExcusedAreas session={session} excuse={excuse} />

@@ -107,11 +107,13 @@ function describeOutcome({ outcome, check, judge }: RunFigures): string {
 }
 
 const ANSWER_LENGTH = 60;
+/** The one row that holds the model's own words. */
+export const LAST_ANSWER = 'Last answer';
 
 /** The rows of the table, in the window and in a terminal. */
 export const FIGURE_ROWS: [name: string, cell: (run: RunFigures) => string][] = [
   ['Outcome', describeOutcome],
-  ['Last answer', ({ answer = 'none' }) => oneLine(answer, ANSWER_LENGTH)],
+  [LAST_ANSWER, ({ answer = 'none' }) => oneLine(answer, ANSWER_LENGTH)],
   ['Model', ({ model }) => model],
   [
     'Turns',
