@@ -91,7 +91,7 @@ describeBoth('a run of a sweep', () => {
     const api = await useFakeApi({
       script: () => (isVoid ? { text: 'Done.' } : { calls: [bash('sleep 2')] }),
     });
-    const { url, home } = await serveApp();
+    const { url, home } = await serveApp({});
     const file = join(home, 'task.yaml');
     await writeFile(file, 'instructions: Wait\ncheck: echo The note is empty; sleep 2; false');
     const { child, done } = startCli(home, ['run', '--tasks', file, '--network', 'off', '--json']);
