@@ -64,9 +64,9 @@ function costOfAll(preview: Preview): number | null {
 
 export function describePrice({ preview, failedCost }: View): string {
   const [pinned, all] = [preview.fromTurnOne(preview.asSent), costOfAll(preview)];
-  if (pinned === null || all === null || failedCost == null) return 'This time it paid.';
+  if (pinned === null || all === null || failedCost == null) return 'This time the invoice is paid.';
   const lesson = all < pinned ? ', which wins on a short run, as repeated input is discounted' : '';
-  return `This time it paid. From turn 1, this run costs a simulated ${formatDollars(pinned)}, against ${formatDollars(failedCost)} for the failure at N = ${STORY.keep} and ${formatDollars(all)} for sending All${lesson}.`;
+  return `This time the invoice is paid. From turn 1, this run costs a simulated ${formatDollars(pinned)}, against ${formatDollars(failedCost)} for the failure at N = ${STORY.keep} and ${formatDollars(all)} for sending All${lesson}.`;
 }
 
 export function describeLongRun({ preview }: View): string {

@@ -15,7 +15,7 @@ import {
 } from './narration';
 
 export const STEPS = [
-  'Screenshots are resent',
+  'Sent again, every turn',
   'Drag the slider',
   'What it forgot',
   'The fix, and its price',
@@ -74,7 +74,7 @@ function opening(session: string, asks: string): Task {
 
 export const SCENES: readonly Scene[] = [
   {
-    step: 'Screenshots are resent',
+    step: 'Sent again, every turn',
     session: STORY.forgets,
     arrange: () => showAsSent(STORY.turn),
     says: 'An AI agent uses a computer in turns: it looks at a screenshot, then clicks or types. It remembers no picture, so every turn must send it the earlier ones again.',
@@ -85,7 +85,7 @@ export const SCENES: readonly Scene[] = [
     },
   },
   {
-    step: 'Screenshots are resent',
+    step: 'Sent again, every turn',
     session: STORY.forgets,
     says: describeTurn,
   },

@@ -60,7 +60,8 @@ export const Tile = memo(function Tile({
       data-pinned={isPinned || undefined}
       data-cursor={hasCursor || undefined}
       data-opens={number}
-      onPointerEnter={({ pointerType }) => setPointedAt(pointerType !== 'touch')}
+      // Not on entering, which a pointer at rest does too when a dialog closes or the tiles slide.
+      onPointerMove={({ pointerType }) => setPointedAt(pointerType !== 'touch')}
       onPointerLeave={() => setPointedAt(false)}
     >
       {absence ? (
