@@ -11,7 +11,7 @@ import { usePreview } from '../state/preview';
 import { useHasPassed } from '../ui/hooks';
 
 /** A session up to this long is planned within the frame in which the slider moves. */
-const SHORT_SESSION = 300;
+export const SHORT_SESSION = 300;
 
 /** All that the panel shows, planned once for each change of the log or the slider. */
 export interface Plans {

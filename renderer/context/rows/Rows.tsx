@@ -31,7 +31,7 @@ export const Rows = memo(function Rows({ session, plans, savings }: RowsProps): 
     '--details': `${hasDetails ? DETAILS_HEIGHT : 0}px`,
     '--slot': `${slotWidthIn(room)}px`,
     '--fold-slots': FOLD_SLOTS,
-    '--cost': session.scripted ? '86px' : '66px',
+    '--cost': session.scripted ? '86px' : '72px',
   } as CSSProperties;
   return (
     <div className={savings ? 'rows compared' : 'rows'} style={metrics}>

@@ -12,7 +12,7 @@ import { type ImageStatus, ImageStatuses, reachingModel } from '../image-status'
 import { PinList } from '../PinList';
 import { Tile } from '../rows/Tile';
 import { useTileActions } from '../rows/useTileActions';
-import type { Plans } from '../usePlans';
+import { type Plans, SHORT_SESSION } from '../usePlans';
 import { layOutCards } from './cards';
 
 interface TurnImagesProps {
@@ -23,12 +23,14 @@ interface TurnImagesProps {
 /** The selected turn's images, large, on either side of the edge that the slider moves. */
 export const TurnImages = memo(function TurnImages({ session, plans }: TurnImagesProps): ReactNode {
   const plan = plans.shown[(useSelection((selection) => selection.turn) ?? plans.shown.length) - 1];
+  // A long session needs each frame's spare time for planning.
+  const isEased = plans.shown.length <= SHORT_SESSION;
   return (
-    <section className="turn-images" aria-label="Images of this turn">
+    <section className={isEased ? 'turn-images eased' : 'turn-images'} aria-label="Images of this turn">
       <div className="turn-images-heading">
         <p>
-          <strong>Every turn sends the screenshots again.</strong> The model sees those that are{' '}
-          <dfn className="sent">sent</dfn>. An <dfn>elided</dfn> one is replaced by a short note.
+          <strong>Every turn sends the screenshots again.</strong> The model sees the{' '}
+          <dfn className="sent">sent</dfn> ones. <dfn>Elided</dfn> ones become a short note.
         </p>
         <PinList session={session} />
       </div>
