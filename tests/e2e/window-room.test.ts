@@ -46,8 +46,9 @@ describeChromium('the room that the images get', () => {
     const { page, images } = await openWritten();
     await page.setViewportSize(SMALL);
     expect((await page.getByRole('listbox').boundingBox()).height).toBeGreaterThanOrEqual(4 * 38);
-    for (const _ of ['usual', 'enlarged']) {
-      await images.getByRole('toolbar').press('ArrowLeft');
+    // The second round is beside an enlarged tab, which takes the large images' room.
+    for (const tiles of [images.getByRole('toolbar'), page.getByRole('listbox')]) {
+      await tiles.press('ArrowLeft');
       await page
         .locator('.magnified')
         .getByText(/Image 2[45] · sent/)
