@@ -13,9 +13,14 @@ let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());
 
 /** Opens the app, with storage of its own, until the test ends. An uncaught error in the page fails the test. */
-export async function openWindow(url: string, { isFirstStart = false, isPhone = false } = {}): Promise<Page> {
+export async function openWindow(
+  url: string,
+  { isFirstStart = false, isPhone = false, deviceScaleFactor = 1 } = {},
+): Promise<Page> {
   browser ??= chromium.launch({ executablePath: findChromium(), args: NO_GPU });
-  const page = await (await browser).newPage(isPhone ? PHONE : { viewport: { width: 1440, height: 900 } });
+  const page = await (await browser).newPage(
+    isPhone ? PHONE : { viewport: { width: 1440, height: 900 }, deviceScaleFactor },
+  );
   const errors: string[] = [];
   onTestFinished(async () => {
     await page.close();
