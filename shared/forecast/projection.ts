@@ -45,7 +45,7 @@ export interface Projection {
 type Ending = Pick<RunFigures, 'outcome' | 'check' | 'judge'>;
 
 /** Completes "The run …". Undefined where nothing is known against it. */
-export function shortfallOf({ outcome, check, judge }: Ending): string | undefined {
+function shortfallOf({ outcome, check, judge }: Ending): string | undefined {
   if (outcome === 'running') return 'is not over yet';
   if (check === 'fail') return 'failed its check';
   if (judge === 'fail') return 'was judged to have failed';
