@@ -208,7 +208,8 @@ async function later(name: string, paths: string[], folder: string): Promise<Res
 
 export default async function tokens(): Promise<Result[]> {
   const { AFTERIMAGE_BENCH_USAGE: usage, AFTERIMAGE_BENCH_LOGS: logs } = process.env;
-  if (!usage) throw new Skipped('AFTERIMAGE_BENCH_USAGE names no file of real requests. See docs/benchmarks.md.');
+  if (!usage)
+    throw new Skipped('AFTERIMAGE_BENCH_USAGE names no file of real requests. See docs/benchmarks.md.');
   const folder = await mkdtemp(join(tmpdir(), 'afterimage-tokens-'));
   try {
     return [
