@@ -118,6 +118,7 @@ const Request = event('request', {
   marks: z.array(Count),
   limitedBy: LimitName.optional(),
   bytes: Count,
+  /** The body's SHA-256. Another agent's has each image's id in place of its base64. Empty if there is no body. */
   hash: z.string(),
   /** Set on another agent's request. */
   foreign: OtherStyle.optional(),
@@ -268,6 +269,7 @@ export const SessionEvent = z.discriminatedUnion('type', [
   PagesOpened,
   /** A person gave the desktop something, which lies in the session's `supplies` folder under `id`. */
   event('supplied', {
+    /** An `input` has a JSON line for each key or pointer move of a take-over, up to the next event. */
     kind: z.enum(['file', 'input', 'clipboard']),
     id: z.uuid(),
     name: z.string().optional(),

@@ -78,7 +78,7 @@ export function sameBudget(a: Budget, b: Budget): boolean {
   return Budget.keyof().options.every((option) => sameOption(a[option], b[option]));
 }
 
-/** How many tool results the API is asked to keep, if it is asked to clear any. */
+/** How many tool results the API is asked to keep, if it is asked to clear any. At N = 0 no image is uploaded. */
 export function resultsKept({ keep, serverClearing }: Budget): number | undefined {
   return serverClearing && keep !== 'all' && keep > 0 ? keep : undefined;
 }

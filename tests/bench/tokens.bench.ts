@@ -63,6 +63,10 @@ async function importSessions(path: string, folder: string): Promise<SessionEven
   return Promise.all(sessions.map(async (id) => (await new LogReader(join(folder, id)).read()).events));
 }
 
+/**
+ * Each line is `{source, whole, request, usage}`: `owner/repository@commit`, whether the body holds all its
+ * input, the Messages body, and the usage that the API reported.
+ */
 async function readRows(path: string) {
   const lines = (await readFile(path, 'utf8')).split('\n');
   return lines.filter((line) => line.trim()).map((line) => JSON.parse(line));
@@ -206,6 +210,7 @@ async function later(name: string, paths: string[], folder: string): Promise<Res
   return paths.length > 0 ? spread(name, errors, [0.012]) : [];
 }
 
+/** AFTERIMAGE_BENCH_LOGS may list more logs, separated as in PATH, whose later turns are measured too. */
 export default async function tokens(): Promise<Result[]> {
   const { AFTERIMAGE_BENCH_USAGE: usage, AFTERIMAGE_BENCH_LOGS: logs } = process.env;
   if (!usage)
