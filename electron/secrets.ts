@@ -1,3 +1,6 @@
+/** In the SDK's order. */
+export const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
+
 const CREDENTIAL = /auth|key|token|secret|password|cookie|signature/i;
 const MASK = '[redacted]';
 /** A stand-in key such as "test" or "placeholder" is also a word that a conversation may use. */

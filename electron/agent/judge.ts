@@ -5,7 +5,7 @@ import type { Verdict } from '#shared/log/events';
 import { type WireObject, wireImage, wireText } from '#shared/log/wire';
 import { explainApiError } from '../claude/api-errors';
 import { withRetries } from '../claude/retry';
-import { UnreadableImage } from '../store/images';
+import { UnreadableImage } from '../store/content/images';
 import { parseJson } from '../store/json';
 import { digest } from './digest';
 import type { Ending, Run } from './run';

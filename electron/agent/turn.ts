@@ -8,8 +8,8 @@ import { excerpt, explainApiError } from '../claude/api-errors';
 import type { Answer } from '../claude/claude';
 import { isTooLong, mayBeOverImages, placesNamed, type Rejection } from '../claude/rejections';
 import { withRetries } from '../claude/retry';
+import { loadRequest } from '../store/content/request-body';
 import type { Journal } from '../store/journal';
-import { loadRequest } from '../store/request-body';
 import { CONTEXT_FULL, Halt, type Run } from './run';
 
 type Sender = Pick<Run, 'journal' | 'claude' | 'model' | 'signal' | 'onActivity'>;

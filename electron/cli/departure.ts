@@ -1,5 +1,5 @@
 import { departs } from '#shared/replay/rebuild';
-import type { HeldSession } from '../service/held-session';
+import type { HeldSession } from '../service/session/held-session';
 import { note } from './output';
 import { canAsk, confirm } from './questions';
 

@@ -5,10 +5,10 @@ import { formatBytes } from '#shared/format';
 import { type Imported, importLog } from '../import/import';
 import { fileTooLarge, MAX_FILE_BYTES } from '../import/reading/limits';
 import type { Progress } from '../import/reading/open-source';
-import { withStaging } from '../import/staging';
 import type { Home } from '../store/home';
+import { withStaging } from '../store/staging';
 import type { Grouping } from '../traffic/sorting/recorder';
-import { STANDARD_INPUT } from './options';
+import { STANDARD_INPUT } from './options/common';
 import { note } from './output';
 
 const INPUT_NAME = 'standard input';

@@ -7,12 +7,12 @@ import { SessionId } from '#shared/log/events';
 import { isSample } from '#shared/log/samples';
 import type { ModelOverrides } from '#shared/models/models';
 import type { Imported } from '../import/import';
-import { Library } from '../service/library';
-import { StoredSession } from '../service/stored-session';
+import { Library } from '../service/stored/library';
+import { StoredSession } from '../service/stored/stored-session';
 import { findHome, type Home } from '../store/home';
 import { loadSettings } from '../store/settings';
 import type { Grouping } from '../traffic/sorting/recorder';
-import { STANDARD_INPUT } from './options';
+import { STANDARD_INPUT } from './options/common';
 import { EXIT, note } from './output';
 import { interruption } from './signals';
 

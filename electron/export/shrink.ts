@@ -1,5 +1,5 @@
 import type { ImageRef } from '#shared/log/content';
-import type { ServedImage } from '../store/served-images';
+import type { ServedImage } from '../store/content/served-images';
 
 /** A picture this light gains too little to be worth encoding again. */
 const LIGHT_BYTES = 64_000;

@@ -1,11 +1,12 @@
 import type { BodyLine } from '#shared/log/bodies';
 import type { SessionEvent, StartChore } from '#shared/log/events';
 import { utf8Length } from '#shared/log/wire';
+import { KEY_VARIABLES } from '../secrets';
 import type { Home } from '../store/home';
 import { mapStartChores, mapStrings } from './rewrite';
 
 const API_KEY = /sk-ant-[\w-]{8,}/g;
-const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'AWS_BEARER_TOKEN_BEDROCK'];
+const SECRET_VARIABLES = [...KEY_VARIABLES, 'AWS_BEARER_TOKEN_BEDROCK'];
 /** The length of a container's short id. Anything shorter could be an ordinary word. */
 const SHORTEST_SECRET = 12;
 /** An absolute path, in quotes or not, but no part of a web address. */
@@ -50,7 +51,7 @@ function maskerFor(
       ? [event.container, event.container.slice(0, SHORTEST_SECRET)]
       : [],
   );
-  const secrets = [...KEY_VARIABLES.map((name) => process.env[name] ?? ''), home.root, ...containers]
+  const secrets = [...SECRET_VARIABLES.map((name) => process.env[name] ?? ''), home.root, ...containers]
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .map(written);
   return (text) =>

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { Readable } from 'node:stream';
 import { ZipFile } from 'yazl';
 import { messageOf } from '#shared/errors';
-import { BODIES_NAME } from '../store/bodies';
+import { BODIES_NAME } from '../store/content/bodies';
 import { logPath } from '../store/log-reader';
 import type { ExportedSession, Observer } from './contents';
 

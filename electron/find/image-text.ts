@@ -3,9 +3,9 @@ import { dirname, join } from 'node:path';
 import { Lines, type Reading } from '#shared/find/reading';
 import type { ImageRef } from '#shared/log/content';
 import { appPaths } from '../paths';
+import { ImageStore, UnreadableImage } from '../store/content/images';
 import { claimFolder, ensureFolder } from '../store/files';
 import { type Home, OWNER_ONLY } from '../store/home';
-import { ImageStore, UnreadableImage } from '../store/images';
 import { parseJson } from '../store/json';
 import { Readers } from './readers';
 

@@ -7,6 +7,7 @@ import type { ImportReport } from '#shared/app/contract';
 import { InputError } from '#shared/errors';
 import { hasCode, ifUnusable } from '../store/files';
 import type { Home } from '../store/home';
+import { withStaging } from '../store/staging';
 import type { Grouping } from '../traffic/sorting/recorder';
 import { startWorker } from '../workers';
 import { moveIn } from './arrival';
@@ -14,7 +15,6 @@ import type { Conversion, Converted, Imported } from './convert';
 import { HEAP_LIMITS, outOfMemory } from './reading/limits';
 import type { ReadOptions } from './reading/open-source';
 import { isGzip } from './reading/text-file';
-import { withStaging } from './staging';
 import type { Report } from './worker';
 import { isEval, isZip } from './zip/eval';
 

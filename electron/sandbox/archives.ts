@@ -1,11 +1,10 @@
 import { createReadStream } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { stat } from 'node:fs/promises';
 import { addAbortSignal, type Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { describeLimits, SAVE_LIMITS } from '#shared/app/things';
 import { InputError, messageOf } from '#shared/errors';
-import { appPaths } from '../paths';
+import { scriptCommand } from './programs';
 import { withDesktop } from './waiting';
 
 /** A Sandbox, or a desktop that another process holds. */
@@ -34,12 +33,6 @@ const PACK = `cd; path=$(readlink -e -- "$1") || { echo "missing" >&2; exit; }
 
 /** There is nothing at a path, and so nothing to lose. */
 export class NoSuchPath extends InputError {}
-
-/** A Python program of `resources/scripts`. It travels with the call, so that any image has it. */
-export async function scriptCommand(name: string, args: string[]): Promise<string[]> {
-  const source = await readFile(join(appPaths.resources, 'scripts', name), 'utf8');
-  return ['/opt/afterimage/runtime', '-I', '-c', source, ...args];
-}
 
 /** Unpacks a tar file of this machine in the home folder, over what is there. */
 export async function unpackAtHome(runner: Runner, archive: string, stop: AbortSignal): Promise<void> {

@@ -9,6 +9,7 @@ import { SandboxError } from './errors';
 import type { Frame } from './frame';
 import { Helper, PULSE_MS } from './helper';
 import { createDesktop, keepDesktop, removeDesktop, stopDesktop } from './lifecycle';
+import { HELPER, RUNTIME, VNC_SOCKET } from './programs';
 import { Screen } from './screen';
 import { type Activity, SETTLE_CAP_MS, settle } from './settle';
 import { type Caller, parting, waitFor, withEngine } from './waiting';
@@ -16,9 +17,9 @@ import { type Caller, parting, waitFor, withEngine } from './waiting';
 const ANSWER_TIMEOUT_MS = 10_000;
 /** With a video playing, the full cap before each input of a reply would add up to minutes. */
 const RESTLESS_CAP_MS = 1000;
-const HELPER_COMMAND = ['/opt/afterimage/runtime', '/opt/afterimage/helper'];
+const HELPER_COMMAND = [RUNTIME, HELPER];
 /** It retries because the X server may not be listening yet. */
-const VNC_COMMAND = ['socat', '-b65536', 'STDIO', 'UNIX-CONNECT:/tmp/.vnc.sock,retry=1000,interval=0.02'];
+const VNC_COMMAND = ['socat', '-b65536', 'STDIO', `UNIX-CONNECT:${VNC_SOCKET},retry=1000,interval=0.02`];
 
 export interface Capture {
   frame: Frame;

@@ -2,8 +2,8 @@ import { addAbortSignal } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { messageOf } from '#shared/errors';
 import type { Draft } from '#shared/log/events';
-import { scriptCommand } from './archives';
 import { SandboxError } from './errors';
+import { scriptCommand } from './programs';
 import type { Sandbox } from './sandbox';
 
 const TIMEOUT_SECONDS = 600;
@@ -60,7 +60,7 @@ export async function openPages(
 }
 
 /** Whatever keeps the check from running is its result too. */
-export async function runCheck(
+export async function runTaskCheck(
   command: string,
   sandbox: Sandbox | undefined,
   signal: AbortSignal,

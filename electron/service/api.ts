@@ -1,6 +1,6 @@
 import type { Duplex, Readable } from 'node:stream';
 import type { Connection, ImageVariant, Push } from '#shared/app/contract';
-import type { ServedImage } from '../store/served-images';
+import type { ServedImage } from '../store/content/served-images';
 
 /** A file for the user to save. Its name has only letters, digits, dashes and a dot. */
 export interface Download {

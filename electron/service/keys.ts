@@ -7,14 +7,13 @@ import { anthropicClient, Claude, type Client } from '../claude/claude';
 import { CLOUDS } from '../claude/clouds';
 import type { TransportOptions } from '../claude/transport';
 import { patiently } from '../patience';
+import { KEY_VARIABLES } from '../secrets';
 import { writeAtomically } from '../store/files';
 import type { Home } from '../store/home';
 import { loadSettings } from '../store/settings';
 import type { KeyVault } from './api';
-import { recordServer, refuseOtherServer, type Server, serverOf } from './server';
+import { recordServer, refuseOtherServer, type Server, serverOf } from './model-server';
 
-/** In the SDK's order. They win over a key that was typed in, as the environment does over every saved setting. */
-const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
 /** Long enough to type the password that unlocks it. */
 const KEYRING_MS = 60_000;
 
@@ -55,6 +54,7 @@ export class Keys {
     return keys;
   }
 
+  /** A variable wins over a key that was typed in, as the environment does over every saved setting. */
   get status(): KeyStatus {
     const variable = KEY_VARIABLES.find((name) => process.env[name]);
     const typed = this.typed.sealed ? 'keyring' : this.typed.key ? 'memory' : undefined;

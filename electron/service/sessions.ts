@@ -1,54 +1,37 @@
 import { EventEmitter } from 'node:events';
 import type { HandCall } from '#shared/app/by-hand';
-import { packageSet } from '#shared/app/packages';
-import type { Settings } from '#shared/app/settings';
-import type { Start } from '#shared/app/start';
 import { InputError } from '#shared/errors';
-import { type Image, text } from '#shared/log/content';
+import type { Image } from '#shared/log/content';
 import type { SessionEvent } from '#shared/log/events';
-import { NO_TASK_YET } from '#shared/log/fixed-texts';
-import { Budget } from '#shared/log/options';
-import { Rules } from '#shared/log/rules';
 import { isSample } from '#shared/log/samples';
 import { modelOf } from '#shared/models/models';
 import { formatHostRule, parseHostRule } from '#shared/network/hosts';
-import { type ReachChoice, readReach } from '#shared/network/reach';
-import { pinnedAttachments } from '#shared/plan/attachments';
-import { type AttachedFile, filesAt, loadAttachments } from '../agent/attachments/attachments';
-import { childNote } from '../agent/prompts';
-import { createSetup } from '../agent/setup';
-import type { Backend } from '../sandbox/backend';
-import { requireImage } from '../sandbox/errors';
+import type { ReachChoice } from '#shared/network/reach';
+import { type AttachedFile, loadAttachments } from '../agent/attachments/attachments';
 import type { Sandbox } from '../sandbox/sandbox';
 import type { Home } from '../store/home';
-import { ImageStore } from '../store/images';
 import { type Command, Inbox } from '../store/inbox';
 import { type Header, Journal } from '../store/journal';
 import { lockHolder } from '../store/lock';
 import { LogReader } from '../store/log-reader';
 import { loadSettings } from '../store/settings';
-import { type EngineChoice, findEngine } from './desktops';
-import { HeldSession, type Holder } from './held-session';
 import { KeyedQueue } from './keyed-queue';
 import type { Keys } from './keys';
-import type { Library } from './library';
 import { type Corrections, correctSandbox } from './session/correction';
-import { inheritedEngine, recordEngine, recordedCluster } from './session/engine-record';
 import type { NewChild, Registry } from './session/family';
-import { Fork, type ForkOptions } from './session/fork';
-import { changeReach, type SealedReach, sealReach } from './session/network';
-import { choiceOf, setupToSend } from './session/no-task';
+import type { ForkOptions } from './session/fork';
+import { HeldSession, type Holder } from './session/held-session';
+import { type NewSession, type Placement, SessionMaker } from './session/maker';
+import { setupToSend } from './session/no-task';
 import { commandReadOnly, whyReadOnly } from './session/read-only';
-import { checkReplayCommand, NO_MODEL, openingOfReplay } from './session/replay';
+import { checkReplayCommand, NO_MODEL } from './session/replay';
 import type { Supplier } from './session/supplying';
-import { StoredSession } from './stored-session';
-import { inheritStart, planStart } from './things/start-plan';
+import type { Library } from './stored/library';
+import { StoredSession } from './stored/stored-session';
 
 const NO_DESKTOP = 'This session has no desktop. Continue it to start one.';
 const NO_HOST_LIST =
   'This session was not started with --allow, so it has no list of hosts to add to. Fork it with --allow HOST.';
-const NOTHING_TO_ATTACH_TO =
-  'An image is attached to a task, and this desktop has none. Attach it when you give one.';
 const STARTS_A_RUN: Command['type'][] = ['send', 'resume', 'step', 'summarise', 'judge'];
 
 function refuseSample(id: string): void {
@@ -56,26 +39,9 @@ function refuseSample(id: string): void {
     throw new InputError('A sample is a recording. Fork it, or start a new session, to run a task.');
 }
 
-export interface NewSession {
-  /** Null opens a desktop for a person, which needs no key. */
-  task: string | null;
-  settings: Partial<Settings>;
-  /** They may name images that are yet to come. */
-  pins?: number[];
-  scripted?: boolean;
-  inSweep?: boolean;
-  /** Its paths are on this machine. */
-  from?: Start;
-  /** More images for the task. Those in `from` are all pinned. */
-  attach?: AttachedFile[];
-}
-
-/** What a replay or a fork may be told of its desktop. */
-type Placement = EngineChoice & { image?: string };
-
 type Extras = Pick<Holder, 'borrowed' | 'recorded'>;
 
-/** Starts sessions, and gets commands to them in whichever process they run. */
+/** Holds this process's sessions, and gets commands to a session in whichever process it runs. */
 export class Sessions
   extends EventEmitter<{
     change: [];
@@ -87,6 +53,7 @@ export class Sessions
   private readonly held = new Map<string, HeldSession>();
   /** Keeps each session's commands in order. */
   private readonly deliveries = new KeyedQueue();
+  private readonly maker: SessionMaker;
   private isClosed = false;
 
   constructor(
@@ -95,6 +62,7 @@ export class Sessions
     private readonly keys: Keys,
   ) {
     super();
+    this.maker = new SessionMaker(home, keys);
     this.setMaxListeners(0);
   }
 
@@ -114,129 +82,27 @@ export class Sessions
     return supplier;
   }
 
-  async start({
-    task,
-    settings: chosen,
-    pins,
-    scripted,
-    inSweep,
-    from = {},
-    attach = [],
-  }: NewSession): Promise<HeldSession> {
-    const { forward, allow } = from;
-    const settings = await loadSettings(this.home, chosen);
-    const reach = readReach({ network: chosen.network, forward, allow }, settings.network);
-    const setup = createSetup({ ...settings, ...reach });
-    const named = packageSet([...settings.packages, ...(from.packages ?? [])]);
-    const packages = named.length > 0 ? named : undefined;
-    const { imageTier } = modelOf(setup, settings.models);
-    if (task === null && (from.attach?.length || attach.length)) throw new InputError(NOTHING_TO_ATTACH_TO);
-    const { images, saveIn } = await loadAttachments([...filesAt(from.attach), ...attach], imageTier);
-    const plan = await planStart(this.home, from, reach);
-    // Both throw, which is better than leaving a session that never had a chance.
-    if (task !== null) await this.keys.check(setup);
-    const backend = await findEngine(this.home, settings);
-    const { image, requires, size } = settings;
-    requireImage(backend, image);
-    const sandbox = {
-      image: image || undefined,
-      requires,
-      size,
-      ...sealReach(this.home, reach),
-      packages,
-    };
-    const saved = await loadSettings(this.home);
-    const savedImage = image === saved.image;
-    const noTask = task === null ? choiceOf(settings, saved) : undefined;
-    const header = {
-      task: task ?? '',
-      noTask,
-      sandbox,
-      savedImage,
-      scripted,
-      inSweep,
-    };
-    const journal = await Journal.create(
-      this.home.sessions,
-      header,
-      [
-        setup,
-        { type: 'budget', budget: Budget.parse({ ...settings, pins }) },
-        { type: 'rules', rules: Rules.parse(settings) },
-        ...plan.opening,
-        { type: 'message', from: noTask ? 'app' : 'user', parts: [...images, text(task ?? NO_TASK_YET)] },
-      ],
-      (folder) => saveIn(folder).then(() => plan.fill(folder)),
-    );
-    await recordEngine(this.home, journal.header.id, backend.cluster);
-    return this.launch(journal, {});
+  async start(wanted: NewSession): Promise<HeldSession> {
+    return this.launch(await this.maker.create(wanted));
   }
 
-  /** A child has its parent's model, prompt, budget and desktop options, but not its judge. Pinned attachments go with the context. */
-  async startChild(parent: Journal, { task, context, depth, borrowed }: NewChild): Promise<HeldSession> {
-    const { id, scripted } = parent.header;
-    const { next, run, events } = parent.conversation;
-    // A sweep is done with a run once it has closed its desktop.
-    const inSweep = parent.header.inSweep && !events.some(({ type }) => type === 'desktop_closed');
-    const { budget, rules, sandbox = parent.header.sandbox } = run;
-    const attached = context === undefined ? [] : pinnedAttachments(parent.conversation);
-    const plan = inheritStart(parent, borrowed !== undefined);
-    const journal = await Journal.create(
-      this.home.sessions,
-      { task, sandbox, scripted, inSweep, parent: { session: id, depth } },
-      [
-        next.envelope.setup,
-        // A pin names one of the parent's images.
-        { type: 'budget', budget: { ...budget, pins: undefined } },
-        { type: 'rules', rules: { ...rules, judge: '' } },
-        { type: 'message', from: 'app', parts: [text(childNote(context, borrowed !== undefined))] },
-        ...plan.opening,
-        { type: 'message', from: 'agent', parts: [...attached, text(task)] },
-      ],
-      async (folder) => {
-        for (const { ref } of attached) await new ImageStore(folder).copyFrom(parent.images, ref);
-        await plan.fill(folder);
-      },
-    );
-    await recordEngine(this.home, journal.header.id, await recordedCluster(this.home, id));
+  async startChild(parent: Journal, child: NewChild): Promise<HeldSession> {
+    const journal = await this.maker.createChild(parent, child);
     parent.append({ type: 'agent_spawned', agent: journal.header.id });
-    return this.launch(journal, { borrowed });
+    return this.launch(journal, { borrowed: child.borrowed });
   }
 
   /** Repeats a session's actions in a new desktop. It needs no key. */
   async replay(id: string, choice: ReachChoice & Placement = {}): Promise<HeldSession> {
     const recorded = await StoredSession.read(this.library.folderOf(id), {});
-    const { header, opening } = openingOfReplay(id, recorded, this.reachAfter(recorded, choice));
-    const { cluster, image } = await this.placeAfter(id, recorded, choice);
-    const sandbox = { ...header.sandbox, image };
-    const journal = await Journal.create(this.home.sessions, { ...header, sandbox }, opening);
-    await recordEngine(this.home, journal.header.id, cluster);
-    return this.launch(journal, { recorded });
+    return this.launch(await this.maker.createReplay(id, recorded, choice), { recorded });
   }
 
   /** Goes on from just before a turn's request, in a desktop that is rebuilt first. The original is only read. */
   async fork(id: string, options: ForkOptions & Placement): Promise<HeldSession> {
     const { models } = await loadSettings(this.home);
     const original = await StoredSession.read(this.library.folderOf(id), models);
-    const fork = new Fork(id, original, options, this.reachAfter(original, options));
-    await this.keys.check(fork.setup, fork.changesServer ? undefined : original.folder);
-    const { cluster, image } = await this.placeAfter(id, original, options);
-    const journal = await fork.write(this.home, image);
-    await recordEngine(this.home, journal.header.id, cluster);
-    return this.launch(journal, {});
-  }
-
-  /** Where a replay or a fork runs, and in which image. On a cluster, the one in the settings stands in for ours. */
-  private async placeAfter(
-    id: string,
-    { conversation }: StoredSession,
-    asked: Placement,
-  ): Promise<Pick<Backend, 'cluster'> & { image?: string }> {
-    const { cluster } = await findEngine(this.home, await inheritedEngine(this.home, id, asked));
-    const named = asked.image || conversation.run.sandbox?.image;
-    const image = named || (cluster && (await loadSettings(this.home)).image);
-    requireImage({ cluster }, image);
-    return { cluster, image };
+    return this.launch(await this.maker.createFork(id, original, options));
   }
 
   /** Adds a host to those that a session may reach, wherever it runs, and gives the host's spelling. */
@@ -323,10 +189,6 @@ export class Sessions
     if (failure) throw failure.reason;
   }
 
-  private reachAfter({ conversation }: StoredSession, choice: ReachChoice): SealedReach {
-    return changeReach(this.home, conversation.run.sandbox ?? { network: false }, choice);
-  }
-
   private async headerOf(id: string): Promise<Header> {
     const held = this.held.get(id);
     if (held) return held.journal.header;
@@ -389,7 +251,7 @@ export class Sessions
     return session.closing ? this.acquire(id) : session;
   }
 
-  private launch(journal: Journal, extras: Extras): HeldSession {
+  private launch(journal: Journal, extras?: Extras): HeldSession {
     const session = this.hold(journal.header.id, journal, extras);
     // The app may have quit while the session's files were being copied. Continue starts it later.
     if (this.isClosed) session.handle({ type: 'close' });

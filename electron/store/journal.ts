@@ -4,13 +4,13 @@ import { dirname, join } from 'node:path';
 import type { Piece } from '#shared/log/bodies';
 import { Conversation } from '#shared/log/conversation';
 import { type Draft, type EventOf, FORMAT_VERSION, type SessionEvent } from '#shared/log/events';
-import { BodyWriter } from './bodies';
+import { BodyWriter } from './content/bodies';
+import { ImageStore } from './content/images';
+import { SupplyStore } from './content/supplies';
 import { claimFolder, ensureFolder, removeFolder, replaceFile, writeInSession } from './files';
-import { ImageStore } from './images';
 import { type Lock, tryLock } from './lock';
 import { LogReader, logPath } from './log-reader';
 import { LogWriter } from './log-writer';
-import { SupplyStore } from './supplies';
 
 export type Header = Omit<Draft<'session'>, 'type' | 'format' | 'id'>;
 

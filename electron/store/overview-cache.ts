@@ -3,9 +3,9 @@ import { basename } from 'node:path';
 import type { SessionOverview } from '#shared/log/overview';
 import type { ModelOverrides } from '#shared/models/models';
 import { version } from '../../package.json';
+import { sha256 } from './content/images';
 import { writeAtomically } from './files';
 import type { Home } from './home';
-import { sha256 } from './images';
 
 /** A closed session's overview, with the stamp of the log that it was made from. */
 export type CachedOverview = [id: string, stamp: string, overview: SessionOverview];

@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync } from 'node:fs';
-import { readFile, rename, rm } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { Settings } from '#shared/app/settings';
@@ -9,7 +9,7 @@ import { Task } from '#shared/app/tasks';
 import { InputError, messageOf } from '#shared/errors';
 import { SessionId } from '#shared/log/events';
 import { Budget } from '#shared/log/options';
-import { claimFolder, ensureFolder, ifMissing, namesIn, replaceFile, writeAtomically } from './files';
+import { claimFolder, ensureFolder, ifMissing, move, namesIn, replaceFile, writeAtomically } from './files';
 import { type Home, OWNER_ONLY } from './home';
 import { parseJson, readJsonFile } from './json';
 import { type Lock, lockHolder, tryLock } from './lock';
@@ -69,7 +69,7 @@ export async function reopenSweep(home: Home, id: string): Promise<{ sweep: Swee
 /** Moves a folder of uploads into the sweep's own, where a resume finds them. Gives its new path. */
 export async function keepUploads(home: Home, id: string, folder: string): Promise<string> {
   const kept = join(home.sweeps, id, FILES);
-  await rename(folder, kept);
+  await move(folder, kept);
   return kept;
 }
 

@@ -1,5 +1,5 @@
 import type { ToolCall } from '#shared/log/content';
-import { sha256 } from '../store/images';
+import { sha256 } from '../store/content/images';
 import type { Item, Response } from './exchange';
 import { isFields } from './fields';
 

@@ -1,7 +1,7 @@
 import { imageDimensionsFromData } from 'image-dimensions';
 import type { Size } from '#shared/geometry';
 import { type Absence, Detail, ImageRef, type Text, text } from '#shared/log/content';
-import { sha256 } from '../store/images';
+import { sha256 } from '../store/content/images';
 import type { Picture } from './exchange';
 
 /** The API's own limit. Past it, an image is never decoded. */

@@ -9,7 +9,7 @@ import { text } from 'node:stream/consumers';
 import pLimit from 'p-limit';
 import { formatCount } from '#shared/format';
 import { appPaths } from '../../electron/paths';
-import { Listing } from '../../electron/service/listing';
+import { Listing } from '../../electron/service/stored/listing';
 import { findHome } from '../../electron/store/home';
 import { setup as build } from '../support/build';
 import { freshRun } from '../support/fresh-prompts';

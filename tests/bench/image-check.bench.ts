@@ -1,6 +1,6 @@
 import { NO_REQUIREMENTS } from '#shared/log/image-check';
-import { askDesktop, runCheck } from '../../electron/sandbox/check';
-import { type Check, checksFor } from '../../electron/sandbox/check-list';
+import { askDesktop, runCheck } from '../../electron/sandbox/image/check';
+import { type Check, checksFor } from '../../electron/sandbox/image/check-list';
 import { ensureImage, startSandbox, testBackend } from '../support/docker';
 import { needDocker } from './needs';
 import { duration, median, type Result, repeat, timed } from './report';

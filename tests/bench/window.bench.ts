@@ -8,7 +8,7 @@ import { type Browser, chromium, type Page } from 'playwright';
 import type { Image } from '#shared/log/content';
 import { Conversation } from '#shared/log/conversation';
 import { appPaths } from '../../electron/paths';
-import { ImageStore } from '../../electron/store/images';
+import { ImageStore } from '../../electron/store/content/images';
 import { LogReader, logPath } from '../../electron/store/log-reader';
 import { setup as build } from '../support/build';
 import { longSession } from './long-session';

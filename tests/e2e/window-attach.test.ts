@@ -1,7 +1,7 @@
 import { readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { sha256 } from '../../electron/store/images';
+import { sha256 } from '../../electron/store/content/images';
 import { serveApp } from '../support/app';
 import { button, openWindow, row } from '../support/browser';
 import { cli } from '../support/cli';

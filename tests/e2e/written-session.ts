@@ -7,7 +7,7 @@ import { Conversation } from '#shared/log/conversation';
 import { type Draft, FORMAT_VERSION, type SessionEvent } from '#shared/log/events';
 import { DEFAULT_MODEL, findModel } from '#shared/models/models';
 import { planAsSent } from '#shared/plan/plan';
-import { ImageStore } from '../../electron/store/images';
+import { ImageStore } from '../../electron/store/content/images';
 
 const SIZE = { width: 64, height: 40 };
 const USAGE = { input: 900, cacheRead: 0, cacheWrite: 0, output: 20 };

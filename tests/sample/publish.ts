@@ -2,7 +2,7 @@ import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { SessionEvent } from '#shared/log/events';
 import { appPaths } from '../../electron/paths';
-import type { HeldSession } from '../../electron/service/held-session';
+import type { HeldSession } from '../../electron/service/session/held-session';
 import type { Sessions } from '../../electron/service/sessions';
 import { LogReader, logPath } from '../../electron/store/log-reader';
 import type { Body, Step } from '../support/fake-api/script';

@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import type { Backend } from '../../electron/sandbox/backend';
 import { RefusedError, SandboxError } from '../../electron/sandbox/errors';
-import { defaultImage, hasImage } from '../../electron/sandbox/image';
+import { defaultImage, hasImage } from '../../electron/sandbox/image/image';
 import { RfbClient } from '../../electron/sandbox/rfb/client';
 import { ByteReader } from '../../electron/sandbox/rfb/streams';
 import { Sandbox } from '../../electron/sandbox/sandbox';

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import type { Backend, DesktopOptions } from '../../electron/sandbox/backend';
 import { connectDocker } from '../../electron/sandbox/docker/backend';
 import { connectEngine, type Engine } from '../../electron/sandbox/docker/engine';
-import { defaultImage, hasImage } from '../../electron/sandbox/image';
+import { defaultImage, hasImage } from '../../electron/sandbox/image/image';
 import { Sandbox } from '../../electron/sandbox/sandbox';
 
 export const SANDBOX_CONTEXT = fileURLToPath(new URL('../../resources/sandbox', import.meta.url));

@@ -7,7 +7,7 @@ import { Conversation } from '#shared/log/conversation';
 import { FORMAT_VERSION, SessionEvent } from '#shared/log/events';
 import { DEFAULT_MODEL, findModel } from '#shared/models/models';
 import { planAsSent } from '#shared/plan/plan';
-import { ImageStore } from '../../electron/store/images';
+import { ImageStore } from '../../electron/store/content/images';
 
 export const CANARY = 'CANARY';
 export const CONTAINER = 'c0ffee42'.repeat(8);

@@ -6,7 +6,7 @@ import { Conversation } from '#shared/log/conversation';
 import { FORMAT_VERSION } from '#shared/log/events';
 import { DEFAULT_MODEL, findModel } from '#shared/models/models';
 import { planAsSent } from '#shared/plan/plan';
-import { ImageStore } from '../../electron/store/images';
+import { ImageStore } from '../../electron/store/content/images';
 
 const SIZE = { width: 320, height: 72 };
 const USAGE = { input: 900, cacheRead: 0, cacheWrite: 0, output: 20 };

@@ -15,7 +15,7 @@ import tar from 'tar-stream';
 import { describe, expect, it } from 'vitest';
 import { COPY_LIMITS } from '#shared/app/things';
 import { InputError } from '#shared/errors';
-import { planSaving } from '../../electron/cli/commands/save';
+import { planSaving } from '../../electron/cli/commands/running/save';
 import { packPath } from '../../electron/sandbox/archives';
 import { workOut } from '../../electron/service/sweeps/plan';
 import { resolvePage } from '../../electron/service/things/pages';

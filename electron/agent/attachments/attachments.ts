@@ -5,9 +5,9 @@ import { InputError, messageOf } from '#shared/errors';
 import { oneLine } from '#shared/format';
 import type { Image } from '#shared/log/content';
 import type { ImageTier } from '#shared/models/vision';
+import { ImageStore, sha256 } from '../../store/content/images';
 import { hasCode } from '../../store/files';
-import { ImageStore, sha256 } from '../../store/images';
-import { checkImage, describeSize, type FittedImage, fitImage } from './image-file';
+import { checkImageFile, describeSize, type FittedImage, fitImage } from './image-file';
 
 /** An image file on this machine that is to go with a message. */
 export interface AttachedFile {
@@ -50,7 +50,7 @@ async function read({ path, name = path }: NamedFile): Promise<Buffer> {
 export async function checkAttachments(files: AttachedFile[]): Promise<void> {
   const refusal = whyTooMany(files.map(({ path, name = path }) => name));
   if (refusal) throw new InputError(refusal);
-  for (const file of files) await checkImage(await read(file), file.name ?? file.path);
+  for (const file of files) await checkImageFile(await read(file), file.name ?? file.path);
 }
 
 export async function fitFile(file: NamedFile, tier: ImageTier): Promise<FittedImage> {

@@ -54,7 +54,7 @@ function isPlain(data: Buffer, mediaType: ImageRef['mediaType']): boolean {
 }
 
 /** Reads only the header, so that a huge picture is refused before it takes any memory. */
-export async function checkImage(data: Buffer, name: string): Promise<ImageRef['mediaType']> {
+export async function checkImageFile(data: Buffer, name: string): Promise<ImageRef['mediaType']> {
   const { imageDimensionsFromData } = await import('image-dimensions');
   if (!looksLikeImage(data))
     throw new InputError(`${name} is not a PNG, JPEG, GIF or WebP image. Save it as one of those.`);
@@ -125,7 +125,7 @@ function onWhite(frame: Frame): Frame {
 
 /** Turns a file upright and scales it to what a model takes. A light one that needs neither keeps its bytes. */
 export async function fitImage(data: Buffer, name: string, tier: ImageTier): Promise<FittedImage> {
-  const mediaType = await checkImage(data, name);
+  const mediaType = await checkImageFile(data, name);
   const decoding = mediaType === 'image/gif' ? decodeGif(data, tier) : decode(data, tier);
   const { frame, original } = await decoding.catch((error: unknown) => Promise.reject(damaged(name, error)));
   const sizes = { width: frame.width, height: frame.height, original };

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '#shared/errors';
 import type { RecordedScreen } from '#shared/replay/rebuild';
 import { decodeFrame, encodeFrame, type Frame, resizeFrame } from '../../sandbox/frame';
-import type { ImageStore } from '../../store/images';
+import type { ImageStore } from '../../store/content/images';
 import { toolContext, type Workplace } from '../run';
 import { takeScreenshot } from '../tools/computer';
 import { differingPixels } from './differences';

@@ -4,7 +4,7 @@ import type { Conversation } from '#shared/log/conversation';
 import type { ImageEntry } from '#shared/log/history';
 import { PROVIDERS } from '#shared/models/providers';
 import { exceeds } from '#shared/plan/oversized';
-import { UnreadableImage } from '../../store/images';
+import { UnreadableImage } from '../../store/content/images';
 import type { Journal } from '../../store/journal';
 import { type Tool, ToolError } from './tool';
 

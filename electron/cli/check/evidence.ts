@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { proxyVariables } from '#shared/app/snippet';
 import { messageOf } from '#shared/errors';
 import type { ProxyOptions } from '../../proxy/proxy';
-import { Library } from '../../service/library';
+import { Library } from '../../service/stored/library';
 import { hasCode } from '../../store/files';
 import type { Home } from '../../store/home';
 import type { Grouping } from '../../traffic/sorting/recorder';

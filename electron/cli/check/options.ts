@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { InputError } from '#shared/errors';
-import { wholeNumberOption } from '../options';
+import { wholeNumberOption } from '../options/common';
 
 const BYTES_IN: Record<string, number> = {
   '': 1,

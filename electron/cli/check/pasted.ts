@@ -3,7 +3,7 @@ import { base64Count, base64In } from '#shared/findings/pasted-base64';
 import type { Forecast } from '#shared/forecast/forecast';
 import { type BodyLine, joinPieces, piecesOfTurn } from '#shared/log/bodies';
 import type { StoredBody } from '#shared/plan/stored-body';
-import { readBodies } from '../../store/bodies';
+import { readBodies } from '../../store/content/bodies';
 import { parseJson } from '../../store/json';
 import type { Run } from './verdict';
 

@@ -24,8 +24,8 @@ import {
   whyTooMany,
 } from '#shared/variant/repeats';
 import { Keys } from '../../service/keys';
-import { askOnce, claudeOf, requestToAsk } from '../../service/resending';
-import { meansAnotherServer } from '../../service/server';
+import { meansAnotherServer } from '../../service/model-server';
+import { askOnce, claudeOf, requestToAsk } from '../../service/stored/resending';
 import { findHome } from '../../store/home';
 import {
   addBaseUrlOption,
@@ -36,7 +36,7 @@ import {
   pinOption,
   sourceArgument,
   wholeNumberOption,
-} from '../options';
+} from '../options/common';
 import { EXIT, note, print, printJson } from '../output';
 import { finalInterruption } from '../signals';
 import { readSource } from '../source';

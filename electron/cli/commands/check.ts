@@ -5,7 +5,7 @@ import { InputError } from '#shared/errors';
 import { Preview } from '#shared/forecast/preview';
 import { plural } from '#shared/format';
 import type { ModelOverrides } from '#shared/models/models';
-import { StoredSession } from '../../service/stored-session';
+import { StoredSession } from '../../service/stored/stored-session';
 import { findHome, type Home } from '../../store/home';
 import { loadSettings } from '../../store/settings';
 import { type Evidence, fromCommand, fromSource } from '../check/evidence';
@@ -21,7 +21,7 @@ import {
   pinOption,
   proxyBudgetFrom,
   sourceArgument,
-} from '../options';
+} from '../options/common';
 import { EXIT, note, print, printJson } from '../output';
 
 interface Options extends Limits, BudgetFlags {

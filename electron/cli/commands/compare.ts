@@ -5,8 +5,8 @@ import { FIGURE_ROWS } from '#shared/compare/figures';
 import { INPUTS } from '#shared/compare/inputs';
 import { describeBudget, detailsOf, headlineOf, spellCall } from '#shared/compare/words';
 import { oneLine } from '#shared/format';
-import { toCompared } from '../../service/comparing';
-import { jsonOption, sourceArgument } from '../options';
+import { toCompared } from '../../service/stored/comparing';
+import { jsonOption, sourceArgument } from '../options/common';
 import { print, printJson, printTable } from '../output';
 import { readSource } from '../source';
 

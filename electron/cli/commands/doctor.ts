@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { messageOf } from '#shared/errors';
 import type { Provider } from '#shared/models/providers';
-import { findEngine } from '../../service/desktops';
+import { findEngine } from '../../service/engine/desktops';
 import { findHome } from '../../store/home';
 import { checkIsolation, checkPod } from '../doctor/cluster';
 import type { Diagnosis, Subject } from '../doctor/diagnosis';
@@ -9,7 +9,13 @@ import { checkContainers, checkEngine, checkImage } from '../doctor/engine';
 import { checkKey } from '../doctor/key';
 import { checkLive } from '../doctor/live';
 import { checkData, checkElectron } from '../doctor/machine';
-import { addBaseUrlOption, addEngineOptions, type EngineFlags, jsonOption, providerOption } from '../options';
+import {
+  addBaseUrlOption,
+  addEngineOptions,
+  type EngineFlags,
+  jsonOption,
+  providerOption,
+} from '../options/common';
 import { EXIT, print, printJson } from '../output';
 
 interface Options extends EngineFlags {

@@ -8,7 +8,7 @@ import { formatBytes, formatCount, plural } from '#shared/format';
 import { Omission } from '#shared/log/left-out';
 import { exportSession } from '../../export/export';
 import { findHome } from '../../store/home';
-import { jsonOption, sourceArgument } from '../options';
+import { jsonOption, sourceArgument } from '../options/common';
 import { note, print, printJson } from '../output';
 import { interruption } from '../signals';
 import { readSource } from '../source';

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { plural } from '#shared/format';
 import { findHome } from '../../store/home';
 import { importWithNotes } from '../importing';
-import { jsonOption, oneSessionOption } from '../options';
+import { jsonOption, oneSessionOption } from '../options/common';
 import { note, print, printJson } from '../output';
 import { interruption } from '../signals';
 

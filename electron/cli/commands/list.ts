@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { oneLine } from '#shared/format';
 import { describeCost, isQuiet, originalOf, type SessionOverview } from '#shared/log/overview';
-import { Library } from '../../service/library';
+import { Library } from '../../service/stored/library';
 import { findHome } from '../../store/home';
 import { loadSettings } from '../../store/settings';
-import { jsonOption } from '../options';
+import { jsonOption } from '../options/common';
 import { type Column, jsonArray, note, printPieces, printTable } from '../output';
 
 function statusOf(overview: SessionOverview): string {

@@ -34,11 +34,11 @@ import {
   pinOption,
   providerOption,
   sourceArgument,
-} from '../options';
+} from '../options/common';
 import { jsonArray, note, print, printPieces, printTable } from '../output';
+import { rankingLines } from '../plan/fixes';
+import { columnsFor, describeSplit, listWriter, rowToJson, splitColumns } from '../plan/rows';
 import { readSource } from '../source';
-import { rankingLines } from './plan-fixes';
-import { columnsFor, describeSplit, listWriter, rowToJson, splitColumns } from './plan-rows';
 
 interface Options extends BudgetFlags {
   provider?: Provider;

@@ -5,7 +5,7 @@ import { Preview } from '#shared/forecast/preview';
 import { describeSavings, type Savings, savingsOf, sumOfSavings } from '#shared/forecast/savings';
 import { formatKeep, type ProxyBudget } from '#shared/log/options';
 import { startProxy } from '../../proxy/proxy';
-import { StoredSession } from '../../service/stored-session';
+import { StoredSession } from '../../service/stored/stored-session';
 import { findHome, type Home } from '../../store/home';
 import { loadSettings } from '../../store/settings';
 import {
@@ -17,7 +17,7 @@ import {
   pinOption,
   proxyBudgetFrom,
   wholeNumberOption,
-} from '../options';
+} from '../options/common';
 import { note, print, printJson } from '../output';
 import { interruption } from '../signals';
 

@@ -9,7 +9,7 @@ import {
   pinOption,
   sourceArgument,
   wholeNumberOption,
-} from '../options';
+} from '../options/common';
 import { note } from '../output';
 import { readSource } from '../source';
 

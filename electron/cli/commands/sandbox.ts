@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
 import { packageSet } from '#shared/app/packages';
 import { describeReport } from '#shared/log/image-check';
-import { findEngine } from '../../service/desktops';
-import { buildDefaultImage, checkImage, imageFor } from '../../service/sandbox-image';
+import { findEngine } from '../../service/engine/desktops';
+import { buildDefaultImage, checkImage, imageFor } from '../../service/engine/sandbox-image';
 import { findHome } from '../../store/home';
 import { loadSettings } from '../../store/settings';
-import { addEngineOptions, type EngineFlags, jsonOption } from '../options';
+import { addEngineOptions, type EngineFlags, jsonOption } from '../options/common';
+import { addRequirementOptions, type RequirementFlags, withFlags } from '../options/requirements';
+import { packageOption } from '../options/start';
 import { EXIT, print, printJson } from '../output';
 import { checklist, noteActivity } from '../progress';
-import { addRequirementOptions, type RequirementFlags, withFlags } from '../requirements';
 import { interruption } from '../signals';
-import { packageOption } from '../start-options';
 
 interface Flags {
   package?: string[];

@@ -3,7 +3,7 @@ import { Service } from '../../service/service';
 import { findHome } from '../../store/home';
 import { loadSettings } from '../../store/settings';
 import { startWebServer } from '../../web/server';
-import { jsonOption, sourceArgument, wholeNumberOption } from '../options';
+import { jsonOption, sourceArgument, wholeNumberOption } from '../options/common';
 import { note, print, printJson } from '../output';
 import { interruption } from '../signals';
 import { longestOf, needsImport } from '../source';

@@ -2,7 +2,7 @@ import { messageOf } from '#shared/errors';
 import { requireImage } from '../../sandbox/errors';
 import { createDesktop, removeDesktop } from '../../sandbox/lifecycle';
 import { parting } from '../../sandbox/waiting';
-import { callerFor } from '../../service/desktops';
+import { callerFor } from '../../service/engine/desktops';
 import { loadSettings } from '../../store/settings';
 import { noteActivity } from '../progress';
 import type { Diagnosis, Subject } from './diagnosis';

@@ -1,8 +1,13 @@
 import { plural } from '#shared/format';
 import { type Backend, POD_DAYS, POD_LEASE_MINUTES, removalCommand, shortId } from '../../sandbox/backend';
-import { hasImage } from '../../sandbox/image';
-import { ORPHAN_DAYS, ORPHAN_MINUTES, type SurveyedDesktop, surveyDesktops } from '../../service/desktops';
-import { isDefaultImageBuilt } from '../../service/sandbox-image';
+import { hasImage } from '../../sandbox/image/image';
+import {
+  ORPHAN_DAYS,
+  ORPHAN_MINUTES,
+  type SurveyedDesktop,
+  surveyDesktops,
+} from '../../service/engine/desktops';
+import { isDefaultImageBuilt } from '../../service/engine/sandbox-image';
 import { loadSettings } from '../../store/settings';
 import type { Diagnosis, Subject } from './diagnosis';
 

@@ -5,7 +5,7 @@ import { chosenModel } from '#shared/models/models';
 import { type Cloud, NO_KEY, PROVIDERS, SIGN_IN } from '#shared/models/providers';
 import { CLOUDS } from '../../claude/clouds';
 import { Keys } from '../../service/keys';
-import { serverOf } from '../../service/server';
+import { serverOf } from '../../service/model-server';
 import { loadSettings } from '../../store/settings';
 import type { Diagnosis, Subject } from './diagnosis';
 

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import type { BuildProgress } from '../backend';
 import { BuildFailed } from '../errors';
-import { contextFiles, DEFAULT_CONTEXT, defaultImage, REPOSITORY } from '../image';
+import { contextFiles, DEFAULT_CONTEXT, defaultImage, REPOSITORY } from '../image/image';
 import { type Engine, hasBridge } from './engine';
 
 /** Leaves out blank lines and the builder's notes on its layers, which would hide why a step failed. */

@@ -1,5 +1,6 @@
-import { Duplex } from 'node:stream';
+import type { Duplex } from 'node:stream';
 import type { Container } from 'dockerode';
+import { execStream } from '../exec-stream';
 
 const HEADER_BYTES = 8;
 const STDERR = 2;
@@ -40,22 +41,10 @@ export async function openExec(
     abortSignal,
   });
   const socket = await exec.start({ hijack: true, stdin: true, abortSignal });
-  const stdout = stdoutOf(socket);
-  const stream = new Duplex({
-    allowHalfOpen: false,
-    read(): void {
-      stdout.next().then(
-        ({ done, value }) => stream.push(done ? null : value),
-        (error: Error) => stream.destroy(error),
-      );
-    },
-    write(chunk: Buffer, _encoding, done): void {
-      socket.write(chunk, done);
-    },
-    destroy(error, done): void {
-      socket.destroy();
-      done(error);
-    },
+  const stream = execStream({
+    stdout: stdoutOf(socket),
+    write: (chunk, done) => socket.write(chunk, done),
+    close: () => socket.destroy(),
   });
   socket.on('error', (error) => stream.destroy(error));
   return stream;

@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import type { RequestOptions } from 'node:https';
-import { Duplex, Readable } from 'node:stream';
+import { type Duplex, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { WebSocket } from 'ws';
 import { z } from 'zod';
 import { parseJson } from '../../store/json';
 import { EngineTrouble } from '../errors';
+import { execStream } from '../exec-stream';
 import { refusal, unreachable } from './api';
 import type { Target } from './kubeconfig';
 import { CONTAINER } from './manifests';
@@ -56,27 +57,14 @@ function messagesOf(socket: WebSocket): Readable {
 }
 
 function streamOver(socket: WebSocket, messages: Readable): Duplex {
-  const stdout = stdoutOf(messages);
   const pings = setInterval(() => socket.ping(), PING_EVERY_MS).unref();
   socket.once('close', () => clearInterval(pings));
-  const stream = new Duplex({
-    allowHalfOpen: false,
-    read(): void {
-      stdout.next().then(
-        ({ done, value }) => stream.push(done ? null : value),
-        (error: Error) => stream.destroy(error),
-      );
-    },
-    write(chunk: Buffer, _encoding, done): void {
-      // A write fails only as the socket closes, which the reader hears of.
-      socket.send(Buffer.concat([Buffer.of(CHANNEL.stdin), chunk]), () => done());
-    },
-    destroy(error, done): void {
-      socket.terminate();
-      done(error);
-    },
+  return execStream({
+    stdout: stdoutOf(messages),
+    // A write fails only as the socket closes, which the reader hears of.
+    write: (chunk, done) => socket.send(Buffer.concat([Buffer.of(CHANNEL.stdin), chunk]), () => done()),
+    close: () => socket.terminate(),
   });
-  return stream;
 }
 
 /**

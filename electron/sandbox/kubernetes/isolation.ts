@@ -10,9 +10,10 @@ import {
 import { z } from 'zod';
 import { parseJson } from '../../store/json';
 import { EngineTrouble } from '../errors';
+import { PYTHON } from '../programs';
 import { imageOf, nameOf, type Pods, type Waiting } from './pods';
 import { isRunning, lossOf } from './status';
-import { PYTHON, WITNESS_PORT, witnessWorkload } from './witness';
+import { WITNESS_PORT, witnessWorkload } from './witness';
 
 /** How long a new listener, or a new policy, may take to have its effect. */
 const SETTLING_MS = 10_000;

@@ -1,13 +1,11 @@
 import { addAbortListener } from 'node:events';
 import type { V1Pod } from '@kubernetes/client-node';
 import type { OnDelay } from '../backend';
+import { PYTHON } from '../programs';
 import type { Workload } from './manifests';
 import { nameOf, type Pods, type Waiting } from './pods';
 
 export const WITNESS_PORT = 8080;
-/** The helper's interpreter, told to ignore whatever has been put in the home folder. */
-export const PYTHON = ['/opt/afterimage/runtime', '-I', '-c'];
-
 const LISTEN = `
 import socket
 both = socket.has_dualstack_ipv6()

@@ -8,7 +8,7 @@ import { SandboxError } from '../errors';
 import type { Sandbox } from '../sandbox';
 import { type Caller, waitFor } from '../waiting';
 import { forwardedPorts, isFirefoxService } from './environment';
-import { LOOPBACK, type Lookup, systemLookup } from './policy';
+import { LOOPBACK_ADDRESSES, type Lookup, systemLookup } from './policy';
 import { HostProxy } from './proxy';
 import { type Failures, serveRelay, startRelay } from './relay';
 import { dial, splice } from './sockets';
@@ -125,7 +125,7 @@ export class Gateway {
 
   async #forward(port: number, connection: Duplex): Promise<void> {
     try {
-      splice(connection, await dial(LOOPBACK, port));
+      splice(connection, await dial(LOOPBACK_ADDRESSES, port));
     } catch {
       connection.destroy();
       this.#tell(

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Duplex } from 'node:stream';
 import { z } from 'zod';
 import { appPaths } from '../../paths';
+import { PYTHON } from '../programs';
 
 // Many connections over one exec stream, with resources/relay.py at the other end. A frame is its kind
 // (1 byte), its connection (4) and its payload's length (4). Each side may have a window of data on its way
@@ -118,7 +119,7 @@ export async function startRelay(
   const program = await readFile(join(appPaths.resources, 'relay.py'));
   // On stdin, since a command line would match much that the model hands to `pkill -f`.
   const loader = `import sys; exec(sys.stdin.buffer.read(${program.length}))`;
-  const stream = await exec(['/opt/afterimage/runtime', '-I', '-c', loader, ...ports.map(String)]);
+  const stream = await exec([...PYTHON, loader, ...ports.map(String)]);
   stream.write(program);
   return stream;
 }

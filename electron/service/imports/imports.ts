@@ -1,20 +1,34 @@
 import { randomUUID } from 'node:crypto';
+import { appendFile, mkdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { ImportReport } from '#shared/app/contract';
 import { InputError } from '#shared/errors';
-import type { Home } from '../../store/home';
+import { explainFullDisk } from '../../store/files';
+import { type Home, OWNER_ONLY } from '../../store/home';
+import { holdStaging, type Staging } from '../../store/staging';
 import type { Grouping } from '../../traffic/sorting/recorder';
-import { appendPiece, createUpload, type Upload } from './upload';
 
 type OnProgress = (progress: { bytes: number; total: number }) => void;
 
 interface Pending {
   path: string;
   /** Set when `path` is a folder of ours that a window fills, and not the user's own. */
-  upload?: Upload;
+  upload?: Staging;
   stopper: AbortController;
   /** All that reads or writes the files, one at a time. */
   queue: LimitFunction;
+}
+
+/** `path` is an `UploadPath`. */
+export async function appendPiece(folder: string, path: string, piece: Buffer): Promise<void> {
+  const file = join(folder, path);
+  try {
+    await mkdir(dirname(file), { recursive: true, mode: OWNER_ONLY.folder });
+    await appendFile(file, piece, { mode: OWNER_ONLY.file });
+  } catch (error) {
+    throw explainFullDisk(error, folder);
+  }
 }
 
 /** Logs on their way in, each behind a ticket, so that no window names a path. */
@@ -29,7 +43,7 @@ export class Imports {
   }
 
   async startUpload(): Promise<string> {
-    const upload = await createUpload(this.home);
+    const upload = await holdStaging(this.home);
     return this.issue(upload.folder, upload);
   }
 
@@ -70,7 +84,7 @@ export class Imports {
     await Promise.all([...this.pending.keys()].map((ticket) => this.discard(ticket)));
   }
 
-  private issue(path: string, upload?: Upload): string {
+  private issue(path: string, upload?: Staging): string {
     const ticket = randomUUID();
     this.pending.set(ticket, { path, upload, stopper: new AbortController(), queue: pLimit(1) });
     return ticket;

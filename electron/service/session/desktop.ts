@@ -20,8 +20,8 @@ import type { Sandbox } from '../../sandbox/sandbox';
 import { type Caller, withEngine } from '../../sandbox/waiting';
 import type { Home } from '../../store/home';
 import type { Journal } from '../../store/journal';
-import { callerFor, findEngine } from '../desktops';
-import { recordedEngine } from './engine-record';
+import { callerFor, findEngine } from '../engine/desktops';
+import { recordedEngine } from '../engine/engine-record';
 import { SessionNetwork } from './network';
 import { Supplier } from './supplying';
 
@@ -227,7 +227,7 @@ export class SessionDesktop {
   private async start(backend: Backend, caller: Caller): Promise<Opened> {
     const { onActivity } = this.listener;
     const { Sandbox } = await import('../../sandbox/sandbox');
-    const { prepareImage } = await import('../sandbox-image');
+    const { prepareImage } = await import('../engine/sandbox-image');
     const { header, conversation } = this.journal;
     const { sandbox: options = header.sandbox } = conversation.run;
     const image = await prepareImage(this.home, backend, options, {

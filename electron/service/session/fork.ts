@@ -18,12 +18,12 @@ import { withNetworkLine } from '../../agent/prompts';
 import { createSetup } from '../../agent/setup';
 import { logUnsentRequest } from '../../agent/turn';
 import { distinct, refsIn } from '../../export/rewrite';
+import { ImageStore } from '../../store/content/images';
+import { SupplyStore } from '../../store/content/supplies';
 import type { Home } from '../../store/home';
-import { ImageStore } from '../../store/images';
 import { type Header, Journal } from '../../store/journal';
-import { SupplyStore } from '../../store/supplies';
-import { meansAnotherServer } from '../server';
-import type { StoredSession } from '../stored-session';
+import { meansAnotherServer } from '../model-server';
+import type { StoredSession } from '../stored/stored-session';
 import type { SealedReach } from './network';
 
 /** What is left out is as the original had it. */

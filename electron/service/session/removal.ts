@@ -5,10 +5,10 @@ import { listDesktops, removeDesktop } from '../../sandbox/lifecycle';
 import { removeFolder } from '../../store/files';
 import type { Home } from '../../store/home';
 import { lockHolder, tryLock } from '../../store/lock';
-import { findEngine } from '../desktops';
-import type { Library } from '../library';
+import { findEngine } from '../engine/desktops';
+import { recordedEngine } from '../engine/engine-record';
 import type { Sessions } from '../sessions';
-import { recordedEngine } from './engine-record';
+import type { Library } from '../stored/library';
 import { stillRecording } from './read-only';
 
 export interface SessionKeeper {

@@ -15,11 +15,11 @@ import { totalInput } from '#shared/models/cost';
 import type { ModelOverrides } from '#shared/models/models';
 import type { Ending } from '../../agent/run';
 import { SandboxError } from '../../sandbox/errors';
-import { runCheck } from '../../sandbox/task-commands';
+import { runTaskCheck } from '../../sandbox/task-commands';
 import { LogReader } from '../../store/log-reader';
-import type { HeldSession } from '../held-session';
-import type { Library } from '../library';
+import type { HeldSession } from '../session/held-session';
 import type { SessionKeeper } from '../session/removal';
+import type { Library } from '../stored/library';
 
 export interface Attempt {
   task: Task;
@@ -110,7 +110,7 @@ async function seeThrough(
   let lostDesktop: SandboxError | undefined;
   async function check(command: string): Promise<Draft<'checked'>> {
     if (!session.closing) journal.append({ type: 'check_started' });
-    const checked = await runCheck(command, session.sandbox, signal);
+    const checked = await runTaskCheck(command, session.sandbox, signal);
     if (!session.closing) journal.append(checked);
     signal.throwIfAborted();
     if (checked.verdict.result === 'error') lostDesktop = new SandboxError(checked.verdict.reason);

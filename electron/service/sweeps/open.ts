@@ -20,7 +20,7 @@ import {
   saveRecipe,
   saveSweep,
 } from '../../store/sweeps';
-import { choiceFor, findEngine } from '../desktops';
+import { choiceFor, findEngine } from '../engine/desktops';
 import { removeLeftovers } from '../session/removal';
 import { recoverAttempt } from './attempt';
 import { checkStarts, commonSettings, type SweepPlan, workOut } from './plan';

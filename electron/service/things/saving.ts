@@ -2,7 +2,6 @@ import { access, appendFile, constants, lstat, mkdir, mkdtemp } from 'node:fs/pr
 import { join, posix, resolve } from 'node:path';
 import type { Profile, SavedFolder } from '#shared/app/things';
 import { InputError, messageOf } from '#shared/errors';
-import { withStaging } from '../../import/staging';
 import { packHome, packPath, type Runner } from '../../sandbox/archives';
 import { listDesktops, stopDesktop, wakeDesktop } from '../../sandbox/lifecycle';
 import { withEngine } from '../../sandbox/waiting';
@@ -10,11 +9,12 @@ import { explainFullDisk, ifMissing, move, removeFolder } from '../../store/file
 import { type Home, OWNER_ONLY } from '../../store/home';
 import { tryLock } from '../../store/lock';
 import { ProfileStore } from '../../store/profiles';
-import { findEngine } from '../desktops';
-import type { Library } from '../library';
-import { recordedEngine } from '../session/engine-record';
+import { withStaging } from '../../store/staging';
+import { findEngine } from '../engine/desktops';
+import { recordedEngine } from '../engine/engine-record';
 import type { Sessions } from '../sessions';
-import { StoredSession } from '../stored-session';
+import type { Library } from '../stored/library';
+import { StoredSession } from '../stored/stored-session';
 import { isSafeName, unpackTo, zipTo } from './saved-archive';
 
 const GONE =

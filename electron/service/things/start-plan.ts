@@ -4,10 +4,10 @@ import { text } from '#shared/log/content';
 import type { Draft, StartChore } from '#shared/log/events';
 import type { Reach } from '#shared/network/reach';
 import { startNote } from '../../agent/prompts';
+import { SupplyStore } from '../../store/content/supplies';
 import type { Home } from '../../store/home';
 import type { Journal } from '../../store/journal';
 import { ProfileStore } from '../../store/profiles';
-import { SupplyStore } from '../../store/supplies';
 import { listCopies, packCopy } from './copies';
 import { refuseUnreachable, resolvePage } from './pages';
 

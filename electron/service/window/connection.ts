@@ -5,17 +5,17 @@ import type { Connection, Handlers, Params, Push, Readiness } from '#shared/app/
 import { messageOf } from '#shared/errors';
 import { appPaths } from '../../paths';
 import { requireImage } from '../../sandbox/errors';
+import { ImageStore } from '../../store/content/images';
 import { sizeOf } from '../../store/files';
 import type { Home } from '../../store/home';
-import { ImageStore } from '../../store/images';
 import { loadSettings, saveSettings } from '../../store/settings';
 import { coalesce } from '../coalesce';
-import { findEngine } from '../desktops';
+import { findEngine } from '../engine/desktops';
 import type { Imports } from '../imports/imports';
-import type { Shelf } from '../library';
 import { defaultUpstream, type ProxySwitch } from '../proxy-switch';
 import { refusePrivate } from '../session/network';
 import { deleteSession, type SessionKeeper } from '../session/removal';
+import type { Shelf } from '../stored/library';
 import { attachmentHandlers } from './attachment-handlers';
 import { type ExportParts, exportHandlers } from './export-handlers';
 import { feedActivity, feedEvents } from './feed';
@@ -25,7 +25,8 @@ import type { ImageUploads } from './image-uploads';
 import { importHandlers } from './import-handlers';
 import { type RequestParts, requestHandlers } from './request-handlers';
 import { type SweepParts, sweepHandlers } from './sweep-handlers';
-import { thingHandlers, UploadedCopies } from './thing-handlers';
+import { thingHandlers } from './thing-handlers';
+import { UploadedCopies } from './uploaded-copies';
 
 /** Sessions of other processes change without telling us. */
 const LIST_POLL_MS = 1000;
@@ -45,7 +46,7 @@ async function checkEngine(home: Home): Promise<Readiness['docker']> {
   try {
     const backend = await findEngine(home);
     requireImage(backend, (await loadSettings(home)).image);
-    const { isDefaultImageBuilt } = await import('../sandbox-image');
+    const { isDefaultImageBuilt } = await import('../engine/sandbox-image');
     return { ready: true, ...backend.info, imageBuilt: await isDefaultImageBuilt(backend) };
   } catch (error) {
     return { ready: false, problem: messageOf(error) };
@@ -115,7 +116,7 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
       return { docker: await checkEngine(home), key: await keys.readiness() };
     },
     async checkImage({ requires, ...recipe }) {
-      const { checkImage } = await import('../sandbox-image');
+      const { checkImage } = await import('../engine/sandbox-image');
       return checkImage(home, recipe, requires);
     },
     async saveSettings(changes) {
@@ -175,7 +176,7 @@ export function connectWindow(service: ServiceParts, push: (message: Push) => vo
     measureSession: async ({ session }) => sizeOf(library.folderOf(session)),
     listUnreadable: async () => (await service.readShelf()).problems,
     async compare(params) {
-      const { compareWithClosest } = await import('../comparing');
+      const { compareWithClosest } = await import('../stored/comparing');
       return compareWithClosest(library, (await loadSettings(home)).models, params);
     },
     async replay({ session, ...reach }) {

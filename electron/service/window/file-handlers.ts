@@ -2,7 +2,7 @@ import type { Handlers } from '#shared/app/contract';
 import * as transfer from '../../sandbox/transfer';
 import type { Sessions } from '../sessions';
 import { listCopies } from '../things/copies';
-import type { UploadedCopies } from './thing-handlers';
+import type { UploadedCopies } from './uploaded-copies';
 
 type TransferMethod = keyof Handlers & `${string}${'File' | 'Files' | 'Upload' | 'Clipboard'}`;
 

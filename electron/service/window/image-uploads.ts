@@ -4,10 +4,10 @@ import { type UploadedImage, whyTooHeavy } from '#shared/app/attachments';
 import { InputError } from '#shared/errors';
 import type { ImageRef } from '#shared/log/content';
 import { type AttachedFile, fitFile } from '../../agent/attachments/attachments';
+import { ImageStore } from '../../store/content/images';
+import { readThumbnail, type ServedImage } from '../../store/content/served-images';
 import { ensureFolder, explainFullDisk, ifMissing, namesIn, removeFolder } from '../../store/files';
 import { type Home, OWNER_ONLY } from '../../store/home';
-import { ImageStore } from '../../store/images';
-import { readThumbnail, type ServedImage } from '../../store/served-images';
 
 /** A window that is closed on an unsent message leaves its images behind. */
 const KEPT_MS = 7 * 24 * 60 * 60_000;

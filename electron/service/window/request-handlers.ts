@@ -1,12 +1,12 @@
 import type { Handlers, Params } from '#shared/app/contract';
 import { piecesOfTurn } from '#shared/log/bodies';
-import { readBodies } from '../../store/bodies';
+import { readBodies } from '../../store/content/bodies';
 import type { Home } from '../../store/home';
 import { loadSettings } from '../../store/settings';
 import type { Keys } from '../keys';
-import type { Library } from '../library';
-import { askOnce, countOnce, requestToAsk, requestToCount } from '../resending';
-import { StoredSession } from '../stored-session';
+import type { Library } from '../stored/library';
+import { askOnce, countOnce, requestToAsk, requestToCount } from '../stored/resending';
+import { StoredSession } from '../stored/stored-session';
 import type { Tickets } from '../tickets';
 
 type RequestHandlers = Pick<

@@ -9,7 +9,7 @@ import { appPaths } from '../../paths';
 import { namesIn } from '../../store/files';
 import type { SweepPlan } from '../sweeps/plan';
 import type { Sitting, SweepHost } from '../sweeps/sitting';
-import type { UploadedCopies } from './thing-handlers';
+import type { UploadedCopies } from './uploaded-copies';
 
 const EXAMPLES = join(appPaths.resources, 'tasks');
 

@@ -1,7 +1,7 @@
 import { crc32, deflateSync } from 'node:zlib';
 import { formatSize, type Size } from '#shared/geometry';
 import type { Image, ImageRef } from '#shared/log/content';
-import type { ImageStore } from '../../store/images';
+import type { ImageStore } from '../../store/content/images';
 import type { Picture } from '../exchange';
 import { MAX_IMAGE_SIDE } from '../pictures';
 

@@ -5,7 +5,7 @@ import { beforeAll, expect, it, vi } from 'vitest';
 import { textOf } from '#shared/log/content';
 import { SAMPLES } from '#shared/log/samples';
 import { tallyOf } from '#shared/replay/departures';
-import { StoredSession } from '../../../electron/service/stored-session';
+import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { cli } from '../../support/cli';
 import { BUILD_TIMEOUT_MS, ensureImage, execIn } from '../../support/docker';
 import { bash, computer, editor } from '../../support/fake-api';

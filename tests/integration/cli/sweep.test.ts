@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { appPaths } from '../../../electron/paths';
-import { Library } from '../../../electron/service/library';
+import { Library } from '../../../electron/service/stored/library';
 import { findHome } from '../../../electron/store/home';
 import { listSweeps } from '../../../electron/store/sweeps';
 import { cli, startCli } from '../../support/cli';

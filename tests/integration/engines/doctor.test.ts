@@ -38,7 +38,7 @@ it('exits while a clean-up waits for an engine that never answers', async () => 
   const home = tempFolder();
   const server = createServer().listen(`${home}/engine.sock`);
   onTestFinished(() => void server.close());
-  const program = `import { startCleanUp } from './electron/service/desktops';
+  const program = `import { startCleanUp } from './electron/service/engine/desktops';
     import { findHome } from './electron/store/home';
     startCleanUp(findHome());
     process.stdin.resume();`;

@@ -7,7 +7,7 @@ import {
   ORPHAN_MINUTES,
   removeOrphans,
   surveyDesktops,
-} from '../../../electron/service/desktops';
+} from '../../../electron/service/engine/desktops';
 import { findHome } from '../../../electron/store/home';
 import { logPath } from '../../../electron/store/log-reader';
 import { cli, startCli } from '../../support/cli';

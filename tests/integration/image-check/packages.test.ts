@@ -1,6 +1,6 @@
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
-import { STABLE_IMAGE } from '../../../electron/sandbox/image';
-import { imageFor } from '../../../electron/service/sandbox-image';
+import { STABLE_IMAGE } from '../../../electron/sandbox/image/image';
+import { imageFor } from '../../../electron/service/engine/sandbox-image';
 import {
   BUILD_TIMEOUT_MS,
   ensureImage,

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { appPaths } from '../../../electron/paths';
-import { defaultImage } from '../../../electron/sandbox/image';
+import { defaultImage } from '../../../electron/sandbox/image/image';
 import config from '../../../packaging/electron-builder';
 import { run } from '../../support/checkout';
 import { SANDBOX_CONTEXT } from '../../support/docker';

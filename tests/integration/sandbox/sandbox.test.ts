@@ -6,7 +6,7 @@ import { beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import type { Backend, BuildProgress } from '../../../electron/sandbox/backend';
 import { type Engine, hasBridge } from '../../../electron/sandbox/docker/engine';
 import { SandboxError } from '../../../electron/sandbox/errors';
-import { defaultImage, hasImage } from '../../../electron/sandbox/image';
+import { defaultImage, hasImage } from '../../../electron/sandbox/image/image';
 import { RfbClient } from '../../../electron/sandbox/rfb/client';
 import { Sandbox } from '../../../electron/sandbox/sandbox';
 import {

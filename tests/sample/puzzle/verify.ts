@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { HeldSession } from '../../../electron/service/held-session';
+import type { HeldSession } from '../../../electron/service/session/held-session';
 import { REPORT, REPORT_PATH, SCRIPT, SOLVED_TITLE } from './script';
 
 const LIST_WINDOW_TITLES = `python3 -c "

@@ -4,7 +4,7 @@ import { Duplex, PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Backend, DesktopOptions, DesktopState } from '../../../electron/sandbox/backend';
 import { SandboxError } from '../../../electron/sandbox/errors';
-import { defaultImage } from '../../../electron/sandbox/image';
+import { defaultImage } from '../../../electron/sandbox/image/image';
 import { MemoryScreen } from './screen';
 import { MemoryShell } from './shell';
 

@@ -8,7 +8,7 @@ import { PROVIDERS, Provider } from '#shared/models/providers';
 import { brief } from '../../../electron/agent/loop';
 import { storePicture } from '../../../electron/agent/pictures';
 import { isAccountTrouble } from '../../../electron/claude/api-errors';
-import { StoredSession } from '../../../electron/service/stored-session';
+import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { saveSettings } from '../../../electron/store/settings';
 import { converseOn } from '../../support/clouds';
 import { computer, imagesIn } from '../../support/fake-api';

@@ -1,7 +1,7 @@
 import { expect, it, vi } from 'vitest';
 import { text } from '#shared/log/content';
 import { afterStop, brief } from '../../../electron/agent/loop';
-import { StoredSession } from '../../../electron/service/stored-session';
+import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { computer, imagesIn } from '../../support/fake-api';
 import { converse } from '../../support/journal';
 

@@ -6,7 +6,7 @@ import { Preview } from '#shared/forecast/preview';
 import { judge } from '../../../electron/cli/check/limits';
 import { addLimitOptions } from '../../../electron/cli/check/options';
 import { importLog } from '../../../electron/import/import';
-import { StoredSession } from '../../../electron/service/stored-session';
+import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { findHome } from '../../../electron/store/home';
 import { startFakeApi } from '../../support/fake-api';
 import { body, harEntry, harOf, jsonLines, saved, screenshot } from '../../support/other-logs';

@@ -5,7 +5,7 @@ import { spellOut } from '#shared/budget/selection';
 import { symptomAt } from '#shared/findings/symptoms';
 import { storePicture } from '../../../electron/agent/pictures';
 import { appPaths } from '../../../electron/paths';
-import { StoredSession } from '../../../electron/service/stored-session';
+import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { SEED } from '../../support/arbitraries';
 import { createJournal, frameOf } from '../../support/journal';
 import { click, LOOK, played, screen, type } from '../../support/played';

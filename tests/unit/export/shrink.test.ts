@@ -1,7 +1,7 @@
 import { Transformer } from '@napi-rs/image';
 import { expect, it } from 'vitest';
 import { shrink } from '../../../electron/export/shrink';
-import { ImageStore } from '../../../electron/store/images';
+import { ImageStore } from '../../../electron/store/content/images';
 import { noise } from '../../support/exported';
 import { tempFolder } from '../../support/temp';
 

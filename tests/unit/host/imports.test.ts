@@ -6,7 +6,7 @@ import { UploadPath } from '#shared/app/contract';
 import { exportSession } from '../../../electron/export/export';
 import { importTogether } from '../../../electron/import/import';
 import { stageUpload } from '../../../electron/service/imports/import-upload';
-import { appendPiece } from '../../../electron/service/imports/upload';
+import { appendPiece } from '../../../electron/service/imports/imports';
 import { Service } from '../../../electron/service/service';
 import { findHome } from '../../../electron/store/home';
 import { writeSession } from '../../support/session-folder';

@@ -13,7 +13,7 @@ import { afterEach, expect, it, vi } from 'vitest';
 import { FORMAT_VERSION } from '#shared/log/events';
 import { SAMPLES } from '#shared/log/samples';
 import { appPaths } from '../../../electron/paths';
-import { Library } from '../../../electron/service/library';
+import { Library } from '../../../electron/service/stored/library';
 import { findHome } from '../../../electron/store/home';
 import { Journal } from '../../../electron/store/journal';
 import { LogReader, logPath } from '../../../electron/store/log-reader';

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { afterEach, expect, it, vi } from 'vitest';
 import { selectionOf, spellOut } from '#shared/budget/selection';
 import { oneLine } from '#shared/format';
-import { listWriter } from '../../../electron/cli/commands/plan-rows';
 import { loadCommands, programWith } from '../../../electron/cli/dispatch';
 import { jsonArray, printPieces } from '../../../electron/cli/output';
+import { listWriter } from '../../../electron/cli/plan/rows';
 import { tempFolder } from '../../support/temp';
 
 afterEach(() => {

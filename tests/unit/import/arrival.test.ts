@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { SAMPLES } from '#shared/log/samples';
 import { importLog } from '../../../electron/import/import';
-import { Library } from '../../../electron/service/library';
+import { Library } from '../../../electron/service/stored/library';
 import { findHome } from '../../../electron/store/home';
 import { LogReader } from '../../../electron/store/log-reader';
 import { body, jsonLines, saved } from '../../support/other-logs';

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { findingOf } from '#shared/findings/finding';
 import { Preview } from '#shared/forecast/preview';
 import { importLog } from '../../../electron/import/import';
-import { StoredSession } from '../../../electron/service/stored-session';
+import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { findHome } from '../../../electron/store/home';
 import { DIALECTS } from '../../../electron/traffic/dialects';
 import { tempFolder } from '../../support/temp';

@@ -11,7 +11,7 @@ import { ImageText } from '../../../electron/find/image-text';
 import { RfbClient } from '../../../electron/sandbox/rfb/client';
 import { encodeInput } from '../../../electron/sandbox/rfb/input';
 import { deleteSession } from '../../../electron/service/session/removal';
-import { StoredSession } from '../../../electron/service/stored-session';
+import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { bash, computer } from '../../support/fake-api';
 import { lastBlocks, startInMemory, until } from '../../support/service';
 import { spawn, taskOf } from './cast';

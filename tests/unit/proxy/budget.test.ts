@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
 import { commandReadOnly } from '../../../electron/service/session/read-only';
-import { StoredSession } from '../../../electron/service/stored-session';
+import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { findHome } from '../../../electron/store/home';
 import { MAX_BODY_BYTES } from '../../../electron/traffic/encodings';
 import { applyBudget } from '../../../shared/budget/library';

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { StoredSession } from '../../../electron/service/stored-session';
+import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { rewriteRequest } from '../../../shared/budget/request';
 import { countOf } from '../../../shared/budget/selection';
 import { DEFAULT_BUDGET } from '../../../shared/log/options';

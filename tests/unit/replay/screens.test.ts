@@ -6,7 +6,7 @@ import { differingPixels, regionsOf } from '../../../electron/agent/replay/diffe
 import { ScreenMatcher } from '../../../electron/agent/replay/screen-matcher';
 import { appPaths } from '../../../electron/paths';
 import { decodeFrame, encodeFrame, type Frame } from '../../../electron/sandbox/frame';
-import { StoredSession } from '../../../electron/service/stored-session';
+import { StoredSession } from '../../../electron/service/stored/stored-session';
 
 const EXACT = { lossy: false };
 const LOSSY = { lossy: true };

@@ -3,7 +3,7 @@ import { expect, it, vi } from 'vitest';
 import { NO_REQUIREMENTS } from '#shared/log/image-check';
 import { followBuild } from '../../../electron/sandbox/docker/build';
 import { ImageCheckFailed } from '../../../electron/sandbox/errors';
-import { prepareImage } from '../../../electron/service/sandbox-image';
+import { prepareImage } from '../../../electron/service/engine/sandbox-image';
 import { findHome } from '../../../electron/store/home';
 import { MemoryBackend } from '../../support/memory-backend';
 import { until } from '../../support/service';

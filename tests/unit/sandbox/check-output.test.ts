@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { checksFor, readResults } from '../../../electron/sandbox/check-list';
-import { checkCommand } from '../../../electron/sandbox/check-script';
+import { checksFor, readResults } from '../../../electron/sandbox/image/check-list';
+import { checkCommand } from '../../../electron/sandbox/image/check-script';
 
 const SEEDED = { seed: 20_261_225, numRuns: 300 };
 

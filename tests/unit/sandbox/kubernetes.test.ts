@@ -17,7 +17,7 @@ import {
   inheritedEngine,
   recordEngine,
   recordedEngine,
-} from '../../../electron/service/session/engine-record';
+} from '../../../electron/service/engine/engine-record';
 import { findHome } from '../../../electron/store/home';
 import { tempFolder } from '../../support/temp';
 

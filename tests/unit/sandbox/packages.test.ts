@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
 import { parsePackages } from '#shared/app/packages';
-import { dockerfileFor } from '../../../electron/sandbox/packages';
-import { imageFor } from '../../../electron/service/sandbox-image';
+import { dockerfileFor } from '../../../electron/sandbox/image/packages';
+import { imageFor } from '../../../electron/service/engine/sandbox-image';
 import { findHome } from '../../../electron/store/home';
 import { saveSettings } from '../../../electron/store/settings';
 import { computer } from '../../support/fake-api';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { connectEngine } from '../../../electron/sandbox/docker/engine';
-import { defaultImage } from '../../../electron/sandbox/image';
+import { defaultImage } from '../../../electron/sandbox/image/image';
 
 let folder: string;
 beforeEach(async () => {

@@ -4,8 +4,8 @@ import { expect, it } from 'vitest';
 import { Preview } from '#shared/forecast/preview';
 import { describeCost } from '#shared/log/overview';
 import { importLog } from '../../../electron/import/import';
-import { Library } from '../../../electron/service/library';
-import { StoredSession } from '../../../electron/service/stored-session';
+import { Library } from '../../../electron/service/stored/library';
+import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { findHome } from '../../../electron/store/home';
 import { tempFolder } from '../../support/temp';
 

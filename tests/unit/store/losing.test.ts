@@ -3,12 +3,12 @@ import { cpSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } f
 import { readFile } from 'node:fs/promises';
 import { afterEach, expect, it, onTestFinished, vi } from 'vitest';
 import { feedEvents } from '../../../electron/service/window/feed';
+import { readFull } from '../../../electron/store/content/served-images';
 import { findHome } from '../../../electron/store/home';
 import { Journal } from '../../../electron/store/journal';
 import { lockHolder, tryLock } from '../../../electron/store/lock';
 import { logPath } from '../../../electron/store/log-reader';
 import { LogGone } from '../../../electron/store/log-writer';
-import { readFull } from '../../../electron/store/served-images';
 import { lockSweep } from '../../../electron/store/sweeps';
 import { computer } from '../../support/fake-api';
 import { converse, createJournal } from '../../support/journal';

@@ -17,7 +17,7 @@ import {
 } from '#shared/log/wire';
 import { blocksOf, rewriteBody, type Spot } from '#shared/plan/rewrite';
 import type { StoredBody } from '#shared/plan/stored-body';
-import { hashOfPieces } from '../../../store/bodies';
+import { hashOfPieces } from '../../../store/content/bodies';
 import type { Journal } from '../../../store/journal';
 import { withoutCredentials } from '../../credentials';
 import { type Item, inHistoryOrder, type Picture, picturesIn, type TrafficRequest } from '../../exchange';

@@ -1,4 +1,4 @@
-import { sha256 } from '../../../store/images';
+import { sha256 } from '../../../store/content/images';
 import type { Item, Preamble, Response, TrafficRequest } from '../../exchange';
 import { cluesOf, continuationScore, matchScore, soughtBy } from '../matching';
 import type { Outline } from '../outline';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DEFAULT_BUDGET } from '#shared/log/options';
 import { convert } from '../../../../electron/import/convert';
-import { StoredSession } from '../../../../electron/service/stored-session';
+import { StoredSession } from '../../../../electron/service/stored/stored-session';
 import { responseAt } from '../../../../electron/traffic/calls';
 import { converse } from '../../../../electron/traffic/dialects/bedrock/converse';
 import { gemini } from '../../../../electron/traffic/dialects/gemini';

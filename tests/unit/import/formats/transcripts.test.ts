@@ -6,7 +6,7 @@ import { splitTokens } from '#shared/findings/token-split';
 import { missOf } from '#shared/forecast/misses';
 import { DEFAULT_BUDGET } from '#shared/log/options';
 import { buildBody } from '#shared/plan/body';
-import { describeSplit } from '../../../../electron/cli/commands/plan-rows';
+import { describeSplit } from '../../../../electron/cli/plan/rows';
 import { SEED } from '../../../support/arbitraries';
 import { anyLogValue } from './any-log-value';
 import { imported } from './imported';
