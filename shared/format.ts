@@ -27,6 +27,11 @@ export function formatDollars(dollars: number): string {
   return `$${dollars.toFixed(dollars > 0 && dollars < 0.1 ? 4 : 2)}`;
 }
 
+/** For a whole session, where parts of a cent are noise, unless they are all that there is. */
+export function formatSum(dollars: number): string {
+  return dollars < 0.01 ? formatDollars(dollars) : `$${dollars.toFixed(2)}`;
+}
+
 export function formatPercent(share: number): string {
   return `${Math.round(100 * share)}%`;
 }

@@ -4,7 +4,7 @@ import { countOf } from '#shared/budget/selection';
 import { marginOf } from '#shared/findings/margin';
 import type { Forecast } from '#shared/forecast/forecast';
 import { describeSavings, type Savings } from '#shared/forecast/savings';
-import { formatBytes, formatCount, formatDollars, formatTokens } from '#shared/format';
+import { formatBytes, formatCount, formatSum, formatTokens } from '#shared/format';
 import { resultsKept } from '#shared/log/options';
 import { imageCount, imagesLeftBehind } from '#shared/log/transcript';
 import { areBytesExact, bytesSign } from '#shared/plan/style';
@@ -133,24 +133,22 @@ function SessionCost({
   }
   if (typeof tried === 'number') {
     return (
-      <Total name="Session would cost" value={`≈ ${formatDollars(tried)}`}>
-        {isBareHistory && model.takesMarks
-          ? 'with Afterimage’s caching'
-          : difference(tried, cost, formatDollars)}
+      <Total name="Session would cost" value={`≈ ${formatSum(tried)}`}>
+        {isBareHistory && model.takesMarks ? 'with Afterimage’s caching' : difference(tried, cost, formatSum)}
         {session.scripted && ', simulated'}
       </Total>
     );
   }
   if (session.replay || session.awaitsTask) {
     return (
-      <Total name="A run would cost" value={`≈ ${formatDollars(cost)}`}>
+      <Total name="A run would cost" value={`≈ ${formatSum(cost)}`}>
         {session.replay ? 'the replay is free' : 'nothing is spent'}
       </Total>
     );
   }
   if (!preview.isReported) {
     return (
-      <Total name="Session cost" value={`≈ ${formatDollars(cost)}`}>
+      <Total name="Session cost" value={`≈ ${formatSum(cost)}`}>
         {standsIn ? 'as if sent to Claude' : 'estimated'}
         {model.plainTools && ', input only'}
         {isBareHistory && ', if uncached'}
@@ -160,7 +158,7 @@ function SessionCost({
   return (
     <Total
       name={session.scripted && session.fork ? 'Since the fork' : 'Session cost'}
-      value={formatDollars(cost)}
+      value={formatSum(cost)}
     >
       {session.scripted ? 'simulated' : session.fork ? 'since the fork' : 'as sent'}
       {isEntered && <>, at {edit('your price')}</>}
@@ -176,7 +174,7 @@ function Saved({ savings }: { savings: Savings }): ReactNode {
       <dt className="hint">{saved?.isLoss ? 'Extra so far' : 'Saved so far'}</dt>
       <dd className="total">{saved ? `≈ ${saved.amount}` : '–'}</dd>
       <dd className="hint">
-        {cost === null ? (saved ? 'price not known' : 'input not shown') : `asked ≈ ${formatDollars(cost)}`}
+        {cost === null ? (saved ? 'price not known' : 'input not shown') : `asked ≈ ${formatSum(cost)}`}
       </dd>
     </div>
   );

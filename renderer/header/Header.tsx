@@ -9,7 +9,7 @@ import { describeReach, hasOpenings } from '#shared/network/reach';
 import { CompareLink } from '../compare/CompareLink';
 import { ForkLink } from '../fork/ForkLink';
 import { isExport } from '../host';
-import { useStatus, VerdictBadge } from '../sessions/status';
+import { PASSED, useStatus, VerdictBadge } from '../sessions/status';
 import { useApp } from '../state/app';
 import { useLog } from '../state/log';
 import { useNow } from '../ui/hooks';
@@ -21,7 +21,7 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
   const { title, task, verdict, model, sandbox, scripted, state, origin, leftOut } = session;
   // No button would reach the session.
   const lost = useApp((app) => app.link === 'lost');
-  const { label, tone } = useStatus(session);
+  const status = useStatus(session);
   const isManaged = !lost && !isExport && !isSample(session.id);
   return (
     <header className="header">
@@ -30,11 +30,13 @@ export function Header({ session }: { session: SessionListing }): ReactNode {
           {title}
         </h1>
         <div className="header-facts">
-          <span className={`badge tone-${tone}`} role="status">
-            {label}
+          <span className={`badge tone-${status.tone}`} role="status">
+            {status.label}
           </span>
           {verdict && <VerdictBadge verdict={verdict} />}
-          {session.check?.result === 'pass' && <span className="badge tone-good">Check: Pass</span>}
+          {session.check?.result === 'pass' && status !== PASSED && (
+            <span className="badge tone-good">Check: Pass</span>
+          )}
           {scripted && (
             <span className="badge tone-warning">
               Scripted model<span className="header-usage"> · simulated usage</span>

@@ -1,7 +1,7 @@
 import './monitor.css';
 import { type ReactNode, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
-import { formatDollars, plural } from '#shared/format';
+import { formatSum, plural } from '#shared/format';
 import { PageHeader } from '../header/PageHeader';
 import { askToNotify, canAskToNotify } from '../notices/permission';
 import { familiesOf, membersOf } from '../sessions/family';
@@ -35,7 +35,7 @@ function tally(running: SessionListing[]): string {
   if (running.length === 0) return 'Every running session, wherever it was started';
   const spent = running.reduce((total, { cost }) => total + (cost ?? 0), 0);
   const bound = running.some(({ cost }) => cost === null) ? 'at least ' : '';
-  return `${plural(running.length, 'session')} running · ${bound}${formatDollars(spent)} so far`;
+  return `${plural(running.length, 'session')} running · ${bound}${formatSum(spent)} so far`;
 }
 
 function NothingRunning(): ReactNode {

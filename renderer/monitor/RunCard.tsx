@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/app/contract';
-import { formatDollars } from '#shared/format';
+import { formatSum } from '#shared/format';
 import { useStatus } from '../sessions/status';
 import { useApp } from '../state/app';
 import { openSession } from '../state/link';
@@ -31,7 +31,7 @@ export function RunCard({ session }: { session: SessionListing }): ReactNode {
       <span className="run-figures">
         <span className={`badge tone-${tone}`}>{label}</span>
         <span>{turns === 0 ? 'Starting' : `Turn ${turns}`}</span>
-        {cost !== null && <span>{formatDollars(cost)}</span>}
+        {cost !== null && <span>{formatSum(cost)}</span>}
       </span>
     </button>
   );

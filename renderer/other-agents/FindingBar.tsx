@@ -3,7 +3,7 @@ import { type ReactNode, useDeferredValue, useId, useMemo } from 'react';
 import { type Finding, findingOf, takesMarks, usesCache } from '#shared/findings/finding';
 import type { Loss } from '#shared/fixes/fix';
 import type { Ranking } from '#shared/fixes/ranking';
-import { formatCount, formatDollars, formatPercent, plural } from '#shared/format';
+import { formatCount, formatPercent, formatSum, plural } from '#shared/format';
 import type { Budget } from '#shared/log/options';
 import { useRecord } from '../context/usePlans';
 import { useLog } from '../state/log';
@@ -59,13 +59,13 @@ export function FindingBar(): ReactNode {
         <dl className="finding-costs" title={standsIn ? `As if sent to ${model.id}` : undefined}>
           <Cost name={standsIn ? 'As if sent to Claude' : 'The run cost'}>
             {!preview.isReported && '≈ '}
-            {costIfCached !== undefined && `${formatDollars(costIfCached)} to `}
-            {formatDollars(cost)}
+            {costIfCached !== undefined && `${formatSum(costIfCached)} to `}
+            {formatSum(cost)}
           </Cost>
           {best?.saving && (
             <Cost name="This would save">
               <span className="finding-saving" title="Simulated">
-                ≈ {formatDollars(best.saving)}
+                ≈ {formatSum(best.saving)}
               </span>
             </Cost>
           )}
@@ -108,7 +108,7 @@ function leadOf(ranking: Ranking | undefined): string[] {
 
 /** A cache that nothing breaks may still be one that nothing reads. */
 function describeUnbroken(isMarked: boolean, cachedShare: number | undefined): string {
-  if (!isMarked) return 'It sets no cache marks, so nothing is cached.';
+  if (!isMarked) return 'It does not ask for caching, so nothing is cached.';
   if (cachedShare === undefined)
     return 'No request edits the one before. The log does not say what was cached.';
   return `No request edits the one before, and ${formatPercent(cachedShare)} of the input was cached.`;

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/app/contract';
-import { formatDollars, plural } from '#shared/format';
+import { formatSum, plural } from '#shared/format';
 import { describeCost } from '#shared/log/overview';
 import { useApp } from '../state/app';
 import { openSession } from '../state/link';
@@ -38,7 +38,7 @@ function progressOf(session: SessionListing, status: Status, hasBill: boolean): 
   if (origin || replay || state !== 'running' || paused || takenOver || session.isRebuildDue)
     return `${status.label} · ${plural(turns, 'turn')}`;
   if (turns === 0) return 'Starting';
-  return cost === null || hasBill ? `Turn ${turns}` : `Turn ${turns} · ${formatDollars(cost)}`;
+  return cost === null || hasBill ? `Turn ${turns}` : `Turn ${turns} · ${formatSum(cost)}`;
 }
 
 /** Only those who share a bill have a line for it. */
@@ -46,8 +46,8 @@ function billOf(family: Family): string | undefined {
   const { cost, parent } = family.session;
   const total = totalCost(family);
   if (cost === null || total === null) return undefined;
-  if (family.children.length > 0) return `${formatDollars(cost)} · ${formatDollars(total)} in all`;
-  return parent && formatDollars(cost);
+  if (family.children.length > 0) return `${formatSum(cost)} · ${formatSum(total)} in all`;
+  return parent && formatSum(cost);
 }
 
 function Item({ family }: { family: Family }): ReactNode {

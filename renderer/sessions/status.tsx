@@ -52,6 +52,8 @@ export function endingOf(outcome: Outcome, { check, awaitsCheck }: CheckState): 
   return OUTCOMES[outcome];
 }
 
+export const PASSED: Status = { label: 'Passed its check', tone: 'good' };
+
 export function statusOf(session: SessionOverview): Status {
   const { state, outcome, origin, replay, takenOver, paused, awaiting } = session;
   if (origin?.via === 'import')
@@ -64,8 +66,7 @@ export function statusOf(session: SessionOverview): Status {
   if (paused) return { label: 'Paused', tone: 'warning' };
   if (state === 'running' && session.isRebuildDue) return { label: 'Rebuilding', tone: 'good' };
   if (state === 'running') return { label: replay ? 'Replaying' : 'Running', tone: 'good' };
-  if (outcome === 'finished' && session.check?.result === 'pass')
-    return { label: 'Passed its check', tone: 'good' };
+  if (outcome === 'finished' && session.check?.result === 'pass') return PASSED;
   return outcome ? endingOf(outcome, session) : { label: 'Starting', tone: 'neutral' };
 }
 

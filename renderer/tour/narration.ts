@@ -2,7 +2,7 @@ import { countOf } from '#shared/budget/selection';
 import { fateOf } from '#shared/find/fate';
 import { findBargain } from '#shared/forecast/bargain';
 import type { Preview } from '#shared/forecast/preview';
-import { formatBytes, formatCount, formatDollars, plural } from '#shared/format';
+import { formatBytes, formatCount, formatSum, plural } from '#shared/format';
 import { type Budget, formatKeep } from '#shared/log/options';
 import { STORY } from '#shared/log/samples';
 import { imageCount } from '#shared/log/transcript';
@@ -66,7 +66,7 @@ export function describePrice({ preview, failedCost }: View): string {
   const [pinned, all] = [preview.fromTurnOne(preview.asSent), costOfAll(preview)];
   if (pinned === null || all === null || failedCost == null) return 'This time the invoice is paid.';
   const lesson = all < pinned ? ', which wins on a short run, as repeated input is discounted' : '';
-  return `This time the invoice is paid. From turn 1, this run costs a simulated ${formatDollars(pinned)}, against ${formatDollars(failedCost)} for the failure at N = ${STORY.keep} and ${formatDollars(all)} for sending All${lesson}.`;
+  return `This time the invoice is paid. From turn 1, this run costs a simulated ${formatSum(pinned)}, against ${formatSum(failedCost)} for the failure at N = ${STORY.keep} and ${formatSum(all)} for sending All${lesson}.`;
 }
 
 export function describeLongRun({ preview }: View): string {
@@ -76,7 +76,7 @@ export function describeLongRun({ preview }: View): string {
   if (own === null || all === null) return lesson;
   const bargain = [...findBargain(preview, budget)].at(-1);
   const range = bargain
-    ? `, and a range of ${formatRange(bargain.budget)} images ${formatDollars(own - bargain.saving)}`
+    ? `, and a range of ${formatRange(bargain.budget)} images ${formatSum(own - bargain.saving)}`
     : '';
-  return `Over ${plural(preview.asSent.length, 'turn')} the screenshots pile up: sending All costs a simulated ${formatDollars(all)}, N = ${formatRange(budget)} costs ${formatDollars(own)}${range}. ${lesson}`;
+  return `Over ${plural(preview.asSent.length, 'turn')} the screenshots pile up: sending All costs a simulated ${formatSum(all)}, N = ${formatRange(budget)} costs ${formatSum(own)}${range}. ${lesson}`;
 }

@@ -90,7 +90,7 @@ export function whyVoid(events: SessionEvent[]): string | undefined {
   const change = first && later.find(({ budget }) => !sameBudget(budget, first.budget));
   if (!change) return undefined;
   const [from, to] = [first, change].map(({ budget }) => formatKeep(budget.keep));
-  if (change.reason) return `N was stepped down from ${from}. ${change.reason}`;
+  if (change.reason) return `Afterimage had to lower N from ${from}. ${change.reason}`;
   return from === to
     ? 'An option of N was changed during the run.'
     : `N was changed from ${from} to ${to} during the run.`;

@@ -86,7 +86,7 @@ const partial: Caveat = (preview) => {
 const inferred: Caveat = (preview) => {
   const count = turnsWith(preview, 'inferred');
   if (count === 0) return undefined;
-  return `For ${plural(count, 'turn')} the log has a history but no request. What each sent is inferred from the history, with cache marks only if a later request or its own usage shows them.`;
+  return `For ${plural(count, 'turn')} the log has a history but no request. What each sent is inferred from the history, with caching only if a later request or its own usage shows it.`;
 };
 
 const absentImages: Caveat = ({ conversation }) => {

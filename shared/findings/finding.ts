@@ -4,7 +4,7 @@ import { markedAtTail, type Pruning } from '../forecast/baselines';
 import type { Forecast } from '../forecast/forecast';
 import { changedPreamble } from '../forecast/misses';
 import type { Preview } from '../forecast/preview';
-import { formatCount, formatDollars, formatPercent, plural } from '../format';
+import { formatCount, formatPercent, formatSum, plural } from '../format';
 import { type Budget, DEFAULT_BUDGET, formatKeep } from '../log/options';
 import { reportedInput } from '../models/cost';
 import { caveatsOf } from './caveats';
@@ -158,7 +158,7 @@ function describeCache(
       ? `${plural(breaks.length, isCached ? 'cache break' : 'edit')} in ${plural(seen.length, 'request')}: ${describeCauses(breaks)}.`
       : `None of its ${plural(seen.length, 'request')} edits the one before.`;
   return [
-    ...(isCached ? [] : ['It sets no cache marks, so it has no cache to read or to break.']),
+    ...(isCached ? [] : ['It does not ask for caching, so it has no cache to read or to break.']),
     ...(seen.length > 1 ? [edits] : []),
     ...(cachedShare === undefined
       ? []
@@ -178,7 +178,7 @@ function costsOfHistory(preview: Preview, cost: number): Costs {
     ({ image }) => image.absence?.reason === 'elided',
   );
   const sentences = [
-    `The log does not show what the run cost: about ${formatDollars(costIfCached)} if it used the cache, and ${formatDollars(cost)} if not.`,
+    `The log does not show what the run cost: about ${formatSum(costIfCached)} if it used the cache, and ${formatSum(cost)} if not.`,
     ...(hasLostImages ? ['Both take it that each elided image was sent only once.'] : []),
   ];
   return { cost, costIfCached, costWithOurMarks: null, sentences };
@@ -192,18 +192,18 @@ function costsOf(preview: Preview, budget: Budget): Costs {
     return costsOfHistory(preview, cost);
 
   const isStandIn = conversation.next.envelope.setup.standsInFor !== undefined;
-  const theirs = `${isStandIn ? 'As if sent to Claude, the' : 'The'} run cost ${isReported ? '' : 'about '}${formatDollars(cost)}.`;
+  const theirs = `${isStandIn ? 'As if sent to Claude, the' : 'The'} run cost ${isReported ? '' : 'about '}${formatSum(cost)}.`;
   if (!takesMarks(preview) || appliedBudget(preview))
     return { cost, costWithOurMarks: null, sentences: [theirs] };
   if (unseenInput) {
-    const doubt = `What our cache marks would change cannot be told: the log does not show the input that comes with ${unseenInput}.`;
+    const doubt = `What Afterimage’s caching would change cannot be told: the log does not show the input that comes with ${unseenInput}.`;
     return { cost, costWithOurMarks: null, sentences: [`${theirs} ${doubt}`] };
   }
   const trials = new Trials(preview);
   const ours = cost - finish(trials.run(withOurMarks(trials.record, budget))).saving;
   const pinned = budget.pins ? ' with the first image pinned' : '';
   const batches = budget.batch > 1 ? ` in batches of ${budget.batch}` : '';
-  const comparison = `With our cache marks, at N = ${formatKeep(budget.keep)}${batches}${pinned}, it would cost about ${formatDollars(ours)}.`;
+  const comparison = `With Afterimage’s caching, at N = ${formatKeep(budget.keep)}${batches}${pinned}, it would cost about ${formatSum(ours)}.`;
   return { cost, costWithOurMarks: ours, sentences: [`${theirs} ${comparison}`] };
 }
 

@@ -192,6 +192,11 @@ export function symptomAt(conversation: Conversation, turn: number): Symptom | u
   return known.get(conversation)?.symptoms.get(turn);
 }
 
+/** Whether the model ever went back for a screen that it was no longer sent. */
+export function showsForgetting(conversation: Conversation): boolean {
+  return conversation.turns.some(({ number }) => symptomAt(conversation, number)?.kind === 'went_back');
+}
+
 /** A what-if has none, since nobody knows what the model would have done. */
 export function symptomsOf({ basis, conversation, turn }: TurnPlan): Symptom[] {
   const symptom = basis === 'planned' ? undefined : symptomAt(conversation, turn.number);

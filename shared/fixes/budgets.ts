@@ -1,6 +1,7 @@
 import { budgetSnippet, type Client, proxyCommand } from '../app/snippet';
 import { batchOf } from '../budget/images';
 import { countOf, includes } from '../budget/selection';
+import { showsForgetting } from '../findings/symptoms';
 import type { Forecast } from '../forecast/forecast';
 import { formatCount, plural } from '../format';
 import { type Budget, DEFAULT_BUDGET, imageBudgetOf } from '../log/options';
@@ -50,7 +51,7 @@ function applying(
 }
 
 function inPlaceOf({ prunesItself }: Habit): string {
-  return prunesItself ? 'Turn off the agent’s own pruning, so that the budget sees every image. ' : '';
+  return prunesItself ? 'Stop the agent from removing images itself, so that the budget sees them all. ' : '';
 }
 
 function droppedThinking(rows: readonly Forecast[]): number {
@@ -124,7 +125,7 @@ function inBatches(recent: number, { pins }: Budget): Budget[] {
 
 export function marksProposal(habit: Habit): Proposal {
   const { budget } = habit;
-  return { kind: 'marks', title: 'Place cache marks', ...NO_LOSS, ...applying(budget, habit), budget };
+  return { kind: 'marks', title: 'Turn on caching', ...NO_LOSS, ...applying(budget, habit), budget };
 }
 
 export function* tryMarks(trials: Trials, habit: Habit): Steps<Tried> {
@@ -132,7 +133,7 @@ export function* tryMarks(trials: Trials, habit: Habit): Steps<Tried> {
   const hasMarks = trials.record.some(({ marks }) => marks.length > 0);
   return {
     saving,
-    proposal: { ...marksProposal(habit), ...(hasMarks && { title: 'Move the cache marks' }) },
+    proposal: { ...marksProposal(habit), ...(hasMarks && { title: 'Cache the part that stays the same' }) },
   };
 }
 
@@ -155,7 +156,7 @@ export function* tryBatches(trials: Trials, habit: Habit): Steps<Tried | undefin
       saving,
       proposal: {
         kind: 'all-images',
-        title: `Send all images${habit.takesMarks ? ', with cache marks' : ''}`,
+        title: `Send all images${habit.takesMarks ? ', with caching' : ''}`,
         ...lossesOf(trials.record, best, budget),
         ...applying(budget, habit, why + inPlaceOf(habit)),
         budget,
@@ -175,6 +176,7 @@ export function* tryBatches(trials: Trials, habit: Habit): Steps<Tried | undefin
 }
 
 export function* tryFewerImages(trials: Trials, habit: Habit): Steps<Tried | undefined> {
+  if (showsForgetting(trials.preview.conversation)) return undefined;
   const most = Math.min(mostSent(trials.record), imageBudgetOf(habit.budget).keep);
   const smaller = inBatches(FEWEST, habit.budget).filter(({ keep }) => Number(keep) < most);
   const best = yield* cheapestOf(trials, smaller);
@@ -195,7 +197,7 @@ export function* tryFewerImages(trials: Trials, habit: Habit): Steps<Tried | und
 
 export function* tryClearing(trials: Trials, habit: Habit): Steps<Tried | undefined> {
   const { history } = trials.preview.conversation;
-  if (history.extent.results <= FEWEST) return undefined;
+  if (history.extent.results <= FEWEST || showsForgetting(trials.preview.conversation)) return undefined;
   const best = yield* cheapestOf(trials, [{ ...DEFAULT_BUDGET, keep: FEWEST, serverClearing: true }]);
   if (!best) return undefined;
   const holdsImage = (block = -1): boolean => history.entries[block]?.block.type === 'tool_result';
@@ -203,8 +205,8 @@ export function* tryClearing(trials: Trials, habit: Habit): Steps<Tried | undefi
   const clearsImages = history.images.some(({ block }) => holdsImage(block));
   const images = clearsImages ? `, text and images alike${clearsFirst ? ', the first image too' : ''}` : '';
   const first = [
-    habit.isApplied ? 'Run the agent without the proxy’s budget, which would move the marks. ' : '',
-    habit.prunesItself ? 'Turn off the agent’s own pruning. ' : '',
+    habit.isApplied ? 'Run the agent without the proxy’s budget, which would change what is cached. ' : '',
+    habit.prunesItself ? 'Stop the agent from removing images itself. ' : '',
   ].join('');
   return {
     saving: best.saving,

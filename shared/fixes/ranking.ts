@@ -1,7 +1,7 @@
 import { appliedBudget, type Finding, takesMarks } from '../findings/finding';
 import { WORTHWHILE } from '../forecast/bargain';
 import type { Preview } from '../forecast/preview';
-import { formatDollars, formatPercent } from '../format';
+import { formatPercent, formatSum } from '../format';
 import { DEFAULT_BUDGET } from '../log/options';
 import { contextEdit } from '../models/tokens';
 import {
@@ -48,8 +48,8 @@ function* trySteadyPrompt(trials: Trials, habit: Habit, threshold: number): Step
   const { saving } = yield* trials.run(withOurMarks(withSteadyPrompt(record), habit.budget));
   if (saving < alone.saving + threshold) return { proposal, saving: alone.saving };
   const { command, code } = marksProposal(habit);
-  const title = `${proposal.title}, and place cache marks`;
-  const how = `${proposal.how} Then have the proxy or the library place the marks.`;
+  const title = `${proposal.title}, and turn on caching`;
+  const how = `${proposal.how} Then have the proxy or the library set up the caching.`;
   return { proposal: { ...proposal, title, how, command, code }, saving };
 }
 
@@ -134,5 +134,5 @@ export function* rankFixes(preview: Preview, finding: Finding): Steps<Ranking> {
 /** As in "$2.45 (86%)". Undefined where the saving cannot be told. */
 export function formatSaving({ saving, cost }: Fix): string | undefined {
   if (saving === null || cost === null) return undefined;
-  return `${formatDollars(saving)} (${formatPercent(saving / (saving + cost))})`;
+  return `${formatSum(saving)} (${formatPercent(saving / (saving + cost))})`;
 }

@@ -1,4 +1,4 @@
-import { formatCount, formatDollars } from '../format';
+import { formatCount, formatSum } from '../format';
 import { type Budget, formatKeep, type Keep, resultsKept } from '../log/options';
 import { formatRange, isRange, withKeep } from '../plan/least';
 import { conversationUnder } from '../plan/what-if';
@@ -54,6 +54,19 @@ export function moreCostsLess({ cost, rival, unseenInput }: Advice): boolean {
   return !unseenInput && rival.cost < cost - NEGLIGIBLE;
 }
 
+/** The gist of `describeAdvice`, short enough for one line. */
+export function summariseAdvice(advice: Advice): string {
+  const { budget, cost, rival, breakEven, unseenInput } = advice;
+  if (unseenInput) return 'Which N is cheapest cannot be told.';
+  if (budget.keep === 'all') return 'All sends as many as the API allows.';
+  const theirs = rival.keep === 'all' ? 'All' : `N = ${formatKeep(rival.keep)}`;
+  const gap = Math.abs(cost - rival.cost);
+  if (gap <= NEGLIGIBLE) return `This costs the same as ${theirs}.`;
+  if (!moreCostsLess(advice)) return `This costs ${formatSum(gap)} less than ${theirs}.`;
+  const until = breakEven.kind === 'extrapolated' ? `, until about turn ${formatCount(breakEven.turn)}` : '';
+  return `${theirs} costs ${formatSum(gap)} less${until}.`;
+}
+
 export function describeAdvice(advice: Advice): string {
   const { budget, cost, rival, breakEven, unseenInput, elidesNothing } = advice;
   if (elidesNothing && rival.cost < cost - NEGLIGIBLE)
@@ -63,8 +76,8 @@ export function describeAdvice(advice: Advice): string {
   const ours = `${isRange(budget) ? '' : 'N = '}${formatRange(budget)}`;
   const theirs = rival.keep === 'all' ? 'every image' : `${formatCount(rival.keep)} images`;
   const gap = Math.abs(cost - rival.cost);
-  const loses = `On a run of this length, sending ${theirs} would cost ${formatDollars(gap)} less.`;
-  const wins = `${ours} costs ${formatDollars(gap)} less than sending ${theirs}`;
+  const loses = `On a run of this length, sending ${theirs} would cost ${formatSum(gap)} less.`;
+  const wins = `${ours} costs ${formatSum(gap)} less than sending ${theirs}`;
   switch (breakEven.kind) {
     case 'extrapolated':
       return `${loses} If it goes on like this, ${ours} breaks even at turn ${formatCount(breakEven.turn)}.`;

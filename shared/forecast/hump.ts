@@ -8,11 +8,10 @@ export interface Hump extends CostPoint {
   sentence: string;
 }
 
-const EFFECT = 'changes the middle of the prompt, so the cache (a discount on repeated input) ends there';
-
 const SENTENCES = {
-  images: `The hump: eliding ${EFFECT}, and later images are paid in full each turn.`,
-  cleared: `The hump: clearing old results ${EFFECT}, and the rest is paid in full each turn.`,
+  images:
+    'The hump: repeated input is cheap (cached), but all that follows a newly elided image is full price.',
+  cleared: 'The hump: repeated input is cheap (cached), but clearing old results makes the rest full price.',
 };
 
 /** Undefined unless the curve has one, and the session's turns at its top do miss the cache for that reason. */

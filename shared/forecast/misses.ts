@@ -17,7 +17,7 @@ const MISSES = {
     'Options changed',
     'A change to thinking, effort or tool choice makes the cache miss every message.',
   ],
-  unmarked: ['Caching is off', 'The request has no cache marks, so nothing is read from the cache.'],
+  unmarked: ['Caching is off', 'The request does not ask for caching, so nothing is read from the cache.'],
   short: ['Too short to cache', 'What is marked is shorter than the least that this model caches.'],
   expired: ['Cache expired', 'The cache ran out in the pause before this request, so it is written again.'],
   summary: [
@@ -37,7 +37,10 @@ const MISSES = {
     'History edited',
     'Something that was sent before has changed, so the cache is read only up to it.',
   ],
-  distant: ['Cache out of reach', 'No mark lies within 20 blocks after what the turn before had cached.'],
+  distant: [
+    'Cache out of reach',
+    'The request asks for caching more than 20 blocks past what the turn before had cached, and the API looks no further back.',
+  ],
   unknown: [
     'Cache missed',
     'The API read less from its cache than predicted, and the log does not show why.',

@@ -1,5 +1,5 @@
 import { countOf } from '../budget/selection';
-import { formatBytes, formatCount, formatDollars, plural } from '../format';
+import { formatBytes, formatCount, formatSum, plural } from '../format';
 import type { Usage } from '../log/events';
 import { reportedInput } from '../models/cost';
 import { planAsAsked } from '../plan/plan';
@@ -99,10 +99,10 @@ function describeMoney({ asked, sent, saved }: Comparison): string {
       ? 'What that saved is not known, since the requests do not show all their input.'
       : `That is about ${formatCount(Math.abs(saved.tokens))} input tokens ${saved.tokens < 0 ? 'more' : 'fewer'}, at a price that is not known.`;
   }
-  const both = `${formatDollars(sent.cost)} against about ${formatDollars(asked.cost)} as asked`;
+  const both = `${formatSum(sent.cost)} against about ${formatSum(asked.cost)} as asked`;
   return saved.cost < 0
-    ? `So far that has cost about ${formatDollars(-saved.cost)} more: ${both}. Cache writes and edits pay back only over a longer run.`
-    : `That saved about ${formatDollars(saved.cost)}: ${both}.`;
+    ? `So far that has cost about ${formatSum(-saved.cost)} more: ${both}. Cache writes and edits pay back only over a longer run.`
+    : `That saved about ${formatSum(saved.cost)}: ${both}.`;
 }
 
 export function describeSavings(totals: Comparison): string {

@@ -13,7 +13,8 @@ export interface Gap {
 }
 
 const WORDS = {
-  otherAgent: 'This agent worked on a desktop of its own, with other programs and files. Expect departures.',
+  otherAgent:
+    'This agent worked on a desktop of its own, with other programs and files. Expect the screens to differ.',
   otherAgentFailed:
     'A call failed in the other agent’s log, which does not say whether it ran. It is not repeated.',
   prepared:

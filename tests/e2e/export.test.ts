@@ -159,7 +159,7 @@ describeChromium('an exported page', () => {
     expect(await page.getByRole('tab').allTextContents()).toEqual(['Cost by N', 'Map', 'Tokens']);
     await page
       .getByRole('tabpanel')
-      .getByText(/breaks even at turn/)
+      .getByText(/less than All/)
       .first()
       .waitFor();
 

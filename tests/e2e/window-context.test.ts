@@ -62,7 +62,7 @@ describeChromium('the context panel', () => {
     await button(page, 'Save').click();
 
     await row(page, 2).getByText('$0.0100').waitFor();
-    await page.locator('.totals').getByText('$0.0200').waitFor();
+    await page.locator('.totals').getByText('$0.02').waitFor();
     const { models } = JSON.parse(await readFile(join(home, 'settings.json'), 'utf8'));
     expect(models).toEqual({ 'claude-unpriced': { price: { input: 10, cacheRead: 1, output: 50 } } });
   });
@@ -82,7 +82,7 @@ describeChromium('the context panel', () => {
     await button(page, 'Save').click();
     await page.getByRole('dialog', { name: 'Settings' }).waitFor({ state: 'detached' });
 
-    await page.locator('.totals').getByText('$0.0200').waitFor();
+    await page.locator('.totals').getByText('$0.02').waitFor();
     const { models } = JSON.parse(await readFile(join(home, 'settings.json'), 'utf8'));
     expect(models['claude-sonnet-4-5'].price).toMatchObject({ input: 10, cacheRead: 1, output: 50 });
   });

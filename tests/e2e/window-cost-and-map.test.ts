@@ -1,5 +1,6 @@
 import type { Page } from 'playwright';
 import { expect, it } from 'vitest';
+import { STORY } from '#shared/log/samples';
 import { serveApp } from '../support/app';
 import { openWindow, row } from '../support/browser';
 import { requires } from '../support/requires';
@@ -13,18 +14,36 @@ async function openTab(name: string): Promise<Page> {
   return page;
 }
 
+describeChromium('the run that forgets', () => {
+  it('gives the chart the room, offers no fewer images, and keeps a flagged row in line', async () => {
+    const page = await openWindow((await serveApp({ source: STORY.forgets })).url);
+    const tab = page.getByRole('tabpanel');
+    const verdict = tab.getByText('This run shows forgetting');
+    await verdict.waitFor();
+    expect(await tab.evaluate((panel) => panel.scrollHeight - panel.clientHeight)).toBe(0);
+    expect((await tab.getByRole('img').boundingBox()).height).toBeGreaterThan(100);
+    await verdict.click();
+    await tab.getByText('What other agents would pay').waitFor();
+    expect(await tab.getByRole('button').count()).toBe(0);
+
+    const newest = async (turn: number) => (await row(page, turn).locator('.tile').last().boundingBox()).x;
+    await row(page, STORY.turn).getByText('Back to image').waitFor();
+    expect(await newest(STORY.turn)).toBeCloseTo(await newest(STORY.turn + 2), 0);
+  });
+});
+
 describeChromium('the sample', () => {
   it('has a cost for every N, which sets N and the cheapest batch size at a click', async () => {
     const page = await openTab('Cost by N');
     const tab = page.getByRole('tabpanel');
     const chart = tab.getByRole('img');
     await tab.getByText('Whole session, simulated').waitFor();
+    await tab.getByText(/^This costs \$\d+\.\d\d less than All/).click();
     await tab.getByText(/N = 3 .*breaks even at turn \d+/).waitFor();
-    await tab.getByText(/^The hump: eliding changes the middle of the prompt/).waitFor();
+    await tab.getByText(/^The hump: repeated input is cheap/).waitFor();
     expect(await tab.getByRole('list', { name: 'Choosing N' }).innerText()).toMatch(
       /long runs.*forgets.*Batches/s,
     );
-    await tab.getByText('What other agents would pay').click();
     expect(await tab.getByRole('term').allTextContents()).toEqual([
       'Never elide',
       'Elide 10 at a time',

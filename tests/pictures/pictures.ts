@@ -123,7 +123,7 @@ it('shows the turn at which the cached share falls', async () => {
 
 it('charts the cost at every N', async () => {
   const page = await open(LONG_SAMPLE);
-  await page.getByText('It breaks even').waitFor();
+  await page.getByText('less than All').waitFor();
   await page
     .locator('.insights')
     .getByRole('button', { name: /^Enlarge/ })

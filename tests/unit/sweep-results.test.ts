@@ -112,7 +112,7 @@ it('voids a run whose budget changed, even if it changed back', () => {
   expect(whyVoid([budget(3), budget('all'), budget(3)])).toBe('N was changed from 3 to All during the run.');
   expect(whyVoid([budget(3), budget(3, { batch: 5 })])).toContain('An option');
   expect(whyVoid([budget(3), { ...budget(1), reason: 'Refused.' }])).toBe(
-    'N was stepped down from 3. Refused.',
+    'Afterimage had to lower N from 3. Refused.',
   );
 });
 

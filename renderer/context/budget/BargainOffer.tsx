@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
 import { type Bargain, findBargain } from '#shared/forecast/bargain';
-import { formatDollars } from '#shared/format';
+import { formatSum } from '#shared/format';
 import { type Budget, sameBudget } from '#shared/log/options';
 import { formatRange } from '#shared/plan/least';
 import { chooseBudget } from '../../state/commands';
@@ -46,7 +46,7 @@ export function BargainOffer({ session, plans }: { session: SessionListing; plan
             className="truncated"
             title="Simulated over the turns so far. Images are then elided several at a time, which keeps the cache, and no turn sends fewer than now."
           >
-            Sending {range} images would cost ≈ {formatDollars(bargain.saving)} less.
+            Sending {range?.toLowerCase()} images would cost ≈ {formatSum(bargain.saving)} less.
           </span>
           <button type="button" className="link" onClick={() => chooseBudget(session, bargain.budget)}>
             Use {range}

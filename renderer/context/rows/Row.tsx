@@ -11,13 +11,11 @@ import { bytesSign } from '#shared/plan/style';
 import { reportedUsage } from '../../other-agents/evidence';
 import { selectTurn } from '../../state/selection';
 import type { Plans } from '../usePlans';
+import { type BadgePlace, placeBadge } from './badge';
 import { type Figures, type Flag, figuresOf, reasoningLoss } from './figures';
 import { ImageStrip } from './ImageStrip';
 import { AskedCell, describeAsked, describeSaving, SavedCell } from './SavingCells';
 import type { TileActions } from './useTileActions';
-
-/** About what a badge takes from the images, in pixels. The tiles give way if it takes more. */
-const BADGE = { letter: 6, padding: 24 };
 
 interface RowProps {
   session: SessionListing;
@@ -78,7 +76,7 @@ export const Row = memo(function Row({
   const { number, request } = plan.turn;
   const figures = figuresOf(plan);
   const flags = [...figures.flags, ...reasoningLoss(plan, plans.shown[index - 1])];
-  const badgeWidth = flags[0] ? flags[0].label.length * BADGE.letter + BADGE.padding : 0;
+  const badge = flags[0] && placeBadge(flags[0].label, plan, room);
   const shownSaving = plans.whatIf ? undefined : saving;
 
   const pick = (event: MouseEvent): void => {
@@ -104,8 +102,14 @@ export const Row = memo(function Row({
       <span className="row-turn">{request ? number : 'Next'}</span>
       {saving && <AskedCell saving={saving} />}
       <span className="row-images">
-        <ImageStrip session={session.id} plans={plans} plan={plan} room={room - badgeWidth} cursor={cursor} />
-        <Flags flags={flags} />
+        <ImageStrip
+          session={session.id}
+          plans={plans}
+          plan={plan}
+          room={badge?.stripRoom ?? room}
+          cursor={cursor}
+        />
+        {badge && <Flags flags={flags} badge={badge} />}
       </span>
       <span className="cell cell-tokens">{formatCount(plan.inputTokens)}</span>
       <span className="cell cell-bytes">{bytesSign(plan) + formatBytes(plan.bytes)}</span>
@@ -140,12 +144,13 @@ function describeReported(
 }
 
 /** There is room for one, so it stands for the rest. */
-function Flags({ flags }: { flags: Flag[] }): ReactNode {
+function Flags({ flags, badge }: { flags: Flag[]; badge: BadgePlace }): ReactNode {
   const [first, ...others] = flags;
   if (!first) return null;
   return (
     <span
-      className={`badge tone-${first.tone}`}
+      className={`badge tone-${first.tone} ${badge.side}`}
+      style={{ minWidth: `calc(${badge.width}px - var(--gap))` }}
       title={flags.map(({ label, detail }) => `${label}. ${detail}`).join('\n')}
     >
       {first.label}

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Advice } from '#shared/forecast/cost-advice';
-import { formatDollars } from '#shared/format';
+import { formatSum } from '#shared/format';
 import type { Keep } from '#shared/log/options';
 
 function explainTens(keep: Keep): string {
@@ -10,8 +10,8 @@ function explainTens(keep: Keep): string {
 
 export function Baselines({ advice: { baselines, budget } }: { advice: Advice }): ReactNode {
   return (
-    <details className="baselines">
-      <summary>What other agents would pay</summary>
+    <div className="baselines">
+      <h3>What other agents would pay</h3>
       <dl>
         <Baseline name="Never elide" cost={baselines.everyImage} detail="N = All: the dashed line." />
         <Baseline
@@ -25,7 +25,7 @@ export function Baselines({ advice: { baselines, budget } }: { advice: Advice })
           detail="Anthropic’s best-practices sample. It lets 42 pile up, then goes back to 3."
         />
       </dl>
-    </details>
+    </div>
   );
 }
 
@@ -39,7 +39,7 @@ function Baseline({ name, cost, detail }: BaselineProps): ReactNode {
   return (
     <div>
       <dt>{name}</dt>
-      <dd>{cost === undefined ? '–' : formatDollars(cost)}</dd>
+      <dd>{cost === undefined ? '–' : formatSum(cost)}</dd>
       <dd className="baseline-detail">{detail}</dd>
     </div>
   );

@@ -2,7 +2,7 @@ import './cost.css';
 import { type CSSProperties, type MouseEvent, type ReactNode, useMemo, useState } from 'react';
 import { type CostPoint, type Curve, costAt, type RangeCurve, rankOf } from '#shared/forecast/cost-curve';
 import type { Hump } from '#shared/forecast/hump';
-import { formatDollars } from '#shared/format';
+import { formatSum } from '#shared/format';
 import { formatKeep, type Keep } from '#shared/log/options';
 import { FINE_LIMIT, keepAt, positionOf } from '../../context/budget/scale';
 
@@ -58,7 +58,7 @@ function roundMidway(ceiling: number): number {
 }
 
 function describe({ keep, cost, least }: Reading): string {
-  return `${least ? `${least} to` : 'N ='} ${formatKeep(keep)}: ${formatDollars(cost)}`;
+  return `${least ? `${least} to` : 'N ='} ${formatKeep(keep)}: ${formatSum(cost)}`;
 }
 
 export function CostChart({
@@ -114,7 +114,7 @@ export function CostChart({
       </figcaption>
       {hump && <p className="cost-hump">{hump.sentence}</p>}
       <div className="cost-axis">
-        <span>{formatDollars(dearest)}</span>
+        <span>{formatSum(dearest)}</span>
         <span>$0</span>
       </div>
       {/* biome-ignore lint/a11y/useKeyWithClickEvents: the slider sets N from the keyboard */}
@@ -132,12 +132,6 @@ export function CostChart({
           <polyline className="cost-line range" points={rangeLine} />
           <polyline className="cost-line" points={line} />
         </svg>
-        {range && (
-          <span className={level > 50 ? 'cost-keys above' : 'cost-keys'}>
-            <span>Elide one at a time</span>
-            <span className="range">In batches: {range.least} to N</span>
-          </span>
-        )}
         {hump && <span className="cost-leader" style={{ left: at(hump).left, height: at(hump).top }} />}
         {ticks.map((keep) => (
           <span key={keep} className="cost-tick" style={{ left: at({ keep, cost: 0 }).left }}>
@@ -147,6 +141,12 @@ export function CostChart({
         {hovered && <span className="cost-point hovered" style={at(hovered)} />}
         {current && <span className={isOnRange ? 'cost-point range' : 'cost-point'} style={at(current)} />}
       </div>
+      {range && (
+        <p className="cost-keys">
+          <span>Elide one at a time</span>
+          <span className="range">In batches: {range.least} to N</span>
+        </p>
+      )}
     </figure>
   );
 }

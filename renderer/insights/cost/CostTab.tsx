@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
+import { showsForgetting } from '#shared/findings/symptoms';
 import type { Budget } from '#shared/log/options';
 import { isRange, withLeast } from '#shared/plan/least';
 import { ceilingFor } from '../../context/budget/scale';
@@ -45,34 +46,24 @@ function PricedCosts({ session, plans }: CostTabProps): ReactNode {
           plans.model.plainTools
             ? `Simulated with no cache${plans.preview.isReported ? '' : ', input only'}`
             : plans.model.provider === 'anthropic' || !plans.model.takesMarks
-              ? `${session.fork ? 'With turns before the fork' : 'Whole session'}, simulated`
+              ? `${session.fork ? 'From turn 1' : 'Whole session'}, simulated`
               : 'Simulated at Anthropic’s list prices'
         }
         ceiling={ceilingFor(conversation.history.images.length)}
         onChoose={(keep, least = Infinity) => choose(withLeast({ ...budget, keep }, least))}
       />
-      <TradeOff batchesHelp={hump !== undefined && !budget.serverClearing} />
-      {advice && <CostAdvice advice={advice} budget={budget} onBatch={(batch) => choose({ batch })} />}
+      <div className="cost-advice">
+        {advice && (
+          <CostAdvice
+            advice={advice}
+            budget={budget}
+            hasForgotten={showsForgetting(conversation)}
+            batchesHelp={hump !== undefined && !budget.serverClearing}
+            onBatch={(batch) => choose({ batch })}
+          />
+        )}
+      </div>
     </div>
-  );
-}
-
-/** What the chart cannot show: cost alone would argue for All, or for N = 1. */
-function TradeOff({ batchesHelp }: { batchesHelp: boolean }): ReactNode {
-  return (
-    <ul className="cost-trade-off" aria-label="Choosing N">
-      <li>
-        <strong>Small N:</strong> lighter, within API limits, cheap long runs.
-      </li>
-      <li>
-        <strong>Too small:</strong> the model forgets screens it needs.
-      </li>
-      {batchesHelp && (
-        <li>
-          <strong>Batches:</strong> elide several at once, so the cache lasts.
-        </li>
-      )}
-    </ul>
   );
 }
 

@@ -5,7 +5,7 @@ import type { Moment, Side } from '#shared/compare/compare';
 import type { Pictures, ShownComparison } from '#shared/compare/shown';
 import { describeBudget, sentOnlyTo } from '#shared/compare/words';
 import { contrastOfRuns } from '#shared/forecast/projection';
-import { formatCount, formatDollars, oneLine, plural } from '#shared/format';
+import { formatCount, formatSum, oneLine, plural } from '#shared/format';
 import { withoutFiller } from '#shared/log/left-out';
 import { nameImages } from '#shared/plan/budget-words';
 import type { RelatedRun } from '../../compare/related';
@@ -131,7 +131,7 @@ function Run({ name, session, side, pictures }: RunProps): ReactNode {
             'Not known'
           ) : (
             <>
-              <strong>{formatDollars(wholeCost)}</strong> for all {plural(turns, 'turn')}, {basis}
+              <strong>{formatSum(wholeCost)}</strong> for all {plural(turns, 'turn')}, {basis}
             </>
           )}
         </Fact>

@@ -168,7 +168,7 @@ describe('the finding', () => {
   test('finds no cache to break where there are no marks', async () => {
     const { details } = await findingFor({ keeps: last(3) });
     expect(details.slice(0, 2)).toEqual([
-      'It sets no cache marks, so it has no cache to read or to break.',
+      'It does not ask for caching, so it has no cache to read or to break.',
       expect.stringMatching(/^22 edits in 26 requests/),
     ]);
   });

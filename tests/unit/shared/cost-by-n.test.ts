@@ -4,7 +4,7 @@ import { DEFAULT_SETTINGS } from '#shared/app/settings';
 import { spellOut } from '#shared/budget/selection';
 import { PRUNE_EVERY_40, planBaseline, roundedToTens } from '#shared/forecast/baselines';
 import { breakEven, prolong } from '#shared/forecast/break-even';
-import { advise, describeAdvice } from '#shared/forecast/cost-advice';
+import { advise, describeAdvice, summariseAdvice } from '#shared/forecast/cost-advice';
 import {
   coarseToFine,
   costAt,
@@ -152,7 +152,7 @@ describe('the hump', () => {
     const { keep, cost, sentence } = humpOf(preview);
     for (const other of [keep - 1, keep + 1, 'all'])
       expect(costUnder(preview, { ...DEFAULT_BUDGET, keep: other })).toBeLessThan(cost);
-    expect(sentence).toContain('eliding changes the middle of the prompt');
+    expect(sentence).toContain('a newly elided image is full price');
   });
 
   it('names the API’s clearing when that is the cause', () => {
@@ -181,6 +181,13 @@ describe('breaking even', () => {
     expect(describeAdvice(lastOf(advise(steady(20), DEFAULT_BUDGET, 'all')))).toMatch(
       /sending every image would cost \$[\d.]+ less\. If it goes on like this, N = 3 breaks even at turn \d+\.$/,
     );
+  });
+
+  it('says in one line which is cheaper, before and after it breaks even', () => {
+    const { turn } = breakEven(steady(20), DEFAULT_BUDGET, 'all');
+    const gist = (turns) => summariseAdvice(lastOf(advise(steady(turns), DEFAULT_BUDGET, 'all')));
+    expect(gist(20)).toMatch(new RegExp(`^All costs \\$\\d\\.\\d\\d less, until about turn ${turn}\\.$`));
+    expect(gist(turn + 20)).toMatch(/^This costs \$\d\.\d\d less than All\.$/);
   });
 
   it("prolongs any session without changing its past, or the order of its requests' times", () => {

@@ -196,7 +196,7 @@ describe("another agent's session", () => {
     const usage = { input_tokens: 7000 };
     const preview = await agent([{ usage }, { usage }], null);
     expect(findingOf(preview).details.join(' ')).toMatch(
-      /^It sets no cache marks.* 0% of its input was read/,
+      /^It does not ask for caching.* 0% of its input was read/,
     );
     expect(preview.asSent.map(describeReasoning)).toEqual([undefined, undefined]);
   });

@@ -79,7 +79,7 @@ describe('a fix saves what the agent saves when it is run again with it', () => 
     expectSaving(marks, before, await run({ prepare, turns, budget: marks.budget }));
     expect(batches).toMatchObject({
       losses: [],
-      how: expect.stringMatching(/^Turn off the agent’s own pruning/),
+      how: expect.stringMatching(/^Stop the agent from removing images/),
     });
     expect(batches.command).toMatch(/--keep \d+ --batch \d+ --pin first$/);
     expectSaving(batches, before, await run({ prepare: marked, turns, budget: batches.budget }));
@@ -93,7 +93,7 @@ describe('a fix saves what the agent saves when it is run again with it', () => 
     const fix = fixIn(before, 'all-images');
     expect(fixIn(before, 'batches')).toBeUndefined();
     expect(fix).toMatchObject({
-      title: 'Send all images, with cache marks',
+      title: 'Send all images, with caching',
       command: 'afterimage proxy --keep all',
       losses: [],
     });
@@ -154,7 +154,7 @@ describe('a fix saves what the agent saves when it is run again with it', () => 
     const listing = (body, turn) => ({ ...body, tools: [...body.tools, tool(turn)] });
     const before = await run({ prepare: listing });
     const [best] = rankingOf(before).fixes;
-    expect(best.title).toBe('Stop changing the tool list, and place cache marks');
+    expect(best.title).toBe('Stop changing the tool list, and turn on caching');
     expect(fixIn(before, 'marks')).toBeUndefined();
     expectSaving(best, before, await run({ prepare: (body) => listing(body, 1), budget: { keep: 'all' } }));
   });
@@ -234,7 +234,7 @@ describe('the ranking', () => {
     const { fixes } = rankingOf(before);
     expect(fixes.map(({ kind }) => kind)).toEqual(['all-images', 'fewer-images', 'clearing']);
     expect(fixes[2].how).toMatch(/^Run the agent without the proxy’s budget/);
-    expect(fixes[0].how).not.toContain('own pruning');
+    expect(fixes[0].how).not.toContain('removing images');
     expectSaving(fixes[0], before, await run({ budget: fixes[0].budget }));
   });
 
