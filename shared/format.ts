@@ -43,3 +43,9 @@ export function oneLine(text: string, length = 200): string {
   const characters = [...line.slice(0, 2 * length + 1)];
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : line;
 }
+
+/** The first `length` characters, none cut in half, and an ellipsis if there are more. */
+export function truncate(text: string, length: number): string {
+  const characters = [...text.slice(0, 2 * length + 1)];
+  return characters.slice(0, length).join('') + (characters.length > length ? '…' : '');
+}

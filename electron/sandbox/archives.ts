@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { addAbortSignal, type Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { describeLimits, SAVE_LIMITS } from '#shared/app/things';
+import { describeSizeLimits, SAVE_LIMITS } from '#shared/app/things';
 import { InputError, messageOf } from '#shared/errors';
 import { scriptCommand } from './programs';
 import { withDesktop } from './waiting';
@@ -17,7 +17,7 @@ const DONE = 'done\n';
 /** An archive's header and padding for one file, with a long name. */
 const OVERHEAD_BYTES = 3072;
 const MAX_ARCHIVE_BYTES = SAVE_LIMITS.bytes + SAVE_LIMITS.files * OVERHEAD_BYTES;
-const TOO_LARGE = `is over the limit of ${describeLimits(SAVE_LIMITS)}`;
+const TOO_LARGE = `is over the limit of ${describeSizeLimits(SAVE_LIMITS)}`;
 const CUT_SHORT = 'The desktop stopped before all the files had crossed. Try again.';
 
 /** Counts its bytes, since the end of input does not get through a Windows pipe. */

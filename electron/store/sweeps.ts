@@ -3,7 +3,7 @@ import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { Settings } from '#shared/app/settings';
-import { SWEEP_FORMAT, Sweep, type SweepShelf, Trial } from '#shared/app/sweep';
+import { SWEEP_FORMAT, Sweep, type SweepList, Trial } from '#shared/app/sweep';
 import { SweepId } from '#shared/app/sweep-order';
 import { Task } from '#shared/app/tasks';
 import { InputError, messageOf } from '#shared/errors';
@@ -122,8 +122,8 @@ async function readSweep(path: string): Promise<Sweep> {
   );
 }
 
-export async function listSweeps(home: Home): Promise<SweepShelf> {
-  const shelf: SweepShelf = { sweeps: [], problems: [] };
+export async function listSweeps(home: Home): Promise<SweepList> {
+  const shelf: SweepList = { sweeps: [], problems: [] };
   for (const id of await namesIn(home.sweeps)) {
     const folder = join(home.sweeps, id);
     if (!existsSync(join(folder, RESULTS))) continue;

@@ -1,8 +1,8 @@
 import { create } from 'zustand';
-import { type UploadedImage, whyTooHeavy, whyTooMany } from '#shared/app/attachments';
-import { PIECE_BYTES } from '#shared/app/transfer';
+import { type UploadedImage, whyTooHeavy, whyTooManyImages } from '#shared/app/attachments';
 import { messageOf } from '#shared/errors';
 import type { ImageRef } from '#shared/log/content';
+import { piecesOf } from '../files/pieces';
 import { report, service } from '../state/link';
 
 export interface UnsentImage extends UploadedImage {
@@ -43,13 +43,9 @@ async function uploadFile(file: File, upload: string): Promise<ImageRef> {
   const { name, size } = file;
   const refusal = size === 0 ? `${name} is empty. Attach another file.` : whyTooHeavy(name, size);
   if (refusal) throw new Error(refusal);
-  const bytes = await file.bytes().catch(() => {
-    throw new Error(`${name} cannot be read. If it is a folder, attach the images in it.`);
-  });
-  for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
-    const base64 = bytes.subarray(start, start + PIECE_BYTES).toBase64();
-    await service.call('appendAttachment', { upload, name, base64 });
-  }
+  const ifUnreadable = `${name} cannot be read. If it is a folder, attach the images in it.`;
+  for await (const piece of piecesOf(file, ifUnreadable))
+    await service.call('appendAttachment', { upload, name, base64: piece.toBase64() });
   return service.call('finishAttachment', { upload, name });
 }
 
@@ -68,7 +64,7 @@ export function useUnsentImages(place: 'task' | `message.${string}`): UnsentImag
   }
 
   async function add(files: File[]): Promise<void> {
-    const refusal = whyTooMany([...now().images, ...files].map(({ name }) => name));
+    const refusal = whyTooManyImages([...now().images, ...files].map(({ name }) => name));
     set({ refusal });
     if (refusal) return;
     const added = files.map((file) => ({ file, upload: crypto.randomUUID() }));

@@ -1,13 +1,13 @@
 import { create } from 'zustand';
 import { usePresenting } from '../present/presenting';
-import { recall, remember } from '../state/preferences';
+import { remember, remembered } from '../state/preferences';
 import { isDialogOpen } from './menu';
 import { COMMAND_TABLE } from './table';
 
 const TAKES_ITS_OWN_KEYS = 'input:not([type="radio"]), textarea, select, [role="application"]';
 
 /** Speech input and screen readers type single keys of their own, so ours can be switched off. */
-export const useSingleKeys = create<boolean>(() => recall('single-keys') !== 'off');
+export const useSingleKeys = create<boolean>(() => remembered('single-keys') !== 'off');
 
 export function allowSingleKeys(on: boolean): void {
   remember('single-keys', on ? 'on' : 'off');

@@ -5,7 +5,7 @@ import { FIGURE_ROWS, LAST_ANSWER } from '#shared/compare/figures';
 import { INPUTS } from '#shared/compare/inputs';
 import type { ShownComparison } from '#shared/compare/shown';
 import { detailsOf, headlineOf } from '#shared/compare/words';
-import { plural } from '#shared/format';
+import { plural, truncate } from '#shared/format';
 import { PageHeader } from '../header/PageHeader';
 import { statusOf } from '../sessions/status';
 import { useApp } from '../state/app';
@@ -57,7 +57,7 @@ export function ComparePage(): ReactNode {
 function labelOf(session: SessionListing): string {
   const { title, fork, replay, turns, createdAt } = session;
   return [
-    title.length > TITLE_LENGTH ? `${title.slice(0, TITLE_LENGTH)}…` : title,
+    truncate(title, TITLE_LENGTH),
     fork ? `fork at turn ${fork.turn}` : replay && 'replay',
     statusOf(session).label,
     plural(turns, 'turn'),

@@ -3,6 +3,7 @@ import type { ShownComparison } from '#shared/compare/shown';
 import { messageOf } from '#shared/errors';
 import { useApp } from '../state/app';
 import { service } from '../state/link';
+import { takeAnswer } from '../ui/hooks';
 
 interface Answer {
   comparison?: ShownComparison;
@@ -21,17 +22,11 @@ export function useComparison(session: string | undefined, others: string[]): An
   useEffect(() => {
     const [first, ...rest] = others;
     if (!session || !first) return;
-    let isWanted = true;
-    void service
-      .call('compare', { session, others: [first, ...rest] })
-      .then(
-        (comparison): Answer => ({ comparison }),
-        (error: unknown): Answer => ({ problem: messageOf(error) }),
-      )
-      .then((given) => isWanted && setAnswer({ ...given, others }));
-    return () => {
-      isWanted = false;
-    };
+    const asked = service.call('compare', { session, others: [first, ...rest] }).then(
+      (comparison): Answer => ({ comparison }),
+      (error: unknown): Answer => ({ problem: messageOf(error) }),
+    );
+    return takeAnswer(asked, (given) => setAnswer({ ...given, others }));
   }, [session, others, progress]);
   return answer.others === others ? answer : {};
 }

@@ -15,14 +15,6 @@ export const IMAGE_STATUSES = {
 /** What one turn does with one image. */
 export type ImageStatus = keyof typeof IMAGE_STATUSES;
 
-/** The images that are sent, less those that the API is expected to clear. */
-export function reachingModel(plan: TurnPlan): Selection {
-  const cleared = clearedPrefix(plan)?.images ?? 0;
-  return plan.sent
-    .filter(([, last]) => last > cleared)
-    .map(([first, last]) => [Math.max(first, cleared + 1), last]);
-}
-
 /** What one turn does with each of its images. */
 export class ImageStatuses {
   private readonly cleared: number;

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { Params, Results } from '#shared/app/contract';
 import type { ExportProgress } from '#shared/app/export';
-import { DOWNLOAD_PREFIX } from '#shared/app/routes';
+import { saveOffer } from '../host/platform';
 import { service } from '../state/link';
 
 const FOLLOW_EVERY_MS = 250;
@@ -17,7 +17,7 @@ interface Exporting {
 /** The export itself reports a lost link. */
 function ignore(): void {}
 
-/** The file goes from disk to disk, past the page. Unmounting cancels an export that is under way. */
+/** Unmounting cancels an export that is under way. */
 export function useExport(): Exporting {
   const [progress, setProgress] = useState<ExportProgress>();
   const [exported, setExported] = useState<Exported>();
@@ -31,8 +31,7 @@ export function useExport(): Exporting {
     );
     const offer = await service.call('offerExport', params).finally(() => clearInterval(timer));
     if (!offer) return;
-    const href = DOWNLOAD_PREFIX + offer.ticket;
-    Object.assign(document.createElement('a'), { href, download: offer.name }).click();
+    saveOffer(offer);
     setExported(offer);
   }
 

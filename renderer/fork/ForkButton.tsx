@@ -3,14 +3,12 @@ import type { ReactNode } from 'react';
 import { isExport } from '../host';
 import { useApp } from '../state/app';
 import { usePreview } from '../state/preview';
-import { openFork } from './open';
+import { isForkable, openFork } from './open';
 
 /** Opens the dialog on the what-if that is being previewed, if one is. */
 export function ForkButton({ session, turn }: { session: string; turn: number }): ReactNode {
-  const isOurs = useApp((app) =>
-    app.sessions.some(({ id, origin, replay, leftOut }) => id === session && !origin && !replay && !leftOut),
-  );
-  if (isExport || !isOurs) return null;
+  const canFork = useApp((app) => app.sessions.some((listed) => listed.id === session && isForkable(listed)));
+  if (isExport || !canFork) return null;
   const open = (): void => {
     const { mode, draft } = usePreview.getState();
     openFork({ session, turn, budget: mode === 'what-if' ? draft : undefined });

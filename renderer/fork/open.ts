@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Params } from '#shared/app/contract';
+import type { Params, SessionListing } from '#shared/app/contract';
 import type { Edits } from '#shared/variant/edits';
 
 /**
@@ -17,4 +17,8 @@ export function openFork(start: ForkStart): void {
 
 export function closeFork(): void {
   useForking.setState({ start: undefined });
+}
+
+export function isForkable({ origin, replay, leftOut }: SessionListing): boolean {
+  return !origin && !replay && !leftOut;
 }

@@ -6,7 +6,7 @@ import { formatSize } from '#shared/geometry';
 import { isSample } from '#shared/log/samples';
 import { describeRebuilt } from '#shared/replay/rebuild';
 import { compareWithLikeliest } from '../compare/open';
-import { familyOf, membersOf } from '../sessions/family';
+import { familyUnder, membersOf } from '../sessions/family';
 import { SaveProfileDialog } from '../sessions/start/profiles';
 import { FilesDialog } from '../stage/files/FilesDialog';
 import { showDialog, useApp } from '../state/app';
@@ -108,7 +108,7 @@ function ApprovalSwitch({ session }: { session: string }): ReactNode {
 
 /** Cancel is the first control, so it has the focus and a stray Enter deletes nothing. */
 function DeleteDialog({ session, onClose }: { session: SessionListing; onClose(): void }): ReactNode {
-  const agents = useApp((app) => membersOf(familyOf(session, app.sessions)).length - 1);
+  const agents = useApp((app) => membersOf(familyUnder(session, app.sessions)).length - 1);
   const { submit, busy, problem } = useSubmit(() => deleteSession(session));
   return (
     <Dialog title="Delete this session?" onClose={onClose}>
@@ -128,8 +128,9 @@ function DeleteDialog({ session, onClose }: { session: SessionListing; onClose()
 function CloseDialog({ session, onClose }: { session: SessionListing; onClose(): void }): ReactNode {
   const agents = useApp(
     (app) =>
-      membersOf(familyOf(session, app.sessions)).filter(({ state }, place) => place > 0 && state !== 'closed')
-        .length,
+      membersOf(familyUnder(session, app.sessions)).filter(
+        ({ state }, place) => place > 0 && state !== 'closed',
+      ).length,
   );
   const { submit, busy, problem } = useSubmit(async () => {
     await service.call('close', { session: session.id });

@@ -3,7 +3,7 @@ import { type ComponentType, type KeyboardEvent, memo, type ReactNode, useId, us
 import type { SessionListing } from '#shared/app/contract';
 import type { Plans } from '../context/usePlans';
 import { isExport } from '../host';
-import { recall, remember } from '../state/preferences';
+import { remember, remembered } from '../state/preferences';
 import { Boundary } from '../ui/PaneState';
 import { AskTab } from './ask/AskTab';
 import { CostTab } from './cost/CostTab';
@@ -43,7 +43,7 @@ const TABS: [Tab, ...Tab[]] = [
 const ROOM_FOR_RESULTS = 300;
 
 function rememberedTab(): Tab {
-  return TABS.find(({ name }) => name === recall('tab')) ?? TABS[0];
+  return TABS.find(({ name }) => name === remembered('tab')) ?? TABS[0];
 }
 
 /** The tabs beside the rows. Only the open one is mounted, so the others cost nothing. */

@@ -3,7 +3,7 @@ import { formatCount, plural } from '#shared/format';
 import { resultsKept } from '#shared/log/options';
 import { imageCount } from '#shared/log/transcript';
 import type { TurnPlan } from '#shared/plan/plan';
-import { reachingModel } from '../context/image-status';
+import { reachingModel } from '#shared/plan/weights';
 
 /** How many images a request holds, and then which: "1 of 37 images (#37)". A number alone could be either. */
 export function describeImages(plan: TurnPlan): string {

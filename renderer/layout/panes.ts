@@ -23,12 +23,12 @@ export function trackFor({ min, leaves }: Pane, size: number): string {
   return `clamp(${min}px, ${size}px, 100% - ${leaves}px)`;
 }
 
-export interface Extent {
+export interface Measurement {
   size: number;
   max: number;
 }
 
-export function measure({ edge, min, leaves }: Pane, grid: HTMLElement): Extent {
+export function measure({ edge, min, leaves }: Pane, grid: HTMLElement): Measurement {
   const { gridTemplateRows, gridTemplateColumns } = getComputedStyle(grid);
   const [tracks, room] =
     edge === 'bottom' ? [gridTemplateRows, grid.clientHeight] : [gridTemplateColumns, grid.clientWidth];

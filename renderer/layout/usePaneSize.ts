@@ -1,8 +1,8 @@
 import { type RefObject, useLayoutEffect, useState } from 'react';
-import { recall, remember } from '../state/preferences';
-import { type Extent, measure, PANES, type PaneName, trackFor } from './panes';
+import { remember, remembered } from '../state/preferences';
+import { type Measurement, measure, PANES, type PaneName, trackFor } from './panes';
 
-interface PaneSize extends Extent {
+interface PaneSize extends Measurement {
   /** Undefined goes back to the layout's own size. */
   resize(size: number | undefined): void;
 }
@@ -10,8 +10,8 @@ interface PaneSize extends Extent {
 /** Sizes a track of the grid around `handle`. It writes to the grid's style, so a drag draws no pane again. */
 export function usePaneSize(name: PaneName, handle: RefObject<HTMLElement | null>): PaneSize {
   const pane = PANES[name];
-  const [chosen, setChosen] = useState(() => Number(recall(`${name}-size`)) || undefined);
-  const [extent, setExtent] = useState<Extent>({ size: pane.min, max: pane.min });
+  const [chosen, setChosen] = useState(() => Number(remembered(`${name}-size`)) || undefined);
+  const [extent, setExtent] = useState<Measurement>({ size: pane.min, max: pane.min });
 
   useLayoutEffect(() => {
     const grid = handle.current?.parentElement;

@@ -1,6 +1,6 @@
 import './network.css';
 import type { ReactNode } from 'react';
-import { Field, Segments } from '../ui/form';
+import { Field, SegmentsField } from '../ui/form';
 import type { NetworkDraft } from './draft';
 
 const MODES = [
@@ -24,18 +24,13 @@ export function NetworkFields({ draft, onChange }: NetworkFieldsProps): ReactNod
   const { mode, hosts, ports } = draft;
   return (
     <div className="network-fields">
-      <div className="field">
-        <span className="field-label" aria-hidden>
-          Network
-        </span>
-        <Segments
-          label="Network"
-          choices={MODES}
-          value={mode}
-          onChange={(chosen) => onChange({ ...draft, mode: chosen })}
-        />
-        <p className="hint">{HINTS[mode]}</p>
-      </div>
+      <SegmentsField
+        label="Network"
+        choices={MODES}
+        value={mode}
+        onChange={(chosen) => onChange({ ...draft, mode: chosen })}
+        hint={HINTS[mode]}
+      />
       <Field label="Forwarded ports" hint="Your localhost, in the desktop.">
         {(control) => (
           <input

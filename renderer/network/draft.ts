@@ -9,7 +9,7 @@ export interface NetworkDraft {
   ports: string;
 }
 
-export function draftOf({ network, forward = [], allow = [] }: Reach): NetworkDraft {
+export function networkDraftOf({ network, forward = [], allow = [] }: Reach): NetworkDraft {
   const mode = network ? 'on' : allow.length > 0 ? 'hosts' : 'off';
   return { mode, hosts: allow.join(', '), ports: forward.join(', ') };
 }
@@ -30,7 +30,7 @@ export function readDraft({ mode, hosts, ports }: NetworkDraft): Required<ReachC
 
 /** Where the fields of a replay or a fork begin. An export's ports and hosts are not the user's choice. */
 export function draftAfter(original: SandboxOptions): NetworkDraft {
-  return draftOf(original.seal ? original : { network: original.network });
+  return networkDraftOf(original.seal ? original : { network: original.network });
 }
 
 /** Fields that were left alone choose nothing, so that a stranger's log cannot speak for the user. */

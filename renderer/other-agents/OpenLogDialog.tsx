@@ -3,7 +3,7 @@ import type { ClipboardEvent, ReactNode } from 'react';
 import type { ImportReport } from '#shared/app/contract';
 import { formatBytes, plural } from '#shared/format';
 import { closeDialog } from '../state/app';
-import { CloseButton, Dialog } from '../ui/Dialog';
+import { CloseButton, Dialog, DialogEnd } from '../ui/Dialog';
 import { FilePicker } from '../ui/FilePicker';
 import { Fold } from '../ui/Fold';
 import { Problem, ProblemList } from '../ui/form';
@@ -137,9 +137,7 @@ function Imported({
         {sessions.length > 1 && ' The first is open, and the others are in the sidebar.'}
       </p>
       <ProblemList label="Not imported" problems={problems} />
-      <div className="dialog-actions">
-        <CloseButton primary>Done</CloseButton>
-      </div>
+      <DialogEnd>Done</DialogEnd>
     </>
   );
 }

@@ -5,7 +5,7 @@ import { type Budget, formatKeep } from '#shared/log/options';
 import { isExport } from '../host';
 import { saveAs } from '../host/platform';
 import { report, service } from '../state/link';
-import { CloseButton, Dialog } from '../ui/Dialog';
+import { Dialog, DialogEnd } from '../ui/Dialog';
 import { Segments } from '../ui/form';
 import { CopyLines } from './CopyLines';
 
@@ -54,9 +54,7 @@ function UseBudgetDialog({ budget, onClose }: { budget: Budget; onClose(): void 
         )}
       </section>
       {leftOut.length > 0 && <p className="hint">Neither applies these options: {leftOut.join(', ')}.</p>}
-      <div className="dialog-actions">
-        <CloseButton primary>Done</CloseButton>
-      </div>
+      <DialogEnd>Done</DialogEnd>
     </Dialog>
   );
 }

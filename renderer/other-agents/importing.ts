@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { ImportReport, Push } from '#shared/app/contract';
-import { PIECE_BYTES } from '#shared/app/transfer';
 import { messageOf } from '#shared/errors';
+import { piecesOf } from '../files/pieces';
 import { showOpenLog } from '../state/app';
 import { openSession, service } from '../state/link';
 import { gather, type Offering } from './files';
@@ -51,14 +51,8 @@ async function upload(ticket: string, offering: Offering, signal: AbortSignal): 
   const { files, total } = await gather(offering, signal);
   let bytes = 0;
   for (const { path, file } of files) {
-    // An empty file is one empty piece.
-    for (let start = 0; start === 0 || start < file.size; start += PIECE_BYTES) {
-      const piece = await file
-        .slice(start, start + PIECE_BYTES)
-        .bytes()
-        .catch(() => {
-          throw new Error(`${path} cannot be read. If it is still being written, open a copy.`);
-        });
+    const ifUnreadable = `${path} cannot be read. If it is still being written, open a copy.`;
+    for await (const piece of piecesOf(file, ifUnreadable)) {
       signal.throwIfAborted();
       show({ stage: 'uploading', label: offering.label, bytes, total });
       await service.call('appendImport', { ticket, path, base64: piece.toBase64() });

@@ -41,7 +41,7 @@ const Markers = memo(function Markers({ rows, turns }: { rows: Forecast[]; turns
   return markersOf(rows, turns).map(({ kind, label, turn }) => (
     <span
       key={`${kind} ${turn}`}
-      className={`pin pin-${kind}`}
+      className={`marker marker-${kind}`}
       style={{ left: percent(turn, turns) }}
       title={`Turn ${turn}: ${label}`}
     />

@@ -1,4 +1,4 @@
-import { plural } from '#shared/format';
+import { plural, truncate } from '#shared/format';
 import { type Action, isComputerCall, parseAction } from '#shared/log/calls';
 import type { ToolCall } from '#shared/log/content';
 
@@ -31,13 +31,8 @@ const FILE_VERBS = new Map<unknown, string>([
 ]);
 
 function shorten(text: string): string {
-  const characters = [
-    ...text
-      .slice(0, 4 * LONGEST_QUOTE)
-      .replace(/\s+/g, ' ')
-      .trim(),
-  ];
-  return characters.slice(0, LONGEST_QUOTE).join('') + (characters.length > LONGEST_QUOTE ? '…' : '');
+  const line = text.slice(0, 4 * LONGEST_QUOTE).replace(/\s+/g, ' ');
+  return truncate(line.trim(), LONGEST_QUOTE);
 }
 
 function quote(text: string): string {

@@ -8,22 +8,28 @@ import { CloseButton, Dialog } from '../ui/Dialog';
 import { ExcusedAreas, SideBySide } from './SideBySide';
 
 /** The departure that is open, if one is, at full size. */
-export function Comparison({ session, departures }: { session: string; departures: Departure[] }): ReactNode {
-  const { open } = useComparing();
+export function DepartureDialog({
+  session,
+  departures,
+}: {
+  session: string;
+  departures: Departure[];
+}): ReactNode {
+  const { open } = useOpenDeparture();
   const index = departures.findIndex(({ turn, call }) => turn === open?.turn && call.id === open.call.id);
   const [previous, departure, next] = [departures[index - 1], departures[index], departures[index + 1]];
   if (!departure) return null;
 
   function onKeyDown({ key }: KeyboardEvent): void {
     const to = { ArrowLeft: previous, ArrowRight: next }[key];
-    if (to) compare(to);
+    if (to) openDeparture(to);
   }
 
   return (
     <Dialog
       title={`Difference ${index + 1} of ${departures.length}, in turn ${departure.turn}`}
       className="comparison"
-      onClose={stopComparing}
+      onClose={closeDeparture}
       onKeyDown={onKeyDown}
     >
       <p className="hint">
@@ -32,7 +38,7 @@ export function Comparison({ session, departures }: { session: string; departure
       </p>
       <SideBySide session={session} difference={departure} variant="full" />
       <div className="dialog-actions">
-        <Stepper previous={previous} next={next} onStep={compare} />
+        <Stepper previous={previous} next={next} onStep={openDeparture} />
         <CloseButton>Close</CloseButton>
       </div>
     </Dialog>
@@ -75,7 +81,7 @@ function Departed({ session, turn }: NotesProps): ReactNode {
           type="button"
           className="link"
           aria-label={`Compare the screens of turn ${turn.number}`}
-          onClick={() => compare(departure)}
+          onClick={() => openDeparture(departure)}
         >
           Compare
         </button>
@@ -113,13 +119,13 @@ export function Stepper({ previous, next, onStep }: StepperProps): ReactNode {
 }
 
 /** The departure that is open side by side. */
-const useComparing = create<{ open?: Pick<Departure, 'turn' | 'call'> }>(() => ({}));
+const useOpenDeparture = create<{ open?: Pick<Departure, 'turn' | 'call'> }>(() => ({}));
 
-export function compare({ turn, call }: Departure): void {
+export function openDeparture({ turn, call }: Departure): void {
   selectTurn(turn);
-  useComparing.setState({ open: { turn, call } });
+  useOpenDeparture.setState({ open: { turn, call } });
 }
 
-function stopComparing(): void {
-  useComparing.setState({ open: undefined });
+function closeDeparture(): void {
+  useOpenDeparture.setState({ open: undefined });
 }

@@ -8,7 +8,7 @@ import { useApp } from '../state/app';
 import { openSession } from '../state/link';
 import { useConversation } from '../state/log';
 import { selectTurn, useSelection } from '../state/selection';
-import { Comparison, compare, Stepper } from './Comparison';
+import { DepartureDialog, openDeparture, Stepper } from './Comparison';
 import { StatusBar } from './StatusBar';
 
 /** How a replay holds up against its recording. Other sessions have no bar. */
@@ -61,7 +61,7 @@ function Bar({ session, source }: { session: SessionListing; source: ReplaySourc
       )}
       <NextExcuse excuses={tally.excuses} />
       <Departures departures={tally.departures} />
-      <Comparison session={session.id} departures={tally.departures} />
+      <DepartureDialog session={session.id} departures={tally.departures} />
     </StatusBar>
   );
 }
@@ -107,7 +107,7 @@ function Departures({ departures }: { departures: Departure[] }): ReactNode {
           : plural(departures.length, 'difference')}
       </span>
       <Stepper previous={previous} next={next} onStep={({ turn }) => selectTurn(turn)} />
-      <button type="button" className="button small primary" onClick={() => compare(nearest)}>
+      <button type="button" className="button small primary" onClick={() => openDeparture(nearest)}>
         Show how
       </button>
     </>

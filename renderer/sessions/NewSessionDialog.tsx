@@ -5,7 +5,7 @@ import { Rules } from '#shared/log/rules';
 import { chosenModel } from '#shared/models/models';
 import { AttachButton, AttachDrop, AttachTray, pasteInto } from '../attach/Attach';
 import { useUnsentImages } from '../attach/unsent-images';
-import { draftOf, readDraft } from '../network/draft';
+import { networkDraftOf, readDraft } from '../network/draft';
 import { NetworkFields } from '../network/NetworkFields';
 import { ModelField } from '../settings/ModelField';
 import { closeDialog, useApp, useLacksKey } from '../state/app';
@@ -31,7 +31,7 @@ export function NewSessionDialog(): ReactNode {
   const [keep, setKeep] = useState(formatKeep(defaults.keep));
   const [options, setOptions] = useState(() => Budget.parse(defaults));
   const [model, setModel] = useState(defaults.model);
-  const [reach, setReach] = useState(() => draftOf({ network: defaults.network }));
+  const [reach, setReach] = useState(() => networkDraftOf({ network: defaults.network }));
   const [rules, setRules] = useState(() => Rules.parse(defaults));
   const [judge, setJudge] = useUnsent('judge', rules.judge);
   const [systemPrompt, setSystemPrompt] = useUnsent('session-prompt', defaults.systemPrompt);

@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { plural } from '#shared/format';
 import { useApp } from '../state/app';
 import { service } from '../state/link';
-import { CloseButton, Dialog } from '../ui/Dialog';
+import { Dialog, DialogEnd } from '../ui/Dialog';
 import { Problem } from '../ui/form';
 
 /** Logs that are in the data folder but not in the list, which would otherwise just seem to be lost. */
@@ -26,9 +26,7 @@ export function UnreadableLogs(): ReactNode {
       {isOpen && (
         <Dialog title={title} onClose={() => setOpen(false)}>
           <Problem text={problems.join('\n\n')} />
-          <div className="dialog-actions">
-            <CloseButton primary>Close</CloseButton>
-          </div>
+          <DialogEnd>Close</DialogEnd>
         </Dialog>
       )}
     </>

@@ -11,13 +11,13 @@ export interface Family {
 }
 
 /** It has only those forks that are among `forks`. */
-export function familyOf(
+export function familyUnder(
   session: SessionListing,
   sessions: SessionListing[],
   forks: SessionListing[] = [],
 ): Family {
   const familiesFor = (members: SessionListing[]): Family[] =>
-    members.sort((a, b) => a.createdAt - b.createdAt).map((member) => familyOf(member, sessions, forks));
+    members.sort((a, b) => a.createdAt - b.createdAt).map((member) => familyUnder(member, sessions, forks));
   return {
     session,
     children: familiesFor(sessions.filter(({ parent }) => parent === session.id)),
@@ -35,7 +35,7 @@ export function familiesOf(sessions: SessionListing[]): Family[] {
     .filter(({ parent }) => parent === undefined || !ids.has(parent))
     .filter((session) => !forks.includes(session))
     .sort((a, b) => isAside(a) - isAside(b) || newestFirst(a, b))
-    .map((session) => familyOf(session, children, forks));
+    .map((session) => familyUnder(session, children, forks));
 }
 
 export function membersOf({ session, children, forks }: Family): SessionListing[] {

@@ -149,7 +149,7 @@ function namesIn(lines: string): string[] {
   return lines.split('\n').flatMap((line) => line.trim() || []);
 }
 
-export function draftOf({
+export function sandboxDraftOf({
   packages,
   engine,
   namespace,

@@ -31,7 +31,7 @@ import { CloudFields, checkRoute, Route, SETTINGS_FORM, TextField } from './Clou
 import { KeyForm } from './KeyForm';
 import { LimitFields, type Limits } from './LimitFields';
 import { ModelField } from './ModelField';
-import { draftOf, isSameEngine, SandboxFields, settingsOf } from './SandboxFields';
+import { isSameEngine, SandboxFields, sandboxDraftOf, settingsOf } from './SandboxFields';
 
 export function SettingsDialog(): ReactNode {
   const key = useApp((app) => app.readiness?.key);
@@ -163,7 +163,7 @@ function SessionDefaults({
   const [size, setSize] = useState(formatSize(saved.size));
   const [limits, setLimits] = useState<Partial<Limits>>({});
   const [systemPrompt, setSystemPrompt] = useUnsent('system-prompt', saved.systemPrompt);
-  const [sandbox, setSandbox] = useState(draftOf(saved));
+  const [sandbox, setSandbox] = useState(sandboxDraftOf(saved));
 
   const { efforts, price } = chosenModel(route, models);
   const effort = efforts.find((offered) => offered === wantedEffort) ?? null;

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { chooseTheme, THEMES, type Theme, useTheme } from '../state/preferences';
-import { Segments } from '../ui/form';
+import { SegmentsField } from '../ui/form';
 
 export const SECTIONS = [
   ['model', 'Model'],
@@ -40,12 +40,12 @@ const CHOICES = THEMES.map((theme) => [theme, NAMES[theme]] as const);
 
 export function ThemeField(): ReactNode {
   return (
-    <div className="field">
-      <span className="field-label" aria-hidden>
-        Theme
-      </span>
-      <Segments label="Theme" choices={CHOICES} value={useTheme()} onChange={chooseTheme} />
-      <p className="hint">It applies at once.</p>
-    </div>
+    <SegmentsField
+      label="Theme"
+      choices={CHOICES}
+      value={useTheme()}
+      onChange={chooseTheme}
+      hint="It applies at once."
+    />
   );
 }

@@ -7,7 +7,7 @@ const YEAR_IN_SECONDS = 365 * 24 * 3600;
 /** A served page has another port at each launch, and so another localStorage. Cookies ignore the port. */
 const IS_SERVED = location.protocol === 'http:';
 
-export function recall(preference: Preference): string | undefined {
+export function remembered(preference: Preference): string | undefined {
   const name = `afterimage.${preference}`;
   if (!IS_SERVED) return localStorage.getItem(name) ?? undefined;
   const cookie = document.cookie.split('; ').find((each) => each.startsWith(`${name}=`));
@@ -25,7 +25,9 @@ export function remember(preference: Preference, value: string): void {
 export const THEMES = ['system', 'light', 'dark'] as const;
 export type Theme = (typeof THEMES)[number];
 
-export const useTheme = create<Theme>(() => THEMES.find((theme) => theme === recall('theme')) ?? 'system');
+export const useTheme = create<Theme>(
+  () => THEMES.find((theme) => theme === remembered('theme')) ?? 'system',
+);
 
 export function chooseTheme(theme: Theme): void {
   document.documentElement.dataset.theme = theme;

@@ -4,7 +4,7 @@ import { parseKeeps, parseLeasts, parsePinSets } from '#shared/app/sweep-variant
 import { matchUploads } from '#shared/app/task-files';
 import { messageOf } from '#shared/errors';
 import { formatPercent } from '#shared/format';
-import { draftOf, type NetworkDraft, readDraft } from '../network/draft';
+import { type NetworkDraft, networkDraftOf, readDraft } from '../network/draft';
 import { NetworkFields } from '../network/NetworkFields';
 import { CopiesField } from '../sessions/start/CopiesField';
 import { type Copy, useCopies } from '../sessions/start/copies';
@@ -15,7 +15,7 @@ import { useUnsent } from '../state/unsent';
 import { Dialog, DialogActions } from '../ui/Dialog';
 import { Fold } from '../ui/Fold';
 import { Field, NumberInput, Problem, Switch, useSubmit } from '../ui/form';
-import { useAtRest } from '../ui/hooks';
+import { takeAnswer, useAtRest } from '../ui/hooks';
 import { PaceFields, type PaceTexts, readPace } from './PaceFields';
 import { PASTED, TaskFileField } from './TaskFileField';
 
@@ -51,17 +51,12 @@ function useEstimate(form: Form): Answer | undefined {
   const [answer, setAnswer] = useState<Answer>();
   useEffect(() => {
     if (!rested.source.trim()) return setAnswer(undefined);
-    let isWanted = true;
     const ask = async (): Promise<SweepEstimate> => service.call('estimateSweep', orderOf(rested));
-    void ask()
-      .then(
-        (estimate) => ({ estimate }),
-        (error: unknown) => ({ problem: messageOf(error) }),
-      )
-      .then((found) => isWanted && setAnswer({ form: rested, ...found }));
-    return () => {
-      isWanted = false;
-    };
+    const asked = ask().then(
+      (estimate) => ({ estimate }),
+      (error: unknown) => ({ problem: messageOf(error) }),
+    );
+    return takeAnswer(asked, (found) => setAnswer({ form: rested, ...found }));
   }, [rested]);
   return answer;
 }
@@ -110,7 +105,7 @@ export function NewSweepDialog({ onClose }: { onClose(): void }): ReactNode {
     parallel: '1',
     cap: '',
     model,
-    reach: draftOf({ network }),
+    reach: networkDraftOf({ network }),
   });
   const form = useMemo(() => ({ ...choices, source }), [choices, source]);
   const change = (changes: Partial<Form>): void => setChoices((last) => ({ ...last, ...changes }));

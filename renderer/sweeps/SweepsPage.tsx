@@ -1,6 +1,6 @@
 import './sweeps.css';
 import { type ReactNode, useCallback, useEffect, useState } from 'react';
-import type { SweepShelf } from '#shared/app/sweep';
+import type { SweepList } from '#shared/app/sweep';
 import { messageOf } from '#shared/errors';
 import { PageHeader } from '../header/PageHeader';
 import { missingFrom, showSetup, useApp } from '../state/app';
@@ -9,9 +9,10 @@ import { Problem } from '../ui/form';
 import { Loading } from '../ui/PaneState';
 import { NewSweepDialog } from './NewSweepDialog';
 import { SweepCard } from './SweepCard';
+import { EXAMPLE_TASK } from './TaskFileField';
 
 export function SweepsPage(): ReactNode {
-  const [shelf, refresh] = useSweeps();
+  const [list, refresh] = useSweeps();
   const [isStarting, setStarting] = useState(false);
   const isReady = useApp(({ readiness }) => missingFrom(readiness).length === 0);
   function close(): void {
@@ -31,21 +32,18 @@ export function SweepsPage(): ReactNode {
       </PageHeader>
       <div className="page-body">
         {isStarting && <NewSweepDialog onClose={close} />}
-        {!shelf && <Loading>Looking for sweeps…</Loading>}
-        {shelf?.problems.map((problem) => (
+        {!list && <Loading>Looking for sweeps…</Loading>}
+        {list?.problems.map((problem) => (
           <Problem key={problem} text={problem} />
         ))}
-        {shelf?.sweeps.map((sweep) => (
+        {list?.sweeps.map((sweep) => (
           <SweepCard key={sweep.id} sweep={sweep} onChange={refresh} />
         ))}
-        {shelf?.sweeps.length === 0 && <NoSweeps />}
+        {list?.sweeps.length === 0 && <NoSweeps />}
       </div>
     </>
   );
 }
-
-const EXAMPLE = `instructions: Write "hello" into hello.txt in Documents.
-check: grep -q hello ~/Documents/hello.txt`;
 
 function NoSweeps(): ReactNode {
   return (
@@ -53,7 +51,8 @@ function NoSweeps(): ReactNode {
       <h2>No sweeps yet</h2>
       <ol>
         <li>
-          Describe a task, and how to tell that it is done, in <code>task.yaml</code>.<pre>{EXAMPLE}</pre>
+          Describe a task, and how to tell that it is done, in <code>task.yaml</code>.
+          <pre>{EXAMPLE_TASK}</pre>
         </li>
         <li>
           Run it at each N, with <strong>New sweep…</strong> or from a terminal. Every run gets a fresh
@@ -70,18 +69,18 @@ function NoSweeps(): ReactNode {
 const POLL_MS = 1000;
 
 /** A sweep that reads as before stays the same object, so that its card is not drawn again. */
-function updated(last: SweepShelf | undefined, { sweeps, problems }: SweepShelf): SweepShelf {
+function updated(last: SweepList | undefined, { sweeps, problems }: SweepList): SweepList {
   const known = new Map(last?.sweeps.map((sweep) => [JSON.stringify(sweep), sweep]));
   return { sweeps: sweeps.map((sweep) => known.get(JSON.stringify(sweep)) ?? sweep), problems };
 }
 
-/** The shelf is undefined until the first answer. */
-function useSweeps(): [shelf: SweepShelf | undefined, refresh: () => void] {
-  const [shelf, setShelf] = useState<SweepShelf>();
+/** The list is undefined until the first answer. */
+function useSweeps(): [list: SweepList | undefined, refresh: () => void] {
+  const [list, setList] = useState<SweepList>();
   const refresh = useCallback((): void => {
     service.call('listSweeps', {}).then(
-      (found) => setShelf((last) => updated(last, found)),
-      (error: unknown) => setShelf((last) => last ?? { sweeps: [], problems: [messageOf(error)] }),
+      (found) => setList((last) => updated(last, found)),
+      (error: unknown) => setList((last) => last ?? { sweeps: [], problems: [messageOf(error)] }),
     );
   }, []);
   useEffect(() => {
@@ -89,5 +88,5 @@ function useSweeps(): [shelf: SweepShelf | undefined, refresh: () => void] {
     const timer = setInterval(refresh, POLL_MS);
     return () => clearInterval(timer);
   }, [refresh]);
-  return [shelf, refresh];
+  return [list, refresh];
 }

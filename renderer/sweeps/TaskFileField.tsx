@@ -9,7 +9,7 @@ import { Field, Problem } from '../ui/form';
 /** What tasks are called that came from no file. */
 export const PASTED = 'tasks.yaml';
 
-const PLACEHOLDER = `instructions: Write "hello" into hello.txt in Documents.
+export const EXAMPLE_TASK = `instructions: Write "hello" into hello.txt in Documents.
 check: grep -q hello ~/Documents/hello.txt`;
 
 async function textOf(file: File): Promise<string> {
@@ -63,7 +63,7 @@ export function TaskFileField({ source, onSource, onName, children }: TaskFileFi
             {...control}
             required
             spellCheck={false}
-            placeholder={PLACEHOLDER}
+            placeholder={EXAMPLE_TASK}
             value={source}
             onChange={({ target }) => {
               if (!source || !target.value) onName(PASTED);

@@ -11,7 +11,7 @@ import { Markdown } from '../ui/Markdown';
 import type { View } from './narration';
 import { endTour, NEXT_BUTTON, showScene, useTour } from './progress';
 import { SCENES, type Scene, STEPS } from './scenes';
-import { focusControl, watchTask } from './watch';
+import { focusControl, watchExercise } from './watch';
 
 /** A bar above the page. It takes room of its own, so it covers nothing. */
 export function Tour(): ReactNode {
@@ -21,7 +21,7 @@ export function Tour(): ReactNode {
 }
 
 function Bar({ at, scene }: { at: number; scene: Scene }): ReactNode {
-  const { step, session, says, task } = scene;
+  const { step, session, says, exercise } = scene;
   const isOnPage = useApp(({ page }) => page === 'session');
   const isOnSession = useLog((log) => log.session === session);
   const isLoaded = useLog((log) => log.version > 0);
@@ -33,7 +33,7 @@ function Bar({ at, scene }: { at: number; scene: Scene }): ReactNode {
   useLayoutEffect(() => {
     if (!isReady) return undefined;
     scene.arrange?.();
-    return scene.task && watchTask(scene.task, () => showScene(at + 1));
+    return scene.exercise && watchExercise(scene.exercise, () => showScene(at + 1));
   }, [at, scene, isReady]);
 
   const number = STEPS.indexOf(step) + 1;
@@ -58,7 +58,7 @@ function Bar({ at, scene }: { at: number; scene: Scene }): ReactNode {
           {isAway && 'Look around as you like. The tour waits here.'}
           {isReady &&
             (typeof says === 'string' ? <Markdown text={says} inline /> : <Narration describe={says} />)}{' '}
-          {isReady && task && <strong className="tour-task">{task.asks}</strong>}
+          {isReady && exercise && <strong className="tour-exercise">{exercise.asks}</strong>}
         </p>
       </div>
       <div className="tour-buttons">
@@ -79,13 +79,13 @@ function Bar({ at, scene }: { at: number; scene: Scene }): ReactNode {
           type="button"
           id={NEXT_BUTTON}
           aria-describedby="tour-words"
-          className={task && !isAway ? 'button' : 'button primary'}
+          className={exercise && !isAway ? 'button' : 'button primary'}
           onClick={() => showScene(isAway ? at : at + 1)}
         >
           {isAway ? 'Resume' : isLast ? 'Finish' : 'Next'}
         </button>
-        {isReady && task && (
-          <button type="button" className="button tour-jump" onClick={() => focusControl(task)}>
+        {isReady && exercise && (
+          <button type="button" className="button tour-jump" onClick={() => focusControl(exercise)}>
             Go to the control{hasSingleKeys && '. T comes back'}
           </button>
         )}

@@ -62,7 +62,7 @@ function costOfAll(preview: Preview): number | null {
   return costUnder(preview, withKeep(preview.conversation.budget, 'all'));
 }
 
-export function describePrice({ preview, failedCost }: View): string {
+export function describeFixCost({ preview, failedCost }: View): string {
   const [pinned, all] = [preview.fromTurnOne(preview.asSent), costOfAll(preview)];
   if (pinned === null || all === null || failedCost == null) return 'This time the invoice is paid.';
   const lesson = all < pinned ? ', which wins on a short run, as repeated input is discounted' : '';

@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import { isSample, STORY } from '#shared/log/samples';
 import { useApp } from '../state/app';
 import { openSession } from '../state/link';
-import { recall, remember } from '../state/preferences';
+import { remember, remembered } from '../state/preferences';
 import { SCENES } from './scenes';
 
 /** Kept for the life of the window, so that a reload comes back to the same scene. */
@@ -45,7 +45,7 @@ export function startTour(): void {
 export function offerTour(): void {
   const { sessions, focus } = useApp.getState();
   const ids = sessions.map(({ id }) => id);
-  if (recall('tour') || focus || !ids.includes(STORY.forgets) || !ids.every(isSample)) return;
+  if (remembered('tour') || focus || !ids.includes(STORY.forgets) || !ids.every(isSample)) return;
   remember('tour', 'offered');
   // React cannot be flushed from the effect that calls this.
   queueMicrotask(startTour);

@@ -5,10 +5,10 @@ import { useLog } from '../state/log';
 import { resetPreview, shownBudget, usePreview } from '../state/preview';
 import { selectTurn, useSelection } from '../state/selection';
 import {
+  describeFixCost,
   describeLongRun,
   describeLoss,
   describePin,
-  describePrice,
   describeSlider,
   describeTurn,
   type View,
@@ -23,7 +23,7 @@ export const STEPS = [
 ] as const;
 
 /** Something for the user to do on the real controls. */
-export interface Task {
+export interface Exercise {
   asks: string;
   /** Selectors of the control, from the most exact. The first that is in the window is pointed at. */
   targets: string[];
@@ -35,10 +35,10 @@ export interface Scene {
   step: (typeof STEPS)[number];
   /** The session that it is about. */
   session?: string;
-  /** Makes the window fit the words, also after a reload or when the task before was skipped. */
+  /** Makes the window fit the words, also after a reload or when the exercise before was skipped. */
   arrange?(): void;
   says: string | ((view: View) => string);
-  task?: Task;
+  exercise?: Exercise;
 }
 
 const SLIDER = '[data-tour="slider"]';
@@ -64,7 +64,7 @@ function isInWindow(selector: string): boolean {
   return document.querySelector(selector) !== null;
 }
 
-function opening(session: string, asks: string): Task {
+function opening(session: string, asks: string): Exercise {
   return {
     asks,
     targets: [`[data-session="${session}"]`],
@@ -78,7 +78,7 @@ export const SCENES: readonly Scene[] = [
     session: STORY.forgets,
     arrange: () => showAsSent(STORY.turn),
     says: 'An AI agent uses a computer in turns: it looks at a screenshot, then clicks or types. It remembers no picture, so every turn must send it the earlier ones again.',
-    task: {
+    exercise: {
       asks: 'Click another turn in the list below.',
       targets: ['[data-tour="rows"]'],
       isDone: () => useSelection.getState().turn !== STORY.turn,
@@ -94,7 +94,7 @@ export const SCENES: readonly Scene[] = [
     session: STORY.forgets,
     arrange: () => showAsSent(STORY.turn),
     says: `The slider sets N: how many of the newest screenshots each turn sends. This run had N = ${STORY.keep}.`,
-    task: {
+    exercise: {
       asks: 'Drag it, and watch the pictures.',
       targets: [`${SLIDER} .slider-thumb`, SLIDER],
       isDone: hasSliderMoved,
@@ -113,7 +113,7 @@ export const SCENES: readonly Scene[] = [
     session: STORY.forgets,
     arrange: () => showAsSent(STORY.turn),
     says: `This scripted agent is paying an invoice at N = ${STORY.keep}. At turn ${STORY.turn} the bank asks for a ${STORY.factName} that it saw much earlier.`,
-    task: {
+    exercise: {
       asks: `Click image ${STORY.image} to see what was elided.`,
       targets: [TILE, STRIP],
       isDone: () => isInWindow(`[data-viewing="${STORY.image}"]`),
@@ -123,7 +123,7 @@ export const SCENES: readonly Scene[] = [
     step: 'What it forgot',
     session: STORY.forgets,
     says: `Image ${STORY.image} is the only screenshot that shows the ${STORY.factName}, and turn ${STORY.turn} did not send it.`,
-    task: {
+    exercise: {
       asks: 'Close it to see what came of that.',
       targets: ['.viewer [method="dialog"] button'],
       isDone: () => !isInWindow('[data-viewing]'),
@@ -140,7 +140,7 @@ export const SCENES: readonly Scene[] = [
     session: STORY.forgets,
     arrange: () => showAsSent(STORY.turn),
     says: 'A pinned screenshot is sent however old it gets. It takes one of the N places.',
-    task: {
+    exercise: {
       asks: `Click the pin on image ${STORY.image}.`,
       targets: [`${TILE} [data-pins]`, TILE, STRIP],
       isDone: () => shownBudget().pins?.includes(STORY.image) ?? false,
@@ -154,20 +154,20 @@ export const SCENES: readonly Scene[] = [
       showWhatIf({ pins: [STORY.image] });
     },
     says: describePin,
-    task: opening(STORY.remembers, 'Open that run, on the left.'),
+    exercise: opening(STORY.remembers, 'Open that run, on the left.'),
   },
   {
     step: 'The fix, and its price',
     session: STORY.remembers,
     arrange: () => selectTurn(null),
-    says: describePrice,
-    task: opening(LONG_SAMPLE, 'Now open the long run.'),
+    says: describeFixCost,
+    exercise: opening(LONG_SAMPLE, 'Now open the long run.'),
   },
   { step: 'The fix, and its price', session: LONG_SAMPLE, says: describeLongRun },
   {
     step: 'Try your own agent',
     says: '**Open log…** reads a run that your agent has saved, and **Record…** watches one as it happens. **New session** runs a task here, once you have Docker and an API key.',
-    task: {
+    exercise: {
       asks: 'Choose one.',
       targets: ['[data-tour="own-agent"]'],
       isDone(): boolean {

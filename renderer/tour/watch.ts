@@ -2,25 +2,25 @@ import { useApp } from '../state/app';
 import { useLog } from '../state/log';
 import { usePreview } from '../state/preview';
 import { useSelection } from '../state/selection';
-import type { Task } from './scenes';
+import type { Exercise } from './scenes';
 
 const FOCUSABLE = 'button, [tabindex="0"]';
 
-function controlOf({ targets }: Task): Element | undefined {
+function controlOf({ targets }: Exercise): Element | undefined {
   return targets.map((selector) => document.querySelector(selector)).find((found) => found !== null);
 }
 
-/** Outlines the task's control, also when that is drawn late or anew, until it is done. Returns the way to stop. */
-export function watchTask(task: Task, onDone: () => void): () => void {
+/** Outlines the exercise's control, also when that is drawn late or anew, until it is done. Returns the way to stop. */
+export function watchExercise(exercise: Exercise, onDone: () => void): () => void {
   let pointed: Element | undefined;
 
   function look(): void {
-    if (task.isDone()) {
+    if (exercise.isDone()) {
       stop();
       onDone();
       return;
     }
-    const control = controlOf(task);
+    const control = controlOf(exercise);
     if (control === pointed) return;
     pointed?.removeAttribute('data-pointed');
     pointed = control;
@@ -42,8 +42,8 @@ export function watchTask(task: Task, onDone: () => void): () => void {
 }
 
 /** A tile takes no focus, but the list around it does. */
-export function focusControl(task: Task): void {
-  const control = controlOf(task);
+export function focusControl(exercise: Exercise): void {
+  const control = controlOf(exercise);
   const inside = control?.matches(FOCUSABLE) ? control : control?.querySelector(FOCUSABLE);
   const focusable = inside ?? control?.closest(FOCUSABLE);
   if (focusable instanceof HTMLElement) focusable.focus();

@@ -58,14 +58,21 @@ export function DialogActions({ submit, busy, destructive }: DialogActionsProps)
   );
 }
 
+/** The buttons of a dialog that has nothing left to do but close. */
+export function DialogEnd({ children }: { children: string }): ReactNode {
+  return (
+    <div className="dialog-actions">
+      <CloseButton primary>{children}</CloseButton>
+    </div>
+  );
+}
+
 /** Says why a dialog has nothing to offer. */
 export function RefusalDialog({ children, ...dialog }: DialogProps): ReactNode {
   return (
     <Dialog {...dialog}>
       <p>{children}</p>
-      <div className="dialog-actions">
-        <CloseButton primary>Close</CloseButton>
-      </div>
+      <DialogEnd>Close</DialogEnd>
     </Dialog>
   );
 }

@@ -109,6 +109,21 @@ export function Segments<Value extends string>({
   );
 }
 
+export function SegmentsField<Value extends string>({
+  hint,
+  ...segments
+}: SegmentsProps<Value> & { hint: string }): ReactNode {
+  return (
+    <div className="field">
+      <span className="field-label" aria-hidden>
+        {segments.label}
+      </span>
+      <Segments {...segments} />
+      <p className="hint">{hint}</p>
+    </div>
+  );
+}
+
 interface SwitchProps {
   label: string;
   /** Give an empty one where it comes and goes, so that the switch keeps the focus. */

@@ -45,3 +45,12 @@ export function useWidth(element: RefObject<HTMLElement | null>): number {
   }, [element]);
   return width;
 }
+
+/** For an effect that asks something: its clean-up, which this returns, drops an answer that comes too late. */
+export function takeAnswer<Answer>(asked: Promise<Answer>, take: (answer: Answer) => void): () => void {
+  let isWanted = true;
+  void asked.then((answer) => isWanted && take(answer));
+  return () => {
+    isWanted = false;
+  };
+}

@@ -15,7 +15,7 @@ export function whyTooHeavy(name: string, bytes: number): string | undefined {
   return `${name} is ${formatBytes(bytes)}, and an image may be ${formatBytes(ATTACHMENT_LIMITS.bytes)}. Save a smaller copy.`;
 }
 
-export function whyTooMany(names: string[]): string | undefined {
+export function whyTooManyImages(names: string[]): string | undefined {
   const { perMessage } = ATTACHMENT_LIMITS;
   if (names.length <= perMessage) return undefined;
   return `A message takes ${perMessage} images. Send ${names[perMessage]} and any after it with another.`;

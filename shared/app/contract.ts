@@ -17,7 +17,7 @@ import { ExportKind, type ExportProgress, type ExportReport } from './export';
 import type { MenuCommand } from './menu';
 import { Settings } from './settings';
 import { Start } from './start';
-import type { SweepShelf } from './sweep';
+import type { SweepList } from './sweep';
 import { type ExampleFile, Pace, type SweepEstimate, SweepId, SweepOrder } from './sweep-order';
 import type { Profile, SavedFolder } from './things';
 import { ClipboardText, FileName, type SandboxFile, SandboxPath } from './transfer';
@@ -217,7 +217,7 @@ export interface Readiness {
 export interface SessionListing extends SessionOverview {
   /** Whether this process can show the live desktop. */
   hasDesktop: boolean;
-  /** The sample, replays, other agents' sessions and exports that left something out cannot be continued. */
+  /** Samples, replays, other agents' sessions and exports that left something out cannot be continued. */
   readOnly: boolean;
 }
 
@@ -302,7 +302,7 @@ export interface Results {
   /** Its size on disk, in bytes. */
   measureSession: number;
   listUnreadable: string[];
-  listSweeps: SweepShelf;
+  listSweeps: SweepList;
   listExamples: ExampleFile[];
   estimateSweep: SweepEstimate;
   startSweep: { sweep: string };

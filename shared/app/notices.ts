@@ -1,4 +1,4 @@
-import { plural } from '../format';
+import { plural, truncate } from '../format';
 import type { Outcome, Verdict } from '../log/events';
 import type { SessionListing } from './contract';
 
@@ -54,6 +54,5 @@ function noticeOf(was: SessionListing | undefined, now: SessionListing): Notice 
 }
 
 function nameOf({ title }: SessionListing): string {
-  const letters = [...title.trim().replace(/\s+/g, ' ')];
-  return letters.slice(0, MAX_NAME_LENGTH).join('') + (letters.length > MAX_NAME_LENGTH ? '…' : '');
+  return truncate(title.trim().replace(/\s+/g, ' '), MAX_NAME_LENGTH);
 }

@@ -16,7 +16,7 @@ export const VIEWER_PREFIX = '/viewer/';
 export const IMAGE_PREFIX = '/images/';
 /** Followed by a ticket from `offerBody`, which is all the authority that the request needs. */
 export const BODY_PREFIX = '/bodies/';
-/** The same for a ticket from `offerExport`. */
+/** The same for a ticket from `offerExport` or `offerFolder`. */
 export const DOWNLOAD_PREFIX = '/downloads/';
 
 /** The channel that carries a session's desktop. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../errors';
 import type { Size } from '../geometry';
-import { Requirements } from '../log/image-check';
+import { NO_REQUIREMENTS, Requirements } from '../log/image-check';
 import { Budget, DEFAULT_BUDGET } from '../log/options';
 import { DEFAULT_RULES, Rules } from '../log/rules';
 import { BaseUrl } from '../models/base-url';
@@ -105,7 +105,7 @@ export const DEFAULT_SETTINGS: Settings = {
   models: {},
   image: '',
   packages: [],
-  requires: { programs: [], modules: [], files: [] },
+  requires: NO_REQUIREMENTS,
   dockerHost: '',
   engine: 'docker',
   namespace: '',

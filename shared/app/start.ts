@@ -4,17 +4,17 @@ import { Packages } from './packages';
 
 const MAX_COMMAND_LENGTH = 30_000;
 
-export function words(most: number): z.ZodString {
+export function filledText(most: number): z.ZodString {
   return z.string().max(most).regex(/\S/, 'is empty. Fill it in');
 }
 
 function withoutNul(most: number): z.ZodString {
-  return words(most).refine((text) => !text.includes('\0'), 'holds a NUL character. Remove it');
+  return filledText(most).refine((text) => !text.includes('\0'), 'holds a NUL character. Remove it');
 }
 
 export const ShellCommand = withoutNul(MAX_COMMAND_LENGTH);
 const Path = withoutNul(4096);
-const Host = words(300).superRefine((input, context) => {
+const Host = filledText(300).superRefine((input, context) => {
   const rule = readHostRule(input);
   if ('advice' in rule) context.addIssue(`cannot be allowed. ${rule.advice}`);
 });
@@ -31,7 +31,7 @@ export const Start = z
       .describe('Ports of your localhost that the desktop reaches.'),
     allow: z.array(Host).describe('The only hosts that the desktop reaches.'),
     packages: Packages.describe('Debian packages to add to the image.'),
-    profile: words(100).describe('The saved home folder to start from.'),
+    profile: filledText(100).describe('The saved home folder to start from.'),
   })
   .partial();
 export type Start = z.infer<typeof Start>;

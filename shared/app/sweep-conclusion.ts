@@ -1,8 +1,7 @@
-import { rankOf } from '../forecast/cost-curve';
 import { plural } from '../format';
-import { formatKeep, type Keep } from '../log/options';
+import { formatKeep, type Keep, rankOf } from '../log/options';
 import { isComplete, type RunResult, resultOf, runsOf, type Sweep } from './sweep';
-import { formatRange, type Score, scoresOf } from './sweep-scores';
+import { formatRateRange, type Score, scoresOf } from './sweep-scores';
 import { formatVariant } from './sweep-variants';
 
 /** What a sweep shows, and what it leaves open. */
@@ -49,7 +48,9 @@ function evidenceFor(best: Score): string[] {
   const { successes, successRange } = best;
   if (!successRange) return [];
   const runs = `${successes} of ${plural(successes, 'run')}`;
-  return [`${named([best])} passed ${runs}, which fits a true success rate of ${formatRange(successRange)}.`];
+  return [
+    `${named([best])} passed ${runs}, which fits a true success rate of ${formatRateRange(successRange)}.`,
+  ];
 }
 
 /** How the other variants of the N that works did. */

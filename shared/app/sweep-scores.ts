@@ -66,7 +66,7 @@ export function formatRate(rate: number): string {
   return `${Math.min(Math.round(rate * 100), rate < 1 ? 99 : 100)}%`;
 }
 
-export function formatRange([low, high]: Range): string {
+export function formatRateRange([low, high]: Range): string {
   return `${Math.floor(low * 100)}–${Math.ceil(high * 100)}%`;
 }
 
@@ -78,7 +78,7 @@ export function orDash<Value>(value: Value | null, format: (value: Value) => str
 export const SCORE_COLUMNS: { title: string; cell(score: Score): string }[] = [
   { title: 'N', cell: formatVariant },
   { title: 'Success', cell: ({ successRate }) => orDash(successRate, formatRate) },
-  { title: '95% range', cell: ({ successRange }) => orDash(successRange, formatRange) },
+  { title: '95% range', cell: ({ successRange }) => orDash(successRange, formatRateRange) },
   { title: 'Passed', cell: ({ successes, failures }) => `${successes} of ${successes + failures}` },
   { title: 'Errors', cell: ({ errors, voided }) => String(errors - voided) },
   { title: 'Void', cell: ({ voided }) => String(voided) },

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { InputError } from '../errors';
-import { rankOf } from '../forecast/cost-curve';
-import { type Budget, formatKeep, Keep, parseKeep, parsePins } from '../log/options';
+import { type Budget, formatKeep, Keep, parseKeep, parsePins, rankOf } from '../log/options';
 import { leastOf, withLeast } from '../plan/least';
 
 const Pins = z.array(z.int().positive());

@@ -71,7 +71,7 @@ export interface SweepListing extends Sweep {
   running: boolean;
 }
 
-export interface SweepShelf {
+export interface SweepList {
   /** Newest first. */
   sweeps: SweepListing[];
   /** Why any others cannot be listed. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Rules } from '../log/rules';
 import { MAX_MESSAGE_LENGTH } from './contract';
-import { joinStarts, ShellCommand, Start, words } from './start';
+import { filledText, joinStarts, ShellCommand, Start } from './start';
 
 const MAX_TASKS = 200;
 
@@ -22,9 +22,9 @@ function oneOrMore<Item extends z.ZodType>(
 export const Limits = Rules.pick({ maxTurns: true, maxMinutes: true, maxCost: true }).partial().strict();
 
 export const Task = z.strictObject({
-  name: words(100).optional().describe('What the results call this task.'),
-  instructions: words(MAX_MESSAGE_LENGTH).describe('What Claude should do.'),
-  system: words(MAX_MESSAGE_LENGTH).optional().describe('What to add to the system prompt.'),
+  name: filledText(100).optional().describe('What the results call this task.'),
+  instructions: filledText(MAX_MESSAGE_LENGTH).describe('What Claude should do.'),
+  system: filledText(MAX_MESSAGE_LENGTH).optional().describe('What to add to the system prompt.'),
   attach: oneOrMore(attach, 'must be a path, or a list of paths'),
   copy: oneOrMore(copy, 'must be a path, or a list of paths'),
   open: oneOrMore(open, 'must be a page, or a list of pages'),
@@ -34,7 +34,7 @@ export const Task = z.strictObject({
   packages: oneOrMore(packages, 'must be a package, or a list of packages'),
   profile,
   check: ShellCommand.optional().describe('A bash command that runs at the end. Exit status 0 passes.'),
-  judge: words(10_000).optional().describe('What a separate model call must find true at the end.'),
+  judge: filledText(10_000).optional().describe('What a separate model call must find true at the end.'),
   recall: z.boolean().optional().describe('Whether Claude can ask for an elided image again.'),
   limits: Limits.optional().describe('When to stop a run. The cost is in dollars.'),
 });

@@ -12,7 +12,7 @@ export const COPY_LIMITS: SizeLimits = { bytes: 500_000_000, files: 20_000 };
 /** For a folder or a profile that is saved from a desktop. */
 export const SAVE_LIMITS: SizeLimits = { bytes: 1_000_000_000, files: 50_000 };
 
-export function describeLimits({ bytes, files }: SizeLimits): string {
+export function describeSizeLimits({ bytes, files }: SizeLimits): string {
   return `${formatBytes(bytes)} in ${formatCount(files)} files`;
 }
 
@@ -21,7 +21,7 @@ export function exceeds(size: SizeLimits, limits: SizeLimits): boolean {
 }
 
 export function tooMuchToCopy(name: string): string {
-  return `With ${name}, the copies are over the limit of ${describeLimits(COPY_LIMITS)}. Copy less, such as a project without its node_modules and .git.`;
+  return `With ${name}, the copies are over the limit of ${describeSizeLimits(COPY_LIMITS)}. Copy less, such as a project without its node_modules and .git.`;
 }
 
 /** It is part of a file's name, on any system. */

@@ -8,7 +8,7 @@ import { firstFailing } from './search';
 
 const MOST_MARKS = 4;
 /** How many blocks before a mark the API looks for a cached prefix. */
-const LOOK_BACK = 20;
+export const LOOK_BACK = 20;
 /** Where the tools and the system prompt stand, among the blocks of the messages. */
 export const PREAMBLE = -1;
 const MARKABLE = ['text', 'image', 'document', 'search_result', 'tool_use', 'tool_result'];

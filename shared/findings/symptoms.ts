@@ -8,7 +8,7 @@ import type { ImageEntry } from '../log/history';
 import type { Step, Turn } from '../log/transcript';
 import type { TurnPlan } from '../plan/plan';
 import { styleOf } from '../plan/style';
-import { clearedPrefix } from '../plan/weights';
+import { reachingModel } from '../plan/weights';
 import { isFlicker } from './flicker';
 import type { Warning } from './warnings';
 
@@ -92,11 +92,7 @@ class Watch {
     const { conversation } = this;
     if (!turn.request) return;
     const { budget, sent } = turn.request;
-    const cleared =
-      clearedPrefix({ conversation, turn, budget, sent, style: styleOf(turn.request) })?.images ?? 0;
-    const images = sent.flatMap(
-      ([first, last]): Selection => (last > cleared ? [[Math.max(first, cleared + 1), last]] : []),
-    );
+    const images = reachingModel({ conversation, turn, budget, sent, style: styleOf(turn.request) });
     for (const image of without(images, this.sent.images)) {
       const screen = this.screenIn(image);
       if (screen) screen.sent++;

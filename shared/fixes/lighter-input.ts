@@ -3,7 +3,7 @@ import { base64In, beginsPicture } from '../findings/pasted-base64';
 import type { Forecast } from '../forecast/forecast';
 import type { Preview } from '../forecast/preview';
 import { plural } from '../format';
-import type { Size } from '../geometry';
+import { formatSize, type Size } from '../geometry';
 import type { Extent, History } from '../log/history';
 import { scaled, textCounts, tokenRules } from '../models/tokens';
 import { imageTokens } from '../models/vision';
@@ -35,10 +35,6 @@ function runningTotals(amounts: number[]): number[] {
 function shrunk({ width, height }: Size): Size {
   const scale = Math.min(1, Math.sqrt((SCREEN.width * SCREEN.height) / (width * height)));
   return { width: Math.round(width * scale), height: Math.round(height * scale) };
-}
-
-function formatSize({ width, height }: Size): string {
-  return `${width}×${height}`;
 }
 
 /** An image whose size is only assumed proves nothing, and is left as it is. */

@@ -1,9 +1,9 @@
+import { LOOK_BACK } from '../budget/marks';
 import type { TurnPlan } from '../plan/plan';
 import { repeatedBlocks, sharedPrompt } from '../plan/prefix';
 
 /** A mark on the tools or the system prompt counts as one on the block before the first. */
 const SYSTEM_MARK = -1;
-const LOOK_BACK = 20;
 const HOUR_MS = 60 * 60_000;
 /** How long an entry lasts after its last use, unless its mark asked for an hour. */
 export const CACHE_LIFETIME_MS = 5 * 60_000;

@@ -1,10 +1,10 @@
 import { formatCount, formatSum } from '../format';
-import { type Budget, formatKeep, type Keep, resultsKept } from '../log/options';
+import { type Budget, formatKeep, type Keep, rankOf, resultsKept } from '../log/options';
 import { formatRange, isRange, withKeep } from '../plan/least';
 import { conversationUnder } from '../plan/what-if';
 import { baselineCost, PRUNE_EVERY_40, roundedToTens } from './baselines';
 import { type BreakEven, breakEven } from './break-even';
-import { type BatchCost, type CostPoint, costUnder, NEGLIGIBLE, rankOf, searchBatches } from './cost-curve';
+import { type BatchCost, type CostPoint, costUnder, NEGLIGIBLE, searchBatches } from './cost-curve';
 import type { Preview } from './preview';
 
 /** What there is to say about one budget's cost over a session. */

@@ -1,4 +1,4 @@
-import { type Budget, type Keep, resultsKept } from '../log/options';
+import { type Budget, type Keep, rankOf, resultsKept } from '../log/options';
 import { withLeast } from '../plan/least';
 import { conversationUnder } from '../plan/what-if';
 import type { Preview } from './preview';
@@ -31,10 +31,6 @@ export const NEGLIGIBLE = 0.00005;
 /** The whole session's cost under `budget`. The model must have a price. */
 export function costUnder(preview: Preview, budget: Budget): number {
   return preview.fromTurnOne(preview.whatIf(budget)) ?? 0;
-}
-
-export function rankOf(keep: Keep): number {
-  return keep === 'all' ? Number.MAX_VALUE : keep;
 }
 
 /** Each number from `first` to `last` once, in passes: the first spans the range and each later one halves the gaps. */

@@ -9,6 +9,7 @@ import {
   imagesIn,
   isThinking,
   jsonLength,
+  lengthAsBase64,
   type Role,
   type ToolResult,
   wireBlock,
@@ -87,10 +88,6 @@ const NOTHING: Extent = {
 };
 const NONE_LOST: readonly number[] = [];
 const EMPTY_OBJECT_LENGTH = jsonLength({});
-
-function base64Length(bytes: number): number {
-  return 4 * Math.ceil(bytes / 3);
-}
 
 /** Names what a block brings into the input without showing it. */
 export function unseenIn(block: Block): string | undefined {
@@ -320,7 +317,7 @@ export class History {
     const number = this.images.length + 1;
     const numeral = numberWeight(number);
     this.images.push({ number, image, block, turn: this.turn, original: this.originalOf(image) });
-    add(this.imageTotals.bytes, jsonLength(wireImage(image, '')) + base64Length(image.ref.bytes));
+    add(this.imageTotals.bytes, jsonLength(wireImage(image, '')) + lengthAsBase64(image.ref.bytes));
     add(this.imageTotals.screenshots, image.kind === 'screenshot' ? 1 : 0);
     add(this.imageTotals.large, Math.max(image.ref.width, image.ref.height) > LARGE_SIDE ? 1 : 0);
     add(this.imageTotals.numberBytes, numeral.bytes);

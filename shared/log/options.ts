@@ -65,6 +65,11 @@ export function parsePins(input: string, origin: string): number[] {
   );
 }
 
+/** For putting values of N in order. */
+export function rankOf(keep: Keep): number {
+  return keep === 'all' ? Number.MAX_VALUE : keep;
+}
+
 export function formatKeep(keep: Keep): string {
   return keep === 'all' ? 'All' : String(keep);
 }

@@ -1,4 +1,4 @@
-/** The sessions that come with the app. A test holds what is said of them here to the recordings. */
+// The sessions that come with the app. A test holds what is said of them here to the recordings.
 
 /** The long run, where cost matters. */
 export const LONG_SAMPLE = 'sample';

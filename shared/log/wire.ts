@@ -41,6 +41,10 @@ export function utf8Length(text: string): number {
   return /[^\0-\x7f]/.test(text) ? encoder.encode(text).length : text.length;
 }
 
+export function lengthAsBase64(bytes: number): number {
+  return 4 * Math.ceil(bytes / 3);
+}
+
 export function jsonLength(value: unknown): number {
   return utf8Length(JSON.stringify(value));
 }

@@ -1,9 +1,9 @@
 import type { Draft } from '../log/events';
 import { covers, readAuthority, readHostRule } from './hosts';
 
-export type Block = Omit<Draft<'host_blocked'>, 'type'>;
+export type HostBlock = Omit<Draft<'host_blocked'>, 'type'>;
 
-export function describeBlock({ host, privateAddress }: Block): string {
+export function describeBlock({ host, privateAddress }: HostBlock): string {
   if (!privateAddress) return `${host} is not among the hosts that this session may reach.`;
   const what = host.includes(privateAddress) ? 'is' : `leads to ${privateAddress}, which is`;
   return `${host} ${what} a private address. A session reaches one only if that address itself is allowed.`;

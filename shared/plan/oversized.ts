@@ -1,5 +1,6 @@
 import type { History, ImageEntry } from '../log/history';
 import type { Turn } from '../log/transcript';
+import { lengthAsBase64 } from '../log/wire';
 import { hostOf } from '../models/limits';
 import type { Model } from '../models/models';
 import { PROVIDERS } from '../models/providers';
@@ -10,8 +11,8 @@ const NONE: readonly never[] = [];
 /** For an image, those up to it that some provider would refuse. It keeps planning a turn from scanning them all. */
 const heavyUpTo = new WeakMap<ImageEntry, readonly ImageEntry[]>();
 
-export function exceeds({ image }: Pick<ImageEntry, 'image'>, limit: number): boolean {
-  return 4 * Math.ceil(image.ref.bytes / 3) > limit;
+export function isHeavierThan({ image }: Pick<ImageEntry, 'image'>, limit: number): boolean {
+  return lengthAsBase64(image.ref.bytes) > limit;
 }
 
 function heavyImages(history: History, last: number): readonly ImageEntry[] {
@@ -20,7 +21,7 @@ function heavyImages(history: History, last: number): readonly ImageEntry[] {
   const found: ImageEntry[] = [];
   let entry: ImageEntry | undefined = newest;
   for (; entry && !heavyUpTo.has(entry); entry = history.image(entry.number - 1)) {
-    if (exceeds(entry, LOWEST_LIMIT)) found.unshift(entry);
+    if (isHeavierThan(entry, LOWEST_LIMIT)) found.unshift(entry);
   }
   const known = (entry && heavyUpTo.get(entry)) ?? NONE;
   const heavy = found.length === 0 ? known : [...known, ...found];
@@ -33,6 +34,6 @@ export function oversizedImages(history: History, { start, extent }: Turn, model
   const heavy = heavyImages(history, extent.images);
   if (heavy.length === 0) return NONE;
   return heavy
-    .filter((entry) => entry.number > start.images && exceeds(entry, hostOf(model).maxImageBytes))
+    .filter((entry) => entry.number > start.images && isHeavierThan(entry, hostOf(model).maxImageBytes))
     .map(({ number }) => number);
 }

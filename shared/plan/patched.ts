@@ -20,11 +20,11 @@ import type { Entry } from '../log/history';
 import { type Budget, imageBudgetOf, resultsKept } from '../log/options';
 import type { Asked, BodyFacts, PatchFacts } from '../log/other-agent';
 import type { Turn } from '../log/transcript';
-import { CACHE_MARK, isThinking, jsonLength, type WireObject, wireBlock } from '../log/wire';
+import { isThinking, jsonLength, type WireObject, wireBlock } from '../log/wire';
 import { blockTokens } from '../models/tokens';
 import { isBareString } from './bare-strings';
 import { LIST_BYTES } from './rewrite';
-import type { Candidate } from './weights';
+import { type Candidate, HOUR_BYTES, MARK_BYTES } from './weights';
 
 // A what-if of a recorded turn is what the proxy would make of the agent's request. The body comes from the proxy's
 // own code. So do the images and the marks of the plan, which is weighed from the log alone.
@@ -33,9 +33,6 @@ export interface Patched extends Candidate {
   marks: number[];
   bytes: number;
 }
-
-const MARK_BYTES = jsonLength(CACHE_MARK) - 1;
-const HOUR_BYTES = jsonLength({ ttl: '1h' }) - 1;
 
 /** The blocks of the agent's body, and where each is in the history. */
 interface View extends Row {

@@ -4,14 +4,14 @@ import { type Image, text } from '../log/content';
 import type { Conversation } from '../log/conversation';
 import { resultsKept } from '../log/options';
 import type { Turn } from '../log/transcript';
-import { CACHE_MARK, clearingField, jsonLength, type WireObject, wireImage, wireText } from '../log/wire';
+import { clearingField, jsonLength, type WireObject, wireImage, wireText } from '../log/wire';
 import { blockTokens } from '../models/tokens';
 import { abandonedBlocks } from './abandoned';
 import { isBareString } from './bare-strings';
 import { patchedBody } from './patched';
-import { LIST_BYTES, markAt, messageAround, rewriteBody, type Spot } from './rewrite';
+import { LIST_BYTES, messageAround, rewriteBody, type Spot } from './rewrite';
 import { OUR_STYLE, type Style } from './style';
-import type { Candidate } from './weights';
+import { type Candidate, HOUR_BYTES, MARK_BYTES } from './weights';
 
 // A what-if of another agent's turn is its stored body with other images and marks. This builds that body,
 // and weighs it from the log alone.
@@ -28,8 +28,6 @@ export interface StoredBody {
   spots: Spot[];
 }
 
-const MARK_BYTES = jsonLength(CACHE_MARK) - 1;
-const HOUR_BYTES = jsonLength(markAt(0, 0)) - jsonLength(CACHE_MARK);
 const MESSAGE_BYTES = jsonLength(messageAround({})) - jsonLength({}) + 1;
 
 function placeholderOf({ request, envelope }: Turn): string {

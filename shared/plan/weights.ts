@@ -26,7 +26,9 @@ function fieldLength(field: object): number {
   return jsonLength(field) - 1;
 }
 
-const MARK_BYTES = fieldLength(CACHE_MARK);
+export const MARK_BYTES = fieldLength(CACHE_MARK);
+/** What a mark gains by lasting an hour. */
+export const HOUR_BYTES = fieldLength({ ttl: '1h' });
 
 function notesWithin(candidate: Candidate, extent: Extent): number {
   return statedBudget(candidate).keep === 0 && extent.blocks > candidate.turn.start.blocks ? 1 : 0;
@@ -116,6 +118,14 @@ export function bodyLength(candidate: Candidate, marks: number): number {
 export function clearedPrefix({ conversation: { history }, turn, budget }: Candidate): Extent | undefined {
   const cleared = turn.extent.results - (resultsKept(budget) ?? Infinity);
   return cleared > turn.start.results ? history.extentOf(history.resultBlocks[cleared] ?? 0) : undefined;
+}
+
+/** The images that are sent, less those that the API is expected to clear. */
+export function reachingModel(plan: Candidate): Selection {
+  const cleared = clearedPrefix(plan)?.images ?? 0;
+  return plan.sent
+    .filter(([, last]) => last > cleared)
+    .map(([first, last]) => [Math.max(first, cleared + 1), last]);
 }
 
 export function imageTokensWithin(candidate: Candidate, extent: Extent, { imageTier }: Model): number {

@@ -13,7 +13,7 @@ export type Try =
   | { state: 'cancelled' };
 
 /** Undefined within the limits. */
-export function whyTooMany(variants: number, repeat: number): string | undefined {
+export function whyTooManyTries(variants: number, repeat: number): string | undefined {
   if (variants > ASK_LIMITS.variants)
     return `That is ${variants} values of N, and the most at once is ${ASK_LIMITS.variants}. Choose fewer.`;
   if (variants * repeat > ASK_LIMITS.requests)

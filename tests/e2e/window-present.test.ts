@@ -129,7 +129,7 @@ describeWindow('presenting a recording', () => {
     await scrubber(page).press('End');
     await page.getByText('600 of 1,999 images (API limit)').waitFor();
     expect(await page.locator('img').count()).toBeLessThanOrEqual(50);
-    expect(await page.locator('.pin').getAttribute('title')).toBe('Turn 2000: an action failed');
+    expect(await page.locator('.marker').getAttribute('title')).toBe('Turn 2000: an action failed');
 
     await scrubber(page).click();
     const turn = Number(await scrubber(page).getAttribute('aria-valuenow'));

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { whyVoid } from '#shared/app/sweep';
 import { conclusionOf } from '#shared/app/sweep-conclusion';
-import { formatRange, scoresOf } from '#shared/app/sweep-scores';
+import { formatRateRange, scoresOf } from '#shared/app/sweep-scores';
 import { grade } from '../../electron/service/sweeps/attempt';
 import { findHome } from '../../electron/store/home';
 import { listSweeps, lockSweep, saveSweep } from '../../electron/store/sweeps';
@@ -103,7 +103,7 @@ it.each([
   [199, 200, '97–100%'],
 ])('gives %i of %i the range %s', (successes, length, range) => {
   const runs = Array.from({ length }, (_, index) => ['a', 1, index < successes ? 'success' : 'failure']);
-  expect(formatRange(scoresOf(sweepOf(runs))[0].successRange)).toBe(range);
+  expect(formatRateRange(scoresOf(sweepOf(runs))[0].successRange)).toBe(range);
 });
 
 it('voids a run whose budget changed, even if it changed back', () => {

@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { whyTooHeavy, whyTooMany } from '#shared/app/attachments';
+import { whyTooHeavy, whyTooManyImages } from '#shared/app/attachments';
 import { InputError, messageOf } from '#shared/errors';
 import { oneLine } from '#shared/format';
 import type { Image } from '#shared/log/content';
@@ -48,7 +48,7 @@ async function read({ path, name = path }: NamedFile): Promise<Buffer> {
 
 /** Refuses what can be told without decoding anything. */
 export async function checkAttachments(files: AttachedFile[]): Promise<void> {
-  const refusal = whyTooMany(files.map(({ path, name = path }) => name));
+  const refusal = whyTooManyImages(files.map(({ path, name = path }) => name));
   if (refusal) throw new InputError(refusal);
   for (const file of files) await checkImageFile(await read(file), file.name ?? file.path);
 }

@@ -3,7 +3,7 @@ import type { Image } from '#shared/log/content';
 import type { Conversation } from '#shared/log/conversation';
 import type { ImageEntry } from '#shared/log/history';
 import { PROVIDERS } from '#shared/models/providers';
-import { exceeds } from '#shared/plan/oversized';
+import { isHeavierThan } from '#shared/plan/oversized';
 import { UnreadableImage } from '../../store/content/images';
 import type { Journal } from '../../store/journal';
 import { type Tool, ToolError } from './tool';
@@ -50,7 +50,7 @@ async function lossOf(journal: Journal, image: Image): Promise<string | undefine
   if (image.absence) return 'the log never had its pixels';
   const { history, next } = journal.conversation;
   const { name, maxImageBytes } = PROVIDERS[next.envelope.setup.provider ?? 'anthropic'];
-  if (exceeds({ image }, maxImageBytes)) return `it is too large for ${name}`;
+  if (isHeavierThan({ image }, maxImageBytes)) return `it is too large for ${name}`;
   const known = history.lossOf(image);
   if (known) return known.reason;
   try {

@@ -21,7 +21,7 @@ import {
   describeTries,
   groupAnswers,
   type Try,
-  whyTooMany,
+  whyTooManyTries,
 } from '#shared/variant/repeats';
 import { Keys } from '../../service/keys';
 import { meansAnotherServer } from '../../service/model-server';
@@ -133,7 +133,7 @@ function toJson(variants: Variant[], { turn }: Recorded, model: Model): object {
 
 function variantsFrom(options: Options, record: Recorded, edits: Edits, models: ModelOverrides): Variant[] {
   const plans = plansFrom(options, record);
-  const excess = whyTooMany(plans.length, options.repeat ?? 1);
+  const excess = whyTooManyTries(plans.length, options.repeat ?? 1);
   if (excess) throw new InputError(excess);
   const blind = plans.find(sendsBlanks);
   if (blind)

@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '#shared/errors';
-import type { Block } from '#shared/network/blocks';
+import type { HostBlock } from '#shared/network/blocks';
 import { parseHostRule } from '#shared/network/hosts';
 import { PROXY_PORT, type Reach } from '#shared/network/reach';
 import { SandboxError } from '../errors';
@@ -22,7 +22,7 @@ export interface GatewayOptions {
   /** Its hosts count at once, and its ports after `refresh`. */
   reach(): Reach;
   lookup?: Lookup;
-  onBlocked(block: Block): void;
+  onBlocked(block: HostBlock): void;
   /** Each text comes once. */
   onProblem(text: string): void;
 }

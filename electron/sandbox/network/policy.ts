@@ -1,5 +1,5 @@
 import { lookup } from 'node:dns/promises';
-import type { Block } from '#shared/network/blocks';
+import type { HostBlock } from '#shared/network/blocks';
 import { covers, entryFor, type HostRule, isAddress, type Target } from '#shared/network/hosts';
 import { asHost, isPublic, withoutBrackets } from './addresses';
 
@@ -14,7 +14,11 @@ export const systemLookup: Lookup = async (name) =>
  * Gives the addresses that a request may go to, which are none if its name is unknown, or says why it is blocked.
  * A name that is not allowed is never looked up, since the question alone would carry data out.
  */
-export async function admit(target: Target, rules: HostRule[], resolve: Lookup): Promise<string[] | Block> {
+export async function admit(
+  target: Target,
+  rules: HostRule[],
+  resolve: Lookup,
+): Promise<string[] | HostBlock> {
   const { host, port } = target;
   const isListed = (name: string): boolean => rules.some((rule) => covers(rule, { host: name, port }));
   const literal =

@@ -2,7 +2,7 @@ import { createServer, type IncomingMessage, request, type Server, type ServerRe
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '#shared/errors';
-import { type Block, describeBlock } from '#shared/network/blocks';
+import { describeBlock, type HostBlock } from '#shared/network/blocks';
 import { type HostRule, readAuthority, type Target } from '#shared/network/hosts';
 import { type HttpProxy, portOf, proxyFor } from '../../http-proxy';
 import { admit, type Lookup } from './policy';
@@ -19,7 +19,7 @@ export interface ProxyOptions {
   /** Asked at each request, so that a host that has just been allowed counts at once. */
   rules(): HostRule[];
   lookup: Lookup;
-  onBlocked(block: Block): void;
+  onBlocked(block: HostBlock): void;
 }
 
 /** An answer of ours. It is plain text, because it repeats what the sandbox sent. */

@@ -1,7 +1,7 @@
 import { InputError } from '#shared/errors';
 import { text } from '#shared/log/content';
 import type { Draft, SandboxOptions } from '#shared/log/events';
-import { type Block, isAllowed } from '#shared/network/blocks';
+import { type HostBlock, isAllowed } from '#shared/network/blocks';
 import { isAddress, parseHostRule, readAuthority } from '#shared/network/hosts';
 import { flagsFor, hasOpenings, type Reach, type ReachChoice, readReach } from '#shared/network/reach';
 import { isPublic, withoutBrackets } from '../../sandbox/network/addresses';
@@ -62,7 +62,7 @@ export function refusePrivate(input: string): void {
 /** One session's forwarded ports and allowed hosts: opens them for each desktop, and keeps the log told. */
 export class SessionNetwork {
   private latest?: { sandbox: Sandbox; gateway: Gateway };
-  private blocks?: Block[];
+  private blocks?: HostBlock[];
 
   constructor(
     private readonly journal: Journal,
@@ -73,7 +73,7 @@ export class SessionNetwork {
     return this.journal.conversation.run.sandbox ?? this.journal.header.sandbox;
   }
 
-  private get blocked(): Block[] {
+  private get blocked(): HostBlock[] {
     this.blocks ??= this.journal.conversation.events.filter((event) => event.type === 'host_blocked');
     return this.blocks;
   }
@@ -122,7 +122,7 @@ export class SessionNetwork {
   }
 
   /** Once for each host, whatever its port, unless it is blocked anew after it was allowed. */
-  private noteBlock(block: Block): void {
+  private noteBlock(block: HostBlock): void {
     const { blocked } = this;
     if (blocked.length >= MAX_BLOCKS) return;
     const name = readAuthority(block.host)?.host;

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { PassThrough, type Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Headers } from 'tar-stream';
-import { describeLimits, exceeds, SAVE_LIMITS, type SavedFolder } from '#shared/app/things';
+import { describeSizeLimits, exceeds, SAVE_LIMITS, type SavedFolder } from '#shared/app/things';
 import { InputError } from '#shared/errors';
 import { hasCode } from '../../store/files';
 
@@ -38,7 +38,7 @@ async function readArchive(archive: string, take: (entry: Entry) => Promise<bool
   async function visit({ name, type, size = 0, mode = 0 }: Headers, content: Readable): Promise<void> {
     if (exceeds({ files: ++entries, bytes: saved.bytes + size }, SAVE_LIMITS))
       throw new InputError(
-        `The folder is over the limit of ${describeLimits(SAVE_LIMITS)}. Save a part of it.`,
+        `The folder is over the limit of ${describeSizeLimits(SAVE_LIMITS)}. Save a part of it.`,
       );
     const [, ...names] = name.replace(/^\.\/|\/$/g, '').split('/');
     const isFile = type === 'file';

@@ -3,6 +3,7 @@ import { formatBytes } from '#shared/format';
 import type { ImageRef } from '#shared/log/content';
 import type { Budget } from '#shared/log/options';
 import { service } from '../../state/link';
+import { takeAnswer } from '../../ui/hooks';
 
 interface FormatWeightProps {
   session: string;
@@ -15,15 +16,11 @@ export function FormatWeight({ session, image, budget: { format, quality } }: Fo
   const [verdict, setVerdict] = useState<string>();
 
   useEffect(() => {
-    let wanted = true;
-    void service
+    const asked = service
       .call('measureFormat', { session, image, format, quality })
       .then((bytes) => describe(formatBytes(bytes), formatBytes(image.bytes)))
-      .catch(() => 'The latest cannot be read, so it cannot be weighed.')
-      .then((words) => wanted && setVerdict(words));
-    return () => {
-      wanted = false;
-    };
+      .catch(() => 'The latest cannot be read, so it cannot be weighed.');
+    return takeAnswer(asked, setVerdict);
   }, [session, image, format, quality]);
 
   return <output>{verdict}</output>;

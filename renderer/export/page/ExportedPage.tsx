@@ -10,7 +10,7 @@ import { SessionPage } from '../../SessionPage';
 import { useApp } from '../../state/app';
 import { openSession } from '../../state/link';
 import { useLog } from '../../state/log';
-import { CloseButton, Dialog } from '../../ui/Dialog';
+import { Dialog, DialogEnd } from '../../ui/Dialog';
 import { Problem } from '../../ui/form';
 import { Boundary } from '../../ui/PaneState';
 
@@ -81,9 +81,7 @@ function Footer({ session }: { session: SessionListing }): ReactNode {
         <Dialog title="Licences" className="licences" onClose={() => setShowsLicences(false)}>
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it */}
           <pre tabIndex={0}>{embeddedText(PAGE_LICENCES)}</pre>
-          <div className="dialog-actions">
-            <CloseButton primary>Close</CloseButton>
-          </div>
+          <DialogEnd>Close</DialogEnd>
         </Dialog>
       )}
     </footer>

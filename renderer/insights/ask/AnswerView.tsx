@@ -13,7 +13,7 @@ import { WholeAnswer } from './WholeAnswer';
 const USUAL_STOPS = ['tool_use', 'end_turn'];
 
 /** Where an answer was given. */
-export interface Scene {
+export interface Occasion {
   session: string;
   /** The screen at the time, whether or not it was sent. */
   screen: Image | undefined;
@@ -24,15 +24,15 @@ export interface Scene {
 interface AnswerViewProps {
   name: string;
   answer: Answer;
-  scene: Scene;
+  occasion: Occasion;
   /** Absent where the session cannot be forked. */
   onFork?(): void;
 }
 
-export function AnswerView({ name, answer, scene, onFork }: AnswerViewProps): ReactNode {
+export function AnswerView({ name, answer, occasion, onFork }: AnswerViewProps): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const { content, usage, stopReason, explanation, droppedThinking } = answer;
-  const { session, screen, price } = scene;
+  const { session, screen, price } = occasion;
   const calls = callsIn(content);
   const words = textOf(content);
   return (

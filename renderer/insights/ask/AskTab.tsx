@@ -7,13 +7,13 @@ import { isReachable } from '#shared/models/models';
 import { screenshotSeen } from '#shared/plan/plan';
 import { SAMENESS } from '#shared/variant/likeness';
 import type { Plans } from '../../context/usePlans';
-import { openFork } from '../../fork/open';
+import { isForkable, openFork } from '../../fork/open';
 import { isInferred } from '../../other-agents/evidence';
 import { useSelection } from '../../state/selection';
 import { Empty } from '../../ui/PaneState';
 import { ScriptedWarning } from '../request/BodyBar';
 import { describeImages, nameOptions } from '../sending';
-import { AnswerView, type Scene } from './AnswerView';
+import { AnswerView, type Occasion } from './AnswerView';
 import { AttemptCard, Holdings } from './AttemptCard';
 import { useAsking } from './attempts';
 import { EditBar } from './EditBar';
@@ -45,8 +45,8 @@ export function AskTab({ session, plans, makeRoom }: AskTabProps): ReactNode {
 
   const { reply, failure, extent } = record.turn;
   const screen = screenshotSeen(conversation, { ...record, sent: [[1, extent.images]] });
-  const scene: Scene = { session: session.id, screen: screen?.image, price: record.model.price };
-  const canFork = !session.origin && !session.replay && !session.leftOut;
+  const occasion: Occasion = { session: session.id, screen: screen?.image, price: record.model.price };
+  const canFork = isForkable(session);
   const isAsking = attempts.some(({ waitingSince }) => waitingSince !== undefined);
   const isAwaited = session.state === 'running' && turn === conversation.turns.length;
   const images = `${describeImages(record)}${isInferred(record.turn) ? ', inferred' : ''}`;
@@ -73,7 +73,7 @@ export function AskTab({ session, plans, makeRoom }: AskTabProps): ReactNode {
             <AnswerView
               name={`Turn ${turn}, as recorded`}
               answer={reply}
-              scene={scene}
+              occasion={occasion}
               onFork={canFork ? () => openFork({ session: session.id, turn }) : undefined}
             />
           ) : (
@@ -83,7 +83,13 @@ export function AskTab({ session, plans, makeRoom }: AskTabProps): ReactNode {
           )}
         </article>
         {attempts.map((attempt) => (
-          <AttemptCard key={attempt.id} attempt={attempt} recorded={reply} scene={scene} canFork={canFork} />
+          <AttemptCard
+            key={attempt.id}
+            attempt={attempt}
+            recorded={reply}
+            occasion={occasion}
+            canFork={canFork}
+          />
         ))}
       </section>
       {attempts.some(({ repeat }) => repeat > 1) && <p className="ask-usage ask-sameness">{SAMENESS}</p>}

@@ -5,7 +5,7 @@ import { type Likeness, likenessOf, NEARBY } from '#shared/variant/likeness';
 import { openFork } from '../../fork/open';
 import { Problem } from '../../ui/form';
 import { useNow } from '../../ui/hooks';
-import { AnswerView, type Scene } from './AnswerView';
+import { AnswerView, type Occasion } from './AnswerView';
 import { type Attempt, dismiss } from './attempts';
 import { nameEdits } from './question';
 import { Tally } from './Tally';
@@ -35,11 +35,11 @@ const VERDICTS: Record<Likeness, { label: string; tone: string; meaning: string 
 interface AttemptCardProps {
   attempt: Attempt;
   recorded: Answer | undefined;
-  scene: Scene;
+  occasion: Occasion;
   canFork: boolean;
 }
 
-export function AttemptCard({ attempt, recorded, scene, canFork }: AttemptCardProps): ReactNode {
+export function AttemptCard({ attempt, recorded, occasion, canFork }: AttemptCardProps): ReactNode {
   const { id, request, holds, price, repeat, tries, waitingSince } = attempt;
   const { edits = {}, ...place } = request;
   const [picked, pick] = useState<number>();
@@ -82,7 +82,7 @@ export function AttemptCard({ attempt, recorded, scene, canFork }: AttemptCardPr
         <AnswerView
           name={`Turn ${request.turn}, asked again at ${title}`}
           answer={answered.answer}
-          scene={{ ...scene, price }}
+          occasion={{ ...occasion, price }}
           onFork={canFork ? () => openFork({ ...place, ...edits, answer: answered.answer }) : undefined}
         />
       )}

@@ -4,7 +4,7 @@ import type { Forecast } from '#shared/forecast/forecast';
 import { formatKeep } from '#shared/log/options';
 import { otherModel } from '#shared/variant/edits';
 import { describePrice, planAt, priceCeiling, sendsBlanks } from '#shared/variant/price';
-import { whyTooMany } from '#shared/variant/repeats';
+import { whyTooManyTries } from '#shared/variant/repeats';
 import { useApp } from '../../state/app';
 import { report } from '../../state/link';
 import { selectTurn } from '../../state/selection';
@@ -41,7 +41,7 @@ function useQuote(session: string, record: Forecast): Quote {
   const blind = planned.find(sendsBlanks);
   const refusal = blind
     ? `N = ${formatKeep(blind.budget.keep)} would send blank images: the log lacks their pixels.`
-    : whyTooMany(planned.length, repeat);
+    : whyTooManyTries(planned.length, repeat);
   if (refusal) return { words: refusal };
 
   const model = otherModel(record.turn.envelope.setup, edits, models) ?? record.model;

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ReplyBlock } from '#shared/log/content';
 import { withoutFiller } from '#shared/log/left-out';
-import { CloseButton, Dialog } from '../../ui/Dialog';
+import { Dialog, DialogEnd } from '../../ui/Dialog';
 import { Markdown } from '../../ui/Markdown';
 
 interface WholeAnswerProps {
@@ -20,9 +20,7 @@ export function WholeAnswer({ title, content, onClose }: WholeAnswerProps): Reac
           <Block key={index} block={block} />
         ))}
       </section>
-      <div className="dialog-actions">
-        <CloseButton primary>Close</CloseButton>
-      </div>
+      <DialogEnd>Close</DialogEnd>
     </Dialog>
   );
 }

@@ -11,7 +11,7 @@ import { describeImages } from '../sending';
 import { Legend } from './Landmarks';
 import { landmarksOf } from './landmarks-of';
 import { MapPlot } from './MapPlot';
-import { imagesIn } from './paint';
+import { totalImages } from './paint';
 
 interface MapTabProps {
   session: SessionListing;
@@ -50,9 +50,9 @@ export function MapTab({ plans: { shown, whatIf, conversation } }: MapTabProps):
         </p>
       </figcaption>
       <div className="map-axis map-images">
-        <span>{formatCount(imagesIn(shown))}</span>
+        <span>{formatCount(totalImages(shown))}</span>
         <span className="map-images-name">Image #</span>
-        <span>{Math.min(1, imagesIn(shown))}</span>
+        <span>{Math.min(1, totalImages(shown))}</span>
       </div>
       <MapPlot
         plans={shown}

@@ -1,7 +1,7 @@
 import type { Selection } from '#shared/budget/selection';
 import type { Size } from '#shared/geometry';
 import type { TurnPlan } from '#shared/plan/plan';
-import { reachingModel } from '../../context/image-status';
+import { reachingModel } from '#shared/plan/weights';
 
 const UNSENT_ALPHA = 0.4;
 /** For images that are uploaded, and that the API is expected to clear. */
@@ -13,7 +13,7 @@ const COUNTABLE = 6;
 /** In CSS pixels. Three images among thousands would otherwise vanish. */
 const THINNEST_BAND = 2;
 
-export function imagesIn(plans: readonly TurnPlan[]): number {
+export function totalImages(plans: readonly TurnPlan[]): number {
   return plans.at(-1)?.turn.extent.images ?? 0;
 }
 
@@ -37,7 +37,7 @@ export function paintMap(canvas: HTMLCanvasElement, plans: readonly TurnPlan[], 
   const height = Math.round(size.height * scale);
   Object.assign(canvas, { width, height });
   const context = canvas.getContext('2d');
-  const images = imagesIn(plans);
+  const images = totalImages(plans);
   if (!context || images === 0) return;
 
   const xAfter = (turn: number): number => Math.round((turn * width) / plans.length);

@@ -24,7 +24,7 @@ export interface Outline {
 }
 
 /** How a body stands to the one before it. `at` is the first section that is new or different. */
-export type Comparison = { kind: 'first' } | { kind: 'same' } | { kind: 'grew' | 'edited'; at: number };
+export type BodyChange = { kind: 'first' } | { kind: 'same' } | { kind: 'grew' | 'edited'; at: number };
 
 function sectionsOf(path: string, values: unknown, role?: Role): Section[] {
   if (!Array.isArray(values)) return values === undefined ? [] : [{ path, value: values, role }];
@@ -64,7 +64,7 @@ function promptText({ role, value }: Section): string {
 }
 
 /** An agent's own sections need not match the history's blocks, so they are compared as they stand. */
-function compareSections({ sections }: Outline, previous: Outline): Comparison {
+function compareSections({ sections }: Outline, previous: Outline): BodyChange {
   const at = previous.sections.findIndex((before, index) => {
     const section = sections[index];
     return index > 0 && (!section || promptText(section) !== promptText(before));
@@ -82,7 +82,7 @@ function firstEditInHead({ sections, firstBlock }: Outline, previous: Outline): 
 }
 
 /** Like the cache, it takes no notice of where the marks are. */
-export function compareBodies(outline: Outline, previous: TurnPlan | undefined): Comparison {
+export function compareBodies(outline: Outline, previous: TurnPlan | undefined): BodyChange {
   if (!previous) return { kind: 'first' };
   const shared = sharedBlocks(previous, outline.plan);
   if (shared <= 0) return { kind: 'edited', at: firstEditInHead(outline, outlineOf(previous)) };

@@ -3,16 +3,16 @@ import type { Forecast } from '#shared/forecast/forecast';
 import { type Miss, missOf } from '#shared/forecast/misses';
 import { plural } from '#shared/format';
 import { isInferred } from '../../other-agents/evidence';
-import type { Comparison, Section } from './outline';
+import type { BodyChange, Section } from './outline';
 
 /** What the line above a body says of it. */
-export interface Verdict {
+export interface BodyVerdict {
   sentence: string;
   tone: 'good' | 'warning' | 'neutral';
   miss: Miss | undefined;
 }
 
-function describe(row: Forecast, comparison: Comparison, sections: Section[], isMissed: boolean): string {
+function describe(row: Forecast, comparison: BodyChange, sections: Section[], isMissed: boolean): string {
   const before = `turn ${row.turn.number - 1}`;
   switch (comparison.kind) {
     case 'first':
@@ -33,7 +33,7 @@ function missingTurn({ basis, conversation, turn }: Forecast): number | undefine
 }
 
 /** A body that nothing edits can still miss the cache, so green also takes a read and no miss. */
-export function verdictOn(row: Forecast, comparison: Comparison, sections: Section[]): Verdict {
+export function verdictOn(row: Forecast, comparison: BodyChange, sections: Section[]): BodyVerdict {
   const miss = missOf(row);
   const sentence = describe(row, comparison, sections, miss !== undefined);
   const missing = missingTurn(row);

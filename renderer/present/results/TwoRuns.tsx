@@ -88,7 +88,7 @@ function headlineOf({ firstDifference, a, b }: ShownComparison, role: string): s
 }
 
 /** A check or a judge knows more than the model's own word. */
-function endingOf(session: SessionListing): Status {
+function gradeOf(session: SessionListing): Status {
   const { check, verdict, state } = session;
   if (state === 'running' || (check && check.result !== 'pass')) return statusOf(session);
   if (verdict?.result === 'fail') return { label: 'Judged to have failed', tone: 'error' };
@@ -105,7 +105,7 @@ interface RunProps {
 
 function Run({ name, session, side, pictures }: RunProps): ReactNode {
   const { at, turns, wholeCost, basis, answer } = side;
-  const { label, tone } = endingOf(session);
+  const { label, tone } = gradeOf(session);
   const deed = at && (withoutFiller(at.said).trim() || at.calls.map(wordCall).join('. '));
   return (
     <article className={`compared-run tone-${tone}`} aria-label={name}>

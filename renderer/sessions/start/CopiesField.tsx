@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
-import { COPY_LIMITS, describeLimits } from '#shared/app/things';
+import { COPY_LIMITS, describeSizeLimits } from '#shared/app/things';
 import { messageOf } from '#shared/errors';
 import { formatBytes, plural } from '#shared/format';
 import { holdsOnlyImages } from '../../attach/Attach';
@@ -79,7 +79,7 @@ export function CopiesField({ copies, onChange, leavesImages }: CopiesFieldProps
         </FilePicker>
       </div>
       <p className="hint">
-        Or drop them here. They are copied to the home folder, up to {describeLimits(COPY_LIMITS)}.
+        Or drop them here. They are copied to the home folder, up to {describeSizeLimits(COPY_LIMITS)}.
       </p>
       <Problem text={problem} />
     </fieldset>

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
 import { UploadPath } from '#shared/app/contract';
 import { COPY_LIMITS, exceeds, type SizeLimits, tooMuchToCopy } from '#shared/app/things';
-import { PIECE_BYTES } from '#shared/app/transfer';
+import { piecesOf } from '../../files/pieces';
 import type { GivenEntry } from '../../other-agents/files';
 import { service } from '../../state/link';
 
@@ -39,7 +39,6 @@ export async function withCopies(
   return [...copies.values()];
 }
 
-/** One piece is in memory at a time. */
 async function uploadCopies(
   copies: Copy[],
   onProgress?: (share: number) => void,
@@ -51,15 +50,14 @@ async function uploadCopies(
   await service.call('beginCopies', {});
   for (const { path, file } of entries) {
     done++;
-    if (!file) await service.call('appendCopy', { path });
-    // An empty file is one empty piece.
-    for (let start = 0; file && (start === 0 || start < file.size); start += PIECE_BYTES) {
-      const piece = await file
-        .slice(start, start + PIECE_BYTES)
-        .bytes()
-        .catch(() => {
-          throw new Error(`${path} has changed or gone since you added it. Add it again.`);
-        });
+    if (!file) {
+      await service.call('appendCopy', { path });
+      continue;
+    }
+    for await (const piece of piecesOf(
+      file,
+      `${path} has changed or gone since you added it. Add it again.`,
+    )) {
       await service.call('appendCopy', { path, base64: piece.toBase64() });
       signal?.throwIfAborted();
       done += piece.length;

@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import type { Profile } from '#shared/app/things';
 import { formatBytes } from '#shared/format';
 import { report, service } from '../../state/link';
-import { CloseButton, Dialog, DialogActions } from '../../ui/Dialog';
+import { Dialog, DialogActions, DialogEnd } from '../../ui/Dialog';
 import { Field, Problem, useSubmit } from '../../ui/form';
 
 function useProfiles(): [Profile[], (profiles: Profile[]) => void] {
@@ -88,9 +88,7 @@ export function SaveProfileDialog({ session, onClose }: { session: string; onClo
             Saved “{saved.name}” ({formatBytes(saved.bytes)}). Choose it in New session, under “Start from my
             things”.
           </p>
-          <div className="dialog-actions">
-            <CloseButton primary>Done</CloseButton>
-          </div>
+          <DialogEnd>Done</DialogEnd>
         </div>
       ) : (
         <form className="form" onSubmit={submit}>

@@ -1,6 +1,6 @@
 import './files.css';
 import { type ReactNode, useEffect, useState } from 'react';
-import { describeLimits, describeSkipped, SAVE_LIMITS } from '#shared/app/things';
+import { describeSizeLimits, describeSkipped, SAVE_LIMITS } from '#shared/app/things';
 import type { SandboxFile } from '#shared/app/transfer';
 import { messageOf } from '#shared/errors';
 import { formatBytes } from '#shared/format';
@@ -90,7 +90,7 @@ export function FilesDialog({ session, initial = 'file', onClose }: FilesDialogP
             value={path}
             onChange={(event) => setPath(event.target.value)}
           />
-          {!isFile && <p className="hint">It is saved as a zip, up to {describeLimits(SAVE_LIMITS)}.</p>}
+          {!isFile && <p className="hint">It is saved as a zip, up to {describeSizeLimits(SAVE_LIMITS)}.</p>}
         </div>
         {warning && (
           <p className="note tone-warning" role="status">

@@ -1,10 +1,9 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import { create } from 'zustand';
 import type { Results } from '#shared/app/contract';
-import { DOWNLOAD_PREFIX } from '#shared/app/routes';
 import { FileName, MAX_FILE_BYTES, PIECE_BYTES } from '#shared/app/transfer';
 import { formatBytes } from '#shared/format';
-import { saveAs } from '../../host/platform';
+import { saveAs, saveOffer } from '../../host/platform';
 import { type DroppedFolder, droppedItems } from '../../other-agents/files';
 import { sendFolder, withCopies } from '../../sessions/start/copies';
 import { report, service } from '../../state/link';
@@ -50,11 +49,9 @@ export async function download(session: string, path: string): Promise<void> {
   saveAs(path.slice(path.lastIndexOf('/') + 1), pieces);
 }
 
-/** The zip goes from disk to disk, past the page. */
 export async function downloadFolder(session: string, path: string): Promise<Results['offerFolder']> {
   const offer = await service.call('offerFolder', { session, path });
-  const href = DOWNLOAD_PREFIX + offer.ticket;
-  Object.assign(document.createElement('a'), { href, download: offer.name }).click();
+  saveOffer(offer);
   return offer;
 }
 

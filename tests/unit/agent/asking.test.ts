@@ -5,7 +5,7 @@ import { findModel, modelIds } from '#shared/models/models';
 import { planAsSent } from '#shared/plan/plan';
 import { likenessOf } from '#shared/variant/likeness';
 import { planAt, priceCeiling } from '#shared/variant/price';
-import { askRepeatedly, describeTries, groupAnswers, whyTooMany } from '#shared/variant/repeats';
+import { askRepeatedly, describeTries, groupAnswers, whyTooManyTries } from '#shared/variant/repeats';
 import { requestToAsk } from '../../../electron/service/stored/resending';
 import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { computer } from '../../support/fake-api';
@@ -120,7 +120,7 @@ test('an answer that is near a near one is not counted as recorded', () => {
 });
 
 test('the limits are on values of N, and on requests in all', () => {
-  expect([whyTooMany(5, 20), whyTooMany(8, 12)]).toEqual([undefined, undefined]);
-  expect(whyTooMany(9, 1)).toContain('9 values of N');
-  expect(whyTooMany(6, 17)).toContain('102 requests');
+  expect([whyTooManyTries(5, 20), whyTooManyTries(8, 12)]).toEqual([undefined, undefined]);
+  expect(whyTooManyTries(9, 1)).toContain('9 values of N');
+  expect(whyTooManyTries(6, 17)).toContain('102 requests');
 });

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { type Command, Option } from 'commander';
-import { describeLimits, describeSkipped, SAVE_LIMITS, type SavedFolder } from '#shared/app/things';
+import { describeSizeLimits, describeSkipped, SAVE_LIMITS, type SavedFolder } from '#shared/app/things';
 import { InputError, messageOf } from '#shared/errors';
 import { formatBytes, plural } from '#shared/format';
 import { NoSuchPath } from '../../../sandbox/archives';
@@ -84,7 +84,7 @@ export async function planSaving(
 export function addSave(program: Command): void {
   program
     .command('save')
-    .description(`save a folder or a file from a session's desktop, up to ${describeLimits(SAVE_LIMITS)}`)
+    .description(`save a folder or a file from a session's desktop, up to ${describeSizeLimits(SAVE_LIMITS)}`)
     .argument('<session>', 'a session whose desktop still exists')
     .argument('<path>', 'on the desktop: a full path, or one from its home folder')
     .option('--out <folder>', 'the folder to put it in; nothing there is written over', '.')
