@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
-import { FileTimes } from './support/file-times.ts';
-import { NO_CLOUD_IDENTITY } from './support/no-cloud-identity.ts';
+import { FileTimes } from './support/setup/file-times.ts';
+import { NO_CLOUD_IDENTITY } from './support/setup/no-cloud-identity.ts';
 
 const OWN_VARIABLES =
   /^((ANTHROPIC|AWS|GOOGLE|GCLOUD|GCE|CLOUD_ML|CLOUDSDK)_.*|AFTERIMAGE_(HOME|KEEP_IMAGES|PROVIDER))$/i;
@@ -27,7 +27,7 @@ const SETTLING = [
   'tests/integration/kubernetes/window.test.ts',
 ];
 
-const SYSTEM = { globalSetup: 'tests/support/build.ts', testTimeout: 180_000, hookTimeout: 180_000 };
+const SYSTEM = { globalSetup: 'tests/support/setup/build.ts', testTimeout: 180_000, hookTimeout: 180_000 };
 
 export default defineConfig({
   root: fileURLToPath(new URL('..', import.meta.url)),

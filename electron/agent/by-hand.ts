@@ -1,9 +1,9 @@
 import type { Json } from '#shared/budget/json';
-import type { ToolName } from '#shared/log/calls';
 import { textOf } from '#shared/log/content';
 import type { Conversation } from '#shared/log/conversation';
 import { NO_TASK_YET } from '#shared/log/fixed-texts';
 import { NO_USAGE } from '#shared/models/cost';
+import type { ToolName } from '#shared/tools/calls';
 import { restateCall, takesToolset } from '#shared/variant/other-model';
 import { runCall } from './calls';
 import { type Ending, toolContext, type Workplace } from './run';

@@ -1,6 +1,6 @@
-import { isComputerCall, toolNameOf } from '#shared/log/calls';
 import { type ToolCall, text } from '#shared/log/content';
 import { INTERRUPTED } from '#shared/log/fixed-texts';
+import { isComputerCall, toolNameOf } from '#shared/tools/calls';
 import type { Journal } from '../store/journal';
 import { toParts } from './pictures';
 import { DECLINED, SKIPPED_AFTER_FAILURE, SKIPPED_AFTER_STOP } from './prompts';

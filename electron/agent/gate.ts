@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { type Phase, phaseAfter, type Trigger } from '#shared/app/run-machine';
-import { isComputerCall, parseAction } from '#shared/log/calls';
 import type { ToolCall } from '#shared/log/content';
+import { isComputerCall, parseAction } from '#shared/tools/calls';
 import type { Journal } from '../store/journal';
 
 const HARMLESS = ['screenshot', 'zoom', 'cursor_position', 'wait', 'wait_for_agents', 'recall_image'];

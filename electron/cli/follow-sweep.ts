@@ -1,3 +1,7 @@
+import { formatDollars, oneLine, plural } from '#shared/format';
+import { conclusionOf, SHARED_CACHE } from '#shared/sweeps/conclusion';
+import { describeEstimate, type SweepEstimate } from '#shared/sweeps/order';
+import { orDash, SCORE_COLUMNS, scoresOf } from '#shared/sweeps/scores';
 import {
   describeTrial,
   isComplete,
@@ -7,11 +11,7 @@ import {
   type Sweep,
   spentBy,
   totalSpending,
-} from '#shared/app/sweep';
-import { conclusionOf, SHARED_CACHE } from '#shared/app/sweep-conclusion';
-import { describeEstimate, type SweepEstimate } from '#shared/app/sweep-order';
-import { orDash, SCORE_COLUMNS, scoresOf } from '#shared/app/sweep-scores';
-import { formatDollars, oneLine, plural } from '#shared/format';
+} from '#shared/sweeps/sweep';
 import type { Service } from '../service/service';
 import type { Sitting } from '../service/sweeps/sitting';
 import { EXIT, note, print, printJson, printTable } from './output';

@@ -1,15 +1,15 @@
 import type { Activity } from '#shared/app/contract';
 import { countOf } from '#shared/budget/selection';
+import type { ImageReport } from '#shared/desktop/image-check';
 import { formatBytes, oneLine, plural } from '#shared/format';
-import { describeCall } from '#shared/log/calls';
 import type { Conversation } from '#shared/log/conversation';
 import type { SessionEvent } from '#shared/log/events';
-import type { ImageReport } from '#shared/log/image-check';
 import { formatKeep } from '#shared/log/options';
 import { imagesLeftBehind } from '#shared/log/transcript';
 import { describeBlock } from '#shared/network/blocks';
 import { describeDifference } from '#shared/replay/departures';
 import { describeRebuilt } from '#shared/replay/rebuild';
+import { describeCall } from '#shared/tools/calls';
 import { note } from './output';
 
 /** Marks the lines of someone else's text, so that none can pass for a line of ours. */

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
+import type { BodyLine } from '#shared/bodies/pieces';
 import { InputError, messageOf } from '#shared/errors';
-import type { BodyLine } from '#shared/log/bodies';
 import type { ImageRef } from '#shared/log/content';
 import type { SessionEvent } from '#shared/log/events';
 import { isLeftOutImage, Omission } from '#shared/log/left-out';

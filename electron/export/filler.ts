@@ -1,7 +1,7 @@
-import { Action, TOOLS } from '#shared/log/calls';
 import { LEFT_OUT } from '#shared/log/left-out';
 import { jsonLength, utf8Length } from '#shared/log/wire';
 import { textTokens } from '#shared/models/text-tokens';
+import { Action, TOOLS } from '#shared/tools/calls';
 
 // Filler has to match its text three ways: in the length of its JSON, in UTF-8 and in tokens.
 

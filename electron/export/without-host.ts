@@ -1,4 +1,4 @@
-import type { BodyLine } from '#shared/log/bodies';
+import type { BodyLine } from '#shared/bodies/pieces';
 import type { SessionEvent, StartChore } from '#shared/log/events';
 import { utf8Length } from '#shared/log/wire';
 import { KEY_VARIABLES } from '../secrets';

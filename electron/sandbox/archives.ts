@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { addAbortSignal, type Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { describeSizeLimits, SAVE_LIMITS } from '#shared/app/things';
+import { describeSizeLimits, SAVE_LIMITS } from '#shared/desktop/things';
 import { InputError, messageOf } from '#shared/errors';
 import { scriptCommand } from './programs';
 import { withDesktop } from './waiting';

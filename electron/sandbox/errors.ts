@@ -1,5 +1,5 @@
+import { describeReport, type ImageReport } from '#shared/desktop/image-check';
 import { messageOf } from '#shared/errors';
-import { describeReport, type ImageReport } from '#shared/log/image-check';
 
 /** Trouble with the engine or the container. It ends a run, and its message is shown as it is. */
 export class SandboxError extends Error {}

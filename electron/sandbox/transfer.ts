@@ -4,7 +4,7 @@ import {
   MAX_CLIPBOARD_BYTES,
   PIECE_BYTES,
   type SandboxFile,
-} from '#shared/app/transfer';
+} from '#shared/desktop/transfer';
 import { InputError } from '#shared/errors';
 import type { Sandbox } from './sandbox';
 import { withDesktop } from './waiting';

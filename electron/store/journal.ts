@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Piece } from '#shared/log/bodies';
+import type { Piece } from '#shared/bodies/pieces';
 import { Conversation } from '#shared/log/conversation';
 import { type Draft, type EventOf, FORMAT_VERSION, type SessionEvent } from '#shared/log/events';
 import { BodyWriter } from './content/bodies';

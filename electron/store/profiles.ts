@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Profile, ProfileName } from '#shared/app/things';
+import { type Profile, ProfileName } from '#shared/desktop/things';
 import { InputError } from '#shared/errors';
 import { ensureFolder, ifMissing, move, namesIn } from './files';
 import type { Home } from './home';

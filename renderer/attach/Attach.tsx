@@ -6,7 +6,7 @@ import { ImageRef } from '#shared/log/content';
 import type { Keep } from '#shared/log/options';
 import { describeCrowding } from '#shared/plan/attachments';
 import { imageUrl } from '../host';
-import { Problem } from '../ui/form';
+import { Problem } from '../ui/forms/fields';
 import { Icon } from '../ui/Icon';
 import type { UnsentImage, UnsentImages } from './unsent-images';
 

@@ -4,7 +4,7 @@ import { COMMANDS, type CommandEntry } from '#shared/app/menu';
 import { IS_DESKTOP, IS_MAC } from '../host/platform';
 import { closeDialog } from '../state/app';
 import { CloseButton, Dialog } from '../ui/Dialog';
-import { Switch } from '../ui/form';
+import { Switch } from '../ui/forms/fields';
 import { allowSingleKeys, useSingleKeys } from './keyboard';
 import { COMMAND_TABLE, GROUPS } from './table';
 

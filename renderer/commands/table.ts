@@ -1,5 +1,5 @@
 import type { CommandName } from '#shared/app/menu';
-import { openFind } from '../find/finding';
+import { openFind } from '../find/open';
 import { startPresenting } from '../present/presenting';
 import { goToApproval } from '../sessions/approvals';
 import { showDialog, showNewSession, showOpenLog, showPage, showRecord, showSettings } from '../state/app';

@@ -10,12 +10,12 @@ import { imageCount, imagesLeftBehind } from '#shared/log/transcript';
 import { areBytesExact, bytesSign } from '#shared/plan/style';
 import { unseenInput } from '#shared/plan/unseen';
 import { reachingModel } from '#shared/plan/weights';
-import { isInferred } from '../other-agents/evidence';
+import { PriceDialog } from '../settings/PriceDialog';
 import { useApp } from '../state/app';
 import { useLog } from '../state/log';
 import { useSelection } from '../state/selection';
 import { useDetails } from './details';
-import { PriceDialog } from './PriceDialog';
+import { isInferred } from './evidence';
 import { savedAmount } from './saved';
 import type { Plans } from './usePlans';
 

@@ -6,7 +6,7 @@ import { formatBytes, formatCount, oneLine } from '#shared/format';
 import { Omission } from '#shared/log/left-out';
 import { useRelatedRuns } from '../compare/related';
 import { CloseButton, Dialog, DialogActions } from '../ui/Dialog';
-import { Problem, Segments, Switch, useSubmit } from '../ui/form';
+import { Problem, Segments, Switch, useSubmit } from '../ui/forms/fields';
 import { type Exported, useExport } from './useExport';
 
 const KINDS = [

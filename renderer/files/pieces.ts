@@ -1,4 +1,4 @@
-import { PIECE_BYTES } from '#shared/app/transfer';
+import { PIECE_BYTES } from '#shared/desktop/transfer';
 
 /** Reads a file for an upload, with one piece in memory at a time. An empty file is one empty piece. */
 export async function* piecesOf(file: Blob, ifUnreadable: string): AsyncGenerator<Uint8Array> {

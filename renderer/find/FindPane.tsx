@@ -19,8 +19,8 @@ import { isExport } from '../host';
 import { isLive } from '../state/commands';
 import { useAtRest } from '../ui/hooks';
 import { Empty } from '../ui/PaneState';
-import { closeFind, useFind } from './finding';
 import { ImageRow, TextRow } from './HitRows';
+import { closeFind, useFind } from './open';
 import { type Readings, useReadings } from './useReadings';
 
 /** Each hit in an image loads the whole picture. */

@@ -10,7 +10,7 @@ import { StatusBar } from '../replay/StatusBar';
 import { report, service } from '../state/link';
 import { useConversation, useLog } from '../state/log';
 import { CloseButton, Dialog } from '../ui/Dialog';
-import { ProblemList } from '../ui/form';
+import { ProblemList } from '../ui/forms/fields';
 import { openFork } from './open';
 
 type Rebuilt = EventOf<'rebuilt'>;

@@ -21,9 +21,9 @@ import { missingFrom, useApp } from '../state/app';
 import { openSession, service } from '../state/link';
 import { useConversation } from '../state/log';
 import { Dialog, DialogActions, RefusalDialog } from '../ui/Dialog';
-import { Fold } from '../ui/Fold';
-import { Field, Problem, useSubmit } from '../ui/form';
-import { KEEPS } from '../ui/number-kinds';
+import { Fold } from '../ui/forms/Fold';
+import { Field, Problem, useSubmit } from '../ui/forms/fields';
+import { KEEPS } from '../ui/forms/number-kinds';
 import { closeFork, type ForkStart, useForking } from './open';
 
 export function ForkDialog({ session }: { session: SessionListing }): ReactNode {

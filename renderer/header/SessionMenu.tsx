@@ -14,7 +14,7 @@ import { deleteSession } from '../state/commands';
 import { report, service } from '../state/link';
 import { useLog } from '../state/log';
 import { Dialog, DialogActions } from '../ui/Dialog';
-import { Field, Problem, Switch, useSubmit } from '../ui/form';
+import { Field, Problem, Switch, useSubmit } from '../ui/forms/fields';
 
 export function SessionMenu({ session }: { session: SessionListing }): ReactNode {
   const menu = useId();

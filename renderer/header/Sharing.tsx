@@ -1,5 +1,5 @@
 import type { ReactNode, Ref } from 'react';
-import { openFind } from '../find/finding';
+import { openFind } from '../find/open';
 import { isExport } from '../host';
 import { regainFocus, startPresenting } from '../present/presenting';
 import { showDialog } from '../state/app';

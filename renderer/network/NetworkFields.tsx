@@ -1,6 +1,6 @@
 import './network.css';
 import type { ReactNode } from 'react';
-import { Field, SegmentsField } from '../ui/form';
+import { Field, SegmentsField } from '../ui/forms/fields';
 import type { NetworkDraft } from './draft';
 
 const MODES = [

@@ -6,7 +6,7 @@ import { service } from '../state/link';
 import { useLog } from '../state/log';
 import { selectTurn } from '../state/selection';
 import { useUnsent } from '../state/unsent';
-import { Problem, submitOnEnter, useSubmit } from '../ui/form';
+import { Problem, submitOnEnter, useSubmit } from '../ui/forms/fields';
 
 const TOOL_NAMES: Record<HandCall['tool'], string> = {
   computer: 'computer',

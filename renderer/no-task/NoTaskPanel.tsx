@@ -4,7 +4,7 @@ import type { SessionListing } from '#shared/app/contract';
 import { KeyForm } from '../settings/KeyForm';
 import { showSettings, useApp, useLacksKey } from '../state/app';
 import { Composer } from '../transcript/Composer';
-import { Segments } from '../ui/form';
+import { Segments } from '../ui/forms/fields';
 import { CallForm } from './CallForm';
 
 const MODES = [

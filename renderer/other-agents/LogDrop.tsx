@@ -1,9 +1,9 @@
 import './other-agents.css';
 import { type ReactNode, useEffect, useState } from 'react';
+import { droppedItems, transferred } from '../files/given';
 import { sendFiles } from '../stage/files/transfer';
 import { useApp } from '../state/app';
 import { useLog } from '../state/log';
-import { droppedItems, transferred } from './files';
 import { importLog, useImport } from './importing';
 
 const TAKES_ITS_OWN_PASTE = 'input:not([type="radio"]), textarea, [role="application"]';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Switch } from '../ui/form';
+import { Switch } from '../ui/forms/fields';
 
 export function OneSessionChoice(choice: { on: boolean; onChange(on: boolean): void }): ReactNode {
   return (

@@ -2,12 +2,12 @@ import './other-agents.css';
 import type { ClipboardEvent, ReactNode } from 'react';
 import type { ImportReport } from '#shared/app/contract';
 import { formatBytes, plural } from '#shared/format';
+import { pastedText, pickedFiles, transferred } from '../files/given';
 import { closeDialog } from '../state/app';
 import { CloseButton, Dialog, DialogEnd } from '../ui/Dialog';
-import { FilePicker } from '../ui/FilePicker';
-import { Fold } from '../ui/Fold';
-import { Problem, ProblemList } from '../ui/form';
-import { pastedText, pickedFiles, transferred } from './files';
+import { FilePicker } from '../ui/forms/FilePicker';
+import { Fold } from '../ui/forms/Fold';
+import { Problem, ProblemList } from '../ui/forms/fields';
 import { importLog, type Progress, resetImport, useImport, useOneSession, usePastedLog } from './importing';
 import { OneSessionChoice } from './OneSessionChoice';
 

@@ -6,7 +6,7 @@ import { isExport } from '../host';
 import { saveAs } from '../host/platform';
 import { report, service } from '../state/link';
 import { Dialog, DialogEnd } from '../ui/Dialog';
-import { Segments } from '../ui/form';
+import { Segments } from '../ui/forms/fields';
 import { CopyLines } from './CopyLines';
 
 const CHOICES = Object.entries(CLIENTS).map(([client, { name }]) => [client as Client, name] as const);

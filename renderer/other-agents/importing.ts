@@ -1,10 +1,10 @@
 import { create } from 'zustand';
 import type { ImportReport, Push } from '#shared/app/contract';
 import { messageOf } from '#shared/errors';
+import { gather, type Offering } from '../files/given';
 import { piecesOf } from '../files/pieces';
 import { showOpenLog } from '../state/app';
 import { openSession, service } from '../state/link';
-import { gather, type Offering } from './files';
 
 export interface Progress {
   stage: 'uploading' | 'reading';

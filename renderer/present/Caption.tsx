@@ -3,7 +3,7 @@ import type { SessionListing } from '#shared/app/contract';
 import { useConversation, useLog } from '../state/log';
 import { Markdown } from '../ui/Markdown';
 import { narrateNow, narrateTurn } from './narration';
-import type { Playback } from './usePlayback';
+import type { Playback } from './playback/usePlayback';
 
 const MOST_ACTIONS = 3;
 /** Past this many characters the type is smaller, so that more of a long answer shows. */

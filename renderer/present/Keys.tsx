@@ -5,8 +5,8 @@ import { answerAwaited } from '../stage/Approval';
 import { appliesOnRelease, releaseSlider } from '../state/commands';
 import { report } from '../state/link';
 import { setExploring, usePreview } from '../state/preview';
+import type { Playback } from './playback/usePlayback';
 import { stopPresenting, toggleFullScreen } from './presenting';
-import type { Playback } from './usePlayback';
 
 /** What a presenter's remote sends. No control gets them, since its holder cannot tell where the focus is. */
 const REMOTE_KEYS = ['PageUp', 'PageDown'];

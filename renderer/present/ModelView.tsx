@@ -8,12 +8,12 @@ import { sameBudget } from '#shared/log/options';
 import { imageCount } from '#shared/log/transcript';
 import { reachingModel } from '#shared/plan/weights';
 import { BudgetControl } from '../context/budget/BudgetControl';
+import { isInferred } from '../context/evidence';
 import { Totals } from '../context/Totals';
 import type { Plans } from '../context/usePlans';
-import { isInferred } from '../other-agents/evidence';
 import { setMode, usePreview } from '../state/preview';
 import { useSelection } from '../state/selection';
-import { Segments } from '../ui/form';
+import { Segments } from '../ui/forms/fields';
 
 function describeImages(plan: Forecast | undefined): string {
   if (!plan || imageCount(plan.turn) === 0) return 'no images';

@@ -3,7 +3,7 @@ import type { SessionListing } from '#shared/app/contract';
 import { isExport } from '../host';
 import { LatestScreenshot, NoTurns, Preparing, useIsPreparing } from '../stage/stand-ins';
 import { TurnScreen } from '../stage/TurnScreen';
-import type { Playback } from './usePlayback';
+import type { Playback } from './playback/usePlayback';
 
 // Loaded on demand, and left out of an exported file, for the sake of noVNC's size.
 const WatchedDesktop = isExport

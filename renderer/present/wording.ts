@@ -1,6 +1,6 @@
 import { plural, truncate } from '#shared/format';
-import { type Action, isComputerCall, parseAction } from '#shared/log/calls';
 import type { ToolCall } from '#shared/log/content';
+import { type Action, isComputerCall, parseAction } from '#shared/tools/calls';
 
 const LONGEST_QUOTE = 48;
 

@@ -8,7 +8,7 @@ import { useApp } from '../state/app';
 import { openSession } from '../state/link';
 import { useConversation } from '../state/log';
 import { selectTurn, useSelection } from '../state/selection';
-import { DepartureDialog, openDeparture, Stepper } from './Comparison';
+import { DepartureDialog, openDeparture, Stepper } from './departures';
 import { StatusBar } from './StatusBar';
 
 /** How a replay holds up against its recording. Other sessions have no bar. */

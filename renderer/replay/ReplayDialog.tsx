@@ -15,7 +15,7 @@ import { openSession, service } from '../state/link';
 import { useConversation } from '../state/log';
 import { clipped } from '../ui/clipped';
 import { Dialog, DialogActions, RefusalDialog } from '../ui/Dialog';
-import { Problem, useSubmit } from '../ui/form';
+import { Problem, useSubmit } from '../ui/forms/fields';
 
 const NOUNS: [ActionKind, string][] = [
   ['computer', 'desktop action'],

@@ -5,6 +5,7 @@ import { Rules } from '#shared/log/rules';
 import { chosenModel } from '#shared/models/models';
 import { AttachButton, AttachDrop, AttachTray, pasteInto } from '../attach/Attach';
 import { useUnsentImages } from '../attach/unsent-images';
+import { useCopies } from '../files/copies';
 import { networkDraftOf, readDraft } from '../network/draft';
 import { NetworkFields } from '../network/NetworkFields';
 import { ModelField } from '../settings/ModelField';
@@ -12,11 +13,10 @@ import { closeDialog, useApp, useLacksKey } from '../state/app';
 import { startSession } from '../state/commands';
 import { useUnsent } from '../state/unsent';
 import { Dialog, DialogActions } from '../ui/Dialog';
-import { Field, Problem, Switch, submitOnEnter, useSubmit } from '../ui/form';
-import { KEEPS } from '../ui/number-kinds';
+import { Field, Problem, Switch, submitOnEnter, useSubmit } from '../ui/forms/fields';
+import { KEEPS } from '../ui/forms/number-kinds';
 import { KeepField, OptionsFold } from './fields';
 import { RuleFields } from './RuleFields';
-import { useCopies } from './start/copies';
 import { type From, StartFields } from './start/StartFields';
 
 const NO_TASK =

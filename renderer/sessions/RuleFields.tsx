@@ -2,8 +2,8 @@ import './rule-fields.css';
 import type { ReactNode } from 'react';
 import { AGENT_LIMITS, type Rules } from '#shared/log/rules';
 import { LimitFields } from '../settings/LimitFields';
-import { Fold } from '../ui/Fold';
-import { Field, NumberInput, Switch } from '../ui/form';
+import { Fold } from '../ui/forms/Fold';
+import { Field, NumberInput, Switch } from '../ui/forms/fields';
 import { SystemPromptField } from './fields';
 
 interface RuleFieldsProps {

@@ -3,7 +3,7 @@ import { plural } from '#shared/format';
 import { useApp } from '../state/app';
 import { service } from '../state/link';
 import { Dialog, DialogEnd } from '../ui/Dialog';
-import { Problem } from '../ui/form';
+import { Problem } from '../ui/forms/fields';
 
 /** Logs that are in the data folder but not in the list, which would otherwise just seem to be lost. */
 export function UnreadableLogs(): ReactNode {

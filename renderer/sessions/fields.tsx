@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import type { Budget } from '#shared/log/options';
 import { OptionFields } from '../context/options/OptionFields';
-import { Fold } from '../ui/Fold';
-import { Field, Switch } from '../ui/form';
-import { NumberText } from '../ui/NumberField';
-import { KEEPS } from '../ui/number-kinds';
+import { Fold } from '../ui/forms/Fold';
+import { Field, Switch } from '../ui/forms/fields';
+import { NumberText } from '../ui/forms/NumberField';
+import { KEEPS } from '../ui/forms/number-kinds';
 
 interface TextProps {
   text: string;

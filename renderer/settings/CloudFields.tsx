@@ -3,7 +3,7 @@ import { Settings } from '#shared/app/settings';
 import { InputError } from '#shared/errors';
 import { DEFAULT_MODEL, modelIds, modelOf } from '#shared/models/models';
 import { type Cloud, type CloudAccess, SIGN_IN } from '#shared/models/providers';
-import { Field } from '../ui/form';
+import { Field } from '../ui/forms/fields';
 
 /** The fields stand outside the dialog's form, and Enter in one still saves. */
 export const SETTINGS_FORM = 'settings-form';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { KeyStatus } from '#shared/models/providers';
 import { setKey } from '../state/commands';
-import { Field, Problem, useSubmit } from '../ui/form';
+import { Field, Problem, useSubmit } from '../ui/forms/fields';
 
 function describeKey({ variable, typed, canStore }: KeyStatus): string {
   if (variable && typed)

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Rules } from '#shared/log/rules';
-import { Field, NumberInput } from '../ui/form';
+import { Field, NumberInput } from '../ui/forms/fields';
 
 export type Limits = Pick<Rules, 'maxTurns' | 'maxMinutes' | 'maxCost'>;
 

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { chosenModel, type ModelOverrides, modelIds, modelOf } from '#shared/models/models';
 import type { Provider } from '#shared/models/providers';
 import { useApp } from '../state/app';
-import { Field } from '../ui/form';
+import { Field } from '../ui/forms/fields';
 
 interface ModelFieldProps {
   model: string;

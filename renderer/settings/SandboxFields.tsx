@@ -1,12 +1,12 @@
 import { type ChangeEvent, type ReactNode, useState } from 'react';
-import { parsePackages } from '#shared/app/packages';
 import { ENGINE_NAMES, EngineKind, type Settings } from '#shared/app/settings';
-import type { ImageReport, Requirements } from '#shared/log/image-check';
+import type { ImageReport, Requirements } from '#shared/desktop/image-check';
+import { parsePackages } from '#shared/desktop/packages';
 import { useApp } from '../state/app';
 import { service } from '../state/link';
 import { Checklist } from '../ui/Checklist';
-import { Fold } from '../ui/Fold';
-import { Field, Problem, useSubmit } from '../ui/form';
+import { Fold } from '../ui/forms/Fold';
+import { Field, Problem, useSubmit } from '../ui/forms/fields';
 
 const LISTS = [
   { name: 'programs', label: 'Programs' },

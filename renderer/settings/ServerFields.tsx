@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { describeKeyRoute } from '#shared/models/base-url';
 import type { KeyStatus } from '#shared/models/providers';
-import { Fold } from '../ui/Fold';
-import { Switch } from '../ui/form';
+import { Fold } from '../ui/forms/Fold';
+import { Switch } from '../ui/forms/fields';
 import { ModelIdField, type Route, TextField } from './CloudFields';
 
 interface ServerFieldsProps {

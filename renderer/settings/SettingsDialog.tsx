@@ -1,7 +1,7 @@
-import { parsePackages } from '#shared/app/packages';
+import { parsePackages } from '#shared/desktop/packages';
 import { SystemPromptField } from '../sessions/fields';
 import { useUnsent } from '../state/unsent';
-import { Segments } from '../ui/form';
+import { Segments } from '../ui/forms/fields';
 import { ServerFields } from './ServerFields';
 import { SECTIONS, Section, type SectionName, type Shown, ThemeField } from './sections';
 import './settings.css';
@@ -21,16 +21,16 @@ import {
   withPlainTools,
 } from '#shared/models/models';
 import { type KeyStatus, PROVIDERS, Provider } from '#shared/models/providers';
-import { PriceDialog } from '../context/PriceDialog';
 import { closeDialog, useApp } from '../state/app';
 import { saveSettings, setKey } from '../state/commands';
 import { checkReadiness } from '../state/link';
 import { Dialog, DialogActions } from '../ui/Dialog';
-import { Field, Problem, useSubmit } from '../ui/form';
+import { Field, Problem, useSubmit } from '../ui/forms/fields';
 import { CloudFields, checkRoute, Route, SETTINGS_FORM, TextField } from './CloudFields';
 import { KeyForm } from './KeyForm';
 import { LimitFields, type Limits } from './LimitFields';
 import { ModelField } from './ModelField';
+import { PriceDialog } from './PriceDialog';
 import { isSameEngine, SandboxFields, sandboxDraftOf, settingsOf } from './SandboxFields';
 
 export function SettingsDialog(): ReactNode {

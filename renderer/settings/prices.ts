@@ -7,7 +7,7 @@ import {
   modelOf,
   type Price,
 } from '#shared/models/models';
-import { decimals } from '../ui/number-kinds';
+import { decimals } from '../ui/forms/number-kinds';
 
 export const RATES = [
   ['input', 'Input'],

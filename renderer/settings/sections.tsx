@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { chooseTheme, THEMES, type Theme, useTheme } from '../state/preferences';
-import { SegmentsField } from '../ui/form';
+import { SegmentsField } from '../ui/forms/fields';
 
 export const SECTIONS = [
   ['model', 'Model'],

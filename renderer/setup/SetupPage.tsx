@@ -8,7 +8,7 @@ import { OtherAgentButtons } from '../other-agents/OtherAgentButtons';
 import { KeyForm } from '../settings/KeyForm';
 import { missingFrom, showDialog, showNewSession, useApp } from '../state/app';
 import { checkReadiness, openSession } from '../state/link';
-import { Problem, useSubmit } from '../ui/form';
+import { Problem, useSubmit } from '../ui/forms/fields';
 import { Loading } from '../ui/PaneState';
 
 export function SetupPage(): ReactNode {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { SessionListing } from '#shared/app/contract';
-import { describeCall, type PointerMark, pointerMark } from '#shared/log/calls';
 import type { ToolCall } from '#shared/log/content';
+import { describeCall, type PointerMark, pointerMark } from '#shared/tools/calls';
 import { report, service } from '../state/link';
 import { useLog } from '../state/log';
 

@@ -1,6 +1,6 @@
 import { type ReactNode, type RefObject, useEffect, useEffectEvent, useRef, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
-import { FilePicker } from '../ui/FilePicker';
+import { FilePicker } from '../ui/forms/FilePicker';
 import { DesktopFrame } from './DesktopFrame';
 import { ClipboardDialog } from './files/ClipboardDialog';
 import { FilesDialog } from './files/FilesDialog';

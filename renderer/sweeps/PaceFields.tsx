@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { type Pace, SWEEP_LIMITS } from '#shared/app/sweep-order';
-import { Field } from '../ui/form';
-import { NumberText } from '../ui/NumberField';
-import { decimals, wholeNumbers } from '../ui/number-kinds';
+import { type Pace, SWEEP_LIMITS } from '#shared/sweeps/order';
+import { Field } from '../ui/forms/fields';
+import { NumberText } from '../ui/forms/NumberField';
+import { decimals, wholeNumbers } from '../ui/forms/number-kinds';
 
 const PARALLEL = wholeNumbers(1, SWEEP_LIMITS.parallel);
 const CAP = decimals(0.0001);

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { describeTrial, resultOf, type SweepRun } from '#shared/app/sweep';
-import { orDash } from '#shared/app/sweep-scores';
-import { formatVariant } from '#shared/app/sweep-variants';
 import { formatDollars } from '#shared/format';
+import { orDash } from '#shared/sweeps/scores';
+import { describeTrial, resultOf, type SweepRun } from '#shared/sweeps/sweep';
+import { formatVariant } from '#shared/sweeps/variants';
 import { openComparison } from '../compare/open';
 import { useApp } from '../state/app';
 import { openSession } from '../state/link';

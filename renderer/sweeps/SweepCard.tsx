@@ -1,9 +1,9 @@
 import { memo, type ReactNode, useState } from 'react';
-import { isComplete, plannedRuns, type SweepListing, spentBy, totalSpending } from '#shared/app/sweep';
-import { conclusionOf, SHARED_CACHE } from '#shared/app/sweep-conclusion';
-import { SCORE_COLUMNS, scoresOf } from '#shared/app/sweep-scores';
-import { formatVariant } from '#shared/app/sweep-variants';
 import { formatDollars, plural } from '#shared/format';
+import { conclusionOf, SHARED_CACHE } from '#shared/sweeps/conclusion';
+import { SCORE_COLUMNS, scoresOf } from '#shared/sweeps/scores';
+import { isComplete, plannedRuns, type SweepListing, spentBy, totalSpending } from '#shared/sweeps/sweep';
+import { formatVariant } from '#shared/sweeps/variants';
 import { RunTable } from './RunTable';
 import { SweepChart } from './SweepChart';
 import { SweepProgress } from './SweepProgress';

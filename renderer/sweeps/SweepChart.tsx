@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { formatRate, orDash, type Range, type Score } from '#shared/app/sweep-scores';
-import { formatVariant, optionsOf } from '#shared/app/sweep-variants';
 import { formatDollars } from '#shared/format';
 import { formatKeep } from '#shared/log/options';
+import { formatRate, orDash, type Range, type Score } from '#shared/sweeps/scores';
+import { formatVariant, optionsOf } from '#shared/sweeps/variants';
 
 interface BarsProps {
   title: string;

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from 'react';
-import { isResumable, plannedRuns, runsLeft, type SweepListing, spentBy } from '#shared/app/sweep';
 import { formatCount, formatDollars, plural } from '#shared/format';
+import { isResumable, plannedRuns, runsLeft, type SweepListing, spentBy } from '#shared/sweeps/sweep';
 import { showPage } from '../state/app';
 import { service } from '../state/link';
 import { Dialog, DialogActions } from '../ui/Dialog';
-import { Problem, useSubmit } from '../ui/form';
+import { Problem, useSubmit } from '../ui/forms/fields';
 import { PaceFields, readPace } from './PaceFields';
 
 interface SweepProps {

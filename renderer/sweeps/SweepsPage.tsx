@@ -1,11 +1,11 @@
 import './sweeps.css';
 import { type ReactNode, useCallback, useEffect, useState } from 'react';
-import type { SweepList } from '#shared/app/sweep';
 import { messageOf } from '#shared/errors';
+import type { SweepList } from '#shared/sweeps/sweep';
 import { PageHeader } from '../header/PageHeader';
 import { missingFrom, showSetup, useApp } from '../state/app';
 import { service } from '../state/link';
-import { Problem } from '../ui/form';
+import { Problem } from '../ui/forms/fields';
 import { Loading } from '../ui/PaneState';
 import { NewSweepDialog } from './NewSweepDialog';
 import { SweepCard } from './SweepCard';

@@ -1,10 +1,10 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import { type ExampleFile, SWEEP_LIMITS } from '#shared/app/sweep-order';
 import { messageOf } from '#shared/errors';
 import { formatBytes } from '#shared/format';
+import { type ExampleFile, SWEEP_LIMITS } from '#shared/sweeps/order';
 import { service } from '../state/link';
-import { FilePicker } from '../ui/FilePicker';
-import { Field, Problem } from '../ui/form';
+import { FilePicker } from '../ui/forms/FilePicker';
+import { Field, Problem } from '../ui/forms/fields';
 
 /** What tasks are called that came from no file. */
 export const PASTED = 'tasks.yaml';

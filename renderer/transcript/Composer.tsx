@@ -8,7 +8,7 @@ import { service } from '../state/link';
 import { useLog } from '../state/log';
 import { selectTurn } from '../state/selection';
 import { useUnsent } from '../state/unsent';
-import { Problem, submitOnEnter, useSubmit } from '../ui/form';
+import { Problem, submitOnEnter, useSubmit } from '../ui/forms/fields';
 
 const PROMPTS: Record<SessionState, string> = {
   running: 'Message Claude as it works',

@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react';
-import { describeCall, isComputerCall } from '#shared/log/calls';
 import { type ToolCall, textOf } from '#shared/log/content';
 import { withoutFiller } from '#shared/log/left-out';
 import type { Step } from '#shared/log/transcript';
+import { describeCall, isComputerCall } from '#shared/tools/calls';
 import { useLog } from '../state/log';
 import { clipped } from '../ui/clipped';
 import { Attachments } from './Attachments';

@@ -1,6 +1,6 @@
 import './checklist.css';
 import type { ReactNode } from 'react';
-import { type CheckResult, describeReport, type ImageReport } from '#shared/log/image-check';
+import { type CheckResult, describeReport, type ImageReport } from '#shared/desktop/image-check';
 
 /** Beside a failure the passes are folded, so that what needs fixing stays in sight. */
 export function Checklist({ report }: { report: ImageReport }): ReactNode {

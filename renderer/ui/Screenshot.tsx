@@ -2,9 +2,9 @@ import './screenshot.css';
 import { type CSSProperties, type ReactNode, useState } from 'react';
 import type { ImageVariant } from '#shared/app/contract';
 import type { Point, Size } from '#shared/geometry';
-import { type PointerMark, pointerMark } from '#shared/log/calls';
 import type { Absence, ImageRef } from '#shared/log/content';
 import type { Turn } from '#shared/log/transcript';
+import { type PointerMark, pointerMark } from '#shared/tools/calls';
 import { imageUrl } from '../host';
 
 interface ScreenshotProps {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { isObject, type Json } from '../budget/json';
 import { InputError, messageOf } from '../errors';
 import type { Size } from '../geometry';
-import { Action } from '../log/calls';
+import { Action } from '../tools/calls';
 
 // A tool call that a person types, in place of a model.
 

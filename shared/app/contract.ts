@@ -1,26 +1,26 @@
 import { z } from 'zod';
 import type { ShownComparison } from '../compare/shown';
+import type { ImageReport } from '../desktop/image-check';
+import { Start } from '../desktop/start';
+import type { Profile, SavedFolder } from '../desktop/things';
+import { ClipboardText, FileName, type SandboxFile, SandboxPath } from '../desktop/transfer';
 import { KNOWN_PER_CALL, type Reading } from '../find/reading';
 import { ImageId, ImageRef } from '../log/content';
 import { type Draft, Reply, type SessionEvent, SessionId } from '../log/events';
-import type { ImageReport } from '../log/image-check';
 import { Omission } from '../log/left-out';
 import { Budget, ProxyBudget } from '../log/options';
 import type { SessionOverview } from '../log/overview';
 import { Rules } from '../log/rules';
 import type { KeyStatus } from '../models/providers';
 import { ReachChoice } from '../network/reach';
+import { type ExampleFile, Pace, type SweepEstimate, SweepId, SweepOrder } from '../sweeps/order';
+import type { SweepList } from '../sweeps/sweep';
 import { Edits } from '../variant/edits';
 import { UploadedImage } from './attachments';
 import { HandCall } from './by-hand';
 import { ExportKind, type ExportProgress, type ExportReport } from './export';
 import type { MenuCommand } from './menu';
 import { Settings } from './settings';
-import { Start } from './start';
-import type { SweepList } from './sweep';
-import { type ExampleFile, Pace, type SweepEstimate, SweepId, SweepOrder } from './sweep-order';
-import type { Profile, SavedFolder } from './things';
-import { ClipboardText, FileName, type SandboxFile, SandboxPath } from './transfer';
 
 export const MAX_MESSAGE_LENGTH = 200_000;
 

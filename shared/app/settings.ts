@@ -1,13 +1,13 @@
 import { z } from 'zod';
+import { NO_REQUIREMENTS, Requirements } from '../desktop/image-check';
+import { Packages } from '../desktop/packages';
 import { InputError } from '../errors';
 import type { Size } from '../geometry';
-import { NO_REQUIREMENTS, Requirements } from '../log/image-check';
 import { Budget, DEFAULT_BUDGET } from '../log/options';
 import { DEFAULT_RULES, Rules } from '../log/rules';
 import { BaseUrl } from '../models/base-url';
 import { DEFAULT_MODEL, Effort, ModelOverrides } from '../models/models';
 import { Provider } from '../models/providers';
-import { Packages } from './packages';
 
 export const SCREEN_LIMITS = {
   min: { width: 640, height: 480 },

@@ -1,8 +1,8 @@
-import { fieldsOf, toolNameOf } from '../log/calls';
 import { type ToolCall, textOf } from '../log/content';
 import type { Conversation } from '../log/conversation';
 import type { Turn } from '../log/transcript';
 import { screenshotAfter } from '../replay/steps';
+import { fieldsOf, toolNameOf } from '../tools/calls';
 
 /** How far apart two aims at one thing may be, in pixels. */
 const NEAR = 3;

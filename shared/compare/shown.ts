@@ -1,8 +1,8 @@
 import { includes, type Selection, spellOut } from '../budget/selection';
-import { type PointerMark, pointerMark } from '../log/calls';
 import type { Image } from '../log/content';
 import type { Conversation } from '../log/conversation';
 import { screenshotSeen } from '../plan/plan';
+import { type PointerMark, pointerMark } from '../tools/calls';
 import type { Comparison, Moment } from './compare';
 import { sentOnlyTo } from './words';
 

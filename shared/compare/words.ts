@@ -1,9 +1,9 @@
 import { type Selection, selectionOf } from '../budget/selection';
-import { describeCall } from '../log/calls';
 import type { ToolCall } from '../log/content';
 import { withoutFiller } from '../log/left-out';
 import { formatKeep } from '../log/options';
 import { nameImages } from '../plan/budget-words';
+import { describeCall } from '../tools/calls';
 import type { Comparison, Moment } from './compare';
 
 // What a comparison says, in the window and in a terminal alike.

@@ -1,7 +1,6 @@
 import { complement, type Selection, spellOut } from '../budget/selection';
 import { callKey } from '../compare/moves';
 import type { Rect } from '../geometry';
-import { fieldsOf, isComputerCall, traitsOf } from '../log/calls';
 import type { Image, ToolCall } from '../log/content';
 import type { Conversation } from '../log/conversation';
 import type { ImageEntry } from '../log/history';
@@ -9,6 +8,7 @@ import type { Step, Turn } from '../log/transcript';
 import type { TurnPlan } from '../plan/plan';
 import { styleOf } from '../plan/style';
 import { reachingModel } from '../plan/weights';
+import { fieldsOf, isComputerCall, traitsOf } from '../tools/calls';
 import { isFlicker } from './flicker';
 import type { Warning } from './warnings';
 

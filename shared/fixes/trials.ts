@@ -1,10 +1,10 @@
+import { marksHeld } from '../bodies/stored-body';
 import { type Choice, decide } from '../budget/decide';
 import { countOf, includes } from '../budget/selection';
 import type { Forecast } from '../forecast/forecast';
 import type { Preview } from '../forecast/preview';
 import { type Budget, imageBudgetOf } from '../log/options';
 import type { TurnPlan } from '../plan/plan';
-import { marksHeld } from '../plan/stored-body';
 
 /** Work that pauses after each turn, so that a window can draw in between. */
 export type Steps<Result> = Generator<undefined, Result>;

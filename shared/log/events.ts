@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import { ImageReport, Requirements } from '../desktop/image-check';
 import { Size } from '../geometry';
 import { LimitName } from '../models/limits';
 import { Listing } from '../models/models';
 import { Provider } from '../models/providers';
 import { Count, ImageId, ImageRef, Part, ReplyBlock, Selection } from './content';
-import { ImageReport, Requirements } from './image-check';
 import { Omission } from './left-out';
 import { LoggedBudget } from './options';
 import { Asked, Origin, OtherStyle } from './other-agent';

@@ -1,8 +1,8 @@
+import { askedOfProxy } from '../bodies/patched';
 import { countOf, includes, spellOut } from '../budget/selection';
 import type { Conversation } from '../log/conversation';
 import type { Budget } from '../log/options';
 import { imagesLeftBehind } from '../log/transcript';
-import { askedOfProxy } from './patched';
 import { type Candidate, clearedPrefix } from './weights';
 import { numbersIn, ownNumber } from './what-if';
 

@@ -1,3 +1,5 @@
+import { planPatched } from '../bodies/patched';
+import { marksHeld, whatIfLength, whatIfStyle } from '../bodies/stored-body';
 import { availableIn, type Choice, decide, type Prompt } from '../budget/decide';
 import { countSent, type ImageBudget, selectImages } from '../budget/images';
 import { firstFailing } from '../budget/search';
@@ -17,8 +19,6 @@ import { type LimitName, limitPast } from '../models/limits';
 import type { Model } from '../models/models';
 import { abandonedBlocks, abandonedImages } from './abandoned';
 import { oversizedImages } from './oversized';
-import { planPatched } from './patched';
-import { marksHeld, whatIfLength, whatIfStyle } from './stored-body';
 import { styleOf } from './style';
 import { bodyLength, type Candidate, imageTokensWithin, loadOf } from './weights';
 import { conversationUnder, numbersIn } from './what-if';

@@ -1,9 +1,9 @@
 import { plural } from '../format';
-import { isComputerCall, parseAction } from '../log/calls';
 import type { ImageRef, ToolCall } from '../log/content';
 import type { Conversation } from '../log/conversation';
 import type { EventOf } from '../log/events';
 import type { Step, Turn } from '../log/transcript';
+import { isComputerCall, parseAction } from '../tools/calls';
 import { describeDifference } from './departures';
 import { kindOf, screenshotAfter, shellCommand, wasCutShort } from './steps';
 import { type Chore, type Moment, timelineOf } from './timeline';

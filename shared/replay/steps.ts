@@ -1,12 +1,12 @@
 import { SCREEN_LIMITS, Settings } from '../app/settings';
 import { formatSize } from '../geometry';
-import { type ActionKind, isComputerCall, parseAction, traitsOf } from '../log/calls';
 import { type Image, type ToolCall, textOf } from '../log/content';
 import type { Conversation } from '../log/conversation';
 import type { EventOf } from '../log/events';
 import { INTERRUPTED } from '../log/fixed-texts';
 import { describeOmissions } from '../log/left-out';
 import type { Step } from '../log/transcript';
+import { type ActionKind, isComputerCall, parseAction, traitsOf } from '../tools/calls';
 
 export type { ActionKind };
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-// What bash and the editor accept. The computer tool's `Action` is in log/calls.ts.
+// What bash and the editor accept. The computer tool's `Action` is in calls.ts.
 
 export const EDITOR_NAME = 'str_replace_based_edit_tool';
 export const BASH_TIMEOUT_SECONDS = 120;

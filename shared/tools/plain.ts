@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Json, objectsIn } from '../budget/json';
 import { formatSize, type Size } from '../geometry';
-import { Action } from '../log/calls';
+import { Action } from './calls';
 import { BASH_TIMEOUT_SECONDS, BashInput, EDITOR_NAME, EditorInput } from './inputs';
 
 // The built-in tools as ordinary ones, for servers that lack them. Each schema is made from the one that

@@ -1,3 +1,4 @@
+import { blocksOf } from '../bodies/rewrite';
 import { copyOf, type Json, objectsIn } from '../budget/json';
 import { askToDrop, BINDING_BETA, strip, thoughtsIn } from '../budget/thinking';
 import { ToolCall } from '../log/content';
@@ -6,7 +7,6 @@ import type { Setup } from '../log/events';
 import type { Turn } from '../log/transcript';
 import { type ApiRequest, wireText } from '../log/wire';
 import { type Model, type ModelOverrides, modelOf } from '../models/models';
-import { blocksOf } from '../plan/rewrite';
 import { type Edits, editedSystem, lastWordsOf, noWordsIn, otherModel } from './edits';
 import { frameFor, isComputerTool, restateCall, takesToolset } from './other-model';
 

@@ -10,7 +10,7 @@ import { formatBytes, formatCount } from '#shared/format';
 import type { Image } from '#shared/log/content';
 import { appPaths } from '../../electron/paths';
 import { logPath } from '../../electron/store/log-reader';
-import { setup as build } from '../support/build';
+import { setup as build } from '../support/setup/build';
 import { longSession } from './long-session';
 import { needChromium } from './needs';
 import { preload } from './peak.mjs';

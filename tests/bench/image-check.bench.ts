@@ -1,4 +1,4 @@
-import { NO_REQUIREMENTS } from '#shared/log/image-check';
+import { NO_REQUIREMENTS } from '#shared/desktop/image-check';
 import { askDesktop, runCheck } from '../../electron/sandbox/image/check';
 import { type Check, checksFor } from '../../electron/sandbox/image/check-list';
 import { ensureImage, startSandbox, testBackend } from '../support/docker';

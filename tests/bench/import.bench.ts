@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Transformer } from '@napi-rs/image';
 import { appPaths } from '../../electron/paths';
-import { setup as build } from '../support/build';
-import { body, cassetteOf, harEntry, MESSAGES_URL, reply } from '../support/other-logs';
+import { body, cassetteOf, harEntry, MESSAGES_URL, reply } from '../support/agents/other-logs';
+import { setup as build } from '../support/setup/build';
 import { PRINT_PEAK } from './peak.mjs';
 import type { Result } from './report';
 

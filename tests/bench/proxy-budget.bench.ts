@@ -13,9 +13,9 @@ import { costOf } from '#shared/models/cost';
 import { findModel } from '#shared/models/models';
 import { listenOnLoopback } from '../../electron/loopback';
 import { appPaths } from '../../electron/paths';
-import { setup as build } from '../support/build';
+import { keepsLooking, runPlainAgent } from '../support/agents/plain-agent';
 import { startFakeApi } from '../support/fake-api';
-import { keepsLooking, runPlainAgent } from '../support/plain-agent';
+import { setup as build } from '../support/setup/build';
 import { duration, median, type Result, repeat, timed } from './report';
 
 const CLI = join(appPaths.root, 'out/main/cli.js');

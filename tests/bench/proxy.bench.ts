@@ -13,7 +13,7 @@ import { formatCount } from '#shared/format';
 import { appPaths } from '../../electron/paths';
 import { findHome } from '../../electron/store/home';
 import { LogReader } from '../../electron/store/log-reader';
-import { setup as build } from '../support/build';
+import { setup as build } from '../support/setup/build';
 import { duration, formatMs, median, type Result, repeat } from './report';
 
 const CLI = join(appPaths.root, 'out/main/cli.js');

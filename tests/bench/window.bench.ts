@@ -10,7 +10,7 @@ import { Conversation } from '#shared/log/conversation';
 import { appPaths } from '../../electron/paths';
 import { ImageStore } from '../../electron/store/content/images';
 import { LogReader, logPath } from '../../electron/store/log-reader';
-import { setup as build } from '../support/build';
+import { setup as build } from '../support/setup/build';
 import { longSession } from './long-session';
 import { needChromium } from './needs';
 import { duration, formatMs, median, type Result, repeat } from './report';

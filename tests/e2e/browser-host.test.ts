@@ -6,7 +6,7 @@ import { Service } from '../../electron/service/service';
 import { startWebServer } from '../../electron/web/server';
 import { openWindow } from '../support/browser';
 import { requires } from '../support/requires';
-import { writeSession } from '../support/session-folder';
+import { writeSession } from '../support/sessions/session-folder';
 
 const describeChromium = await requires('chromium');
 

@@ -15,7 +15,7 @@ import {
   protocol,
   session,
 } from '../support/electron-stand-in/main';
-import { writeSession } from '../support/session-folder';
+import { writeSession } from '../support/sessions/session-folder';
 
 vi.mock('electron', () => import('../support/electron-stand-in/main'));
 

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { DESKTOP_ORIGIN, imagePath } from '#shared/app/routes';
 import { appPaths } from '../../electron/paths';
 import { findElectron, requires } from '../support/requires';
-import { writeSession } from '../support/session-folder';
+import { writeSession } from '../support/sessions/session-folder';
 
 const describeElectron = await requires('electron');
 

@@ -9,8 +9,8 @@ import { serveApp } from '../support/app';
 import { seriousViolations } from '../support/axe';
 import { button, dragOver, keepSlider, openWindow, row } from '../support/browser';
 import { cli } from '../support/cli';
-import { CANARY, writeFamily, writeWordy } from '../support/exported';
 import { requires } from '../support/requires';
+import { CANARY, writeFamily, writeWordy } from '../support/sessions/exported';
 import { tempFolder } from '../support/temp';
 
 const describeChromium = await requires('chromium');

@@ -6,9 +6,9 @@ import { serveApp } from '../support/app';
 import { button, openWindow, row } from '../support/browser';
 import { cli } from '../support/cli';
 import { call, computer, imagesIn } from '../support/fake-api';
-import { picture, saved } from '../support/image-files';
 import { requires } from '../support/requires';
 import { lastBlocks } from '../support/service';
+import { picture, saved } from '../support/sessions/image-files';
 
 const describeLive = await requires('docker', 'chromium');
 

@@ -1,7 +1,7 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { SWEEP_FORMAT } from '#shared/app/sweep';
+import { SWEEP_FORMAT } from '#shared/sweeps/sweep';
 import { appPaths } from '../../electron/paths';
 import { StoredSession } from '../../electron/service/stored/stored-session';
 import { ImageStore } from '../../electron/store/content/images';
@@ -10,8 +10,8 @@ import { saveSweep } from '../../electron/store/sweeps';
 import { serveApp } from '../support/app';
 import { button, openWindow, row } from '../support/browser';
 import { cli } from '../support/cli';
-import { click, LOOK, played, type } from '../support/played';
 import { requires } from '../support/requires';
+import { click, LOOK, played, type } from '../support/sessions/played';
 
 const describeChromium = await requires('chromium');
 

@@ -6,8 +6,8 @@ import { serveApp } from '../support/app';
 import { seriousViolations } from '../support/axe';
 import { button, openWindow, row } from '../support/browser';
 import { cli } from '../support/cli';
-import { writeLettered } from '../support/lettered-session';
 import { requires } from '../support/requires';
+import { writeLettered } from '../support/sessions/lettered-session';
 import { tempFolder } from '../support/temp';
 
 const describeChromium = await requires('chromium');

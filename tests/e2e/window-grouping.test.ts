@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
+import { freshRun, freshStep } from '../support/agents/fresh-prompts';
 import { serveApp } from '../support/app';
 import { button, openWindow, row, sentIn } from '../support/browser';
-import { freshRun, freshStep } from '../support/fresh-prompts';
 import { requires } from '../support/requires';
 
 const describeChromium = await requires('chromium');

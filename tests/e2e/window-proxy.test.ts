@@ -2,12 +2,12 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import OpenAI from 'openai';
 import { expect, it } from 'vitest';
+import { takesScreenshots, VERCEL_AGENT } from '../support/agents/vercel-agent';
 import { serveApp } from '../support/app';
 import { button, dragOver, openWindow, row, sentIn } from '../support/browser';
 import { cli } from '../support/cli';
 import { imagesIn } from '../support/fake-api';
 import { requires } from '../support/requires';
-import { takesScreenshots, VERCEL_AGENT } from '../support/vercel-agent';
 import { heldReply } from '../unit/loop/cast';
 import { answeringServer, screenshot, sendJson } from '../unit/proxy/rig';
 

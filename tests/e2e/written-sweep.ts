@@ -1,4 +1,4 @@
-import { SWEEP_FORMAT } from '#shared/app/sweep';
+import { SWEEP_FORMAT } from '#shared/sweeps/sweep';
 import { findHome } from '../../electron/store/home';
 import { saveSweep } from '../../electron/store/sweeps';
 

@@ -7,12 +7,12 @@ import { promisify } from 'node:util';
 import { beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { parse } from 'yaml';
 import { appPaths } from '../../electron/paths';
+import { takesScreenshots, VERCEL_AGENT } from '../support/agents/vercel-agent';
 import { BUILD_TIMEOUT_MS, ensureImage } from '../support/docker';
 import { computer, imagesIn } from '../support/fake-api';
 import { useFakeApi } from '../support/journal';
 import { requires } from '../support/requires';
 import { tempFolder } from '../support/temp';
-import { takesScreenshots, VERCEL_AGENT } from '../support/vercel-agent';
 
 const describeDocker = await requires('docker');
 const read = (path: string) => readFileSync(join(appPaths.root, path), 'utf8');

@@ -6,7 +6,7 @@ export default defineConfig({
   root: tests.root,
   test: {
     include: ['tests/pictures/pictures.ts'],
-    globalSetup: 'tests/support/build.ts',
+    globalSetup: 'tests/support/setup/build.ts',
     testTimeout: 180_000,
   },
 });

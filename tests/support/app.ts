@@ -8,7 +8,7 @@ import { onTestFinished } from 'vitest';
 import { LONG_SAMPLE } from '#shared/log/samples';
 import { appPaths } from '../../electron/paths';
 import { type Script, startFakeApi } from './fake-api';
-import { NO_CLOUD_IDENTITY } from './no-cloud-identity';
+import { NO_CLOUD_IDENTITY } from './setup/no-cloud-identity';
 
 interface AppOptions {
   script?: Script;

@@ -4,7 +4,7 @@ import { Keys } from '../../electron/service/keys';
 import { startFakeBedrock } from './fake-api/bedrock';
 import { startFakeVertex } from './fake-api/vertex';
 import { converse } from './journal';
-import { NO_CLOUD_IDENTITY } from './no-cloud-identity';
+import { NO_CLOUD_IDENTITY } from './setup/no-cloud-identity';
 import { tempFolder } from './temp';
 
 /** A cloud's fake, with this process's environment pointed at it until the test ends. */

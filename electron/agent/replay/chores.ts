@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { FileName, PIECE_BYTES } from '#shared/app/transfer';
+import { FileName, PIECE_BYTES } from '#shared/desktop/transfer';
 import type { Draft, EventOf, StartChore } from '#shared/log/events';
 import { type Chore, describeChore } from '#shared/replay/timeline';
 import { unpackAtHome } from '../../sandbox/archives';

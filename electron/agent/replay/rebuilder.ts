@@ -1,9 +1,9 @@
 import type { Activity } from '#shared/app/contract';
-import { describeCall } from '#shared/log/calls';
 import { text, textOf } from '#shared/log/content';
 import type { Draft } from '#shared/log/events';
 import { describeDifference } from '#shared/replay/departures';
 import { type Deed, departs, isDeed, planRebuild, type RecordedScreen } from '#shared/replay/rebuild';
+import { describeCall } from '#shared/tools/calls';
 import { answerOpenCalls, useTool } from '../calls';
 import { storePicture, toParts } from '../pictures';
 import { SKIPPED_AFTER_TAKEOVER } from '../prompts';

@@ -1,4 +1,3 @@
-import { describeCall } from '#shared/log/calls';
 import { isAttachment, type Part, type ToolCall, text, textOf } from '#shared/log/content';
 import type { Conversation } from '#shared/log/conversation';
 import type { Draft, EventOf } from '#shared/log/events';
@@ -10,6 +9,7 @@ import { describeGap, type Gap, gapsIn } from '#shared/replay/gaps';
 import type { RecordedScreen } from '#shared/replay/rebuild';
 import { planReplay, screenshotAfter } from '#shared/replay/steps';
 import { type Chore, choresByStep } from '#shared/replay/timeline';
+import { describeCall } from '#shared/tools/calls';
 import type { ImageStore } from '../../store/content/images';
 import type { SupplyStore } from '../../store/content/supplies';
 import { useTool } from '../calls';

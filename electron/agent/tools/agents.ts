@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { MessageText } from '#shared/app/contract';
-import type { ToolName } from '#shared/log/calls';
 import { AGENT_LIMITS } from '#shared/log/rules';
+import type { ToolName } from '#shared/tools/calls';
 import { takeScreenshot } from './computer';
 import type { Family } from './tool';
 import { type Tool, type ToolContext, ToolError, type ToolOutput, validInput } from './tool';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Point, Rect } from '#shared/geometry';
-import { type Action, isComputerCall, parseAction } from '#shared/log/calls';
 import type { ToolCall } from '#shared/log/content';
 import { declareComputer } from '#shared/models/declarations';
+import { type Action, isComputerCall, parseAction } from '#shared/tools/calls';
 import { cropFrame, resizeFrame } from '../../sandbox/frame';
 import { type Activity, SETTLE_CAP_MS } from '../../sandbox/settle';
 import { fitInside, mapPoint, pointOnScreen, regionOnScreen } from './coordinates';

@@ -1,9 +1,9 @@
 import type { z } from 'zod';
 import type { Size } from '#shared/geometry';
-import type { ToolName } from '#shared/log/calls';
 import type { Image, ToolCall } from '#shared/log/content';
 import type { ToolDeclaration } from '#shared/models/declarations';
 import type { Model } from '#shared/models/models';
+import type { ToolName } from '#shared/tools/calls';
 import { RefusedError } from '../../sandbox/errors';
 import type { Frame } from '../../sandbox/frame';
 import type { Sandbox } from '../../sandbox/sandbox';

@@ -1,5 +1,5 @@
 import { whyTooHeavy } from '#shared/app/attachments';
-import { PIECE_BYTES } from '#shared/app/transfer';
+import { PIECE_BYTES } from '#shared/desktop/transfer';
 import { InputError } from '#shared/errors';
 import { fileSize, readPiece } from '../../sandbox/transfer';
 import { describeSize, fitImage, looksLikeImage } from '../attachments/image-file';

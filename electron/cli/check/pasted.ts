@@ -1,8 +1,8 @@
+import { type BodyLine, joinPieces, piecesOfTurn } from '#shared/bodies/pieces';
+import type { StoredBody } from '#shared/bodies/stored-body';
 import { sumOver } from '#shared/budget/selection';
 import { base64Count, base64In } from '#shared/findings/pasted-base64';
 import type { Forecast } from '#shared/forecast/forecast';
-import { type BodyLine, joinPieces, piecesOfTurn } from '#shared/log/bodies';
-import type { StoredBody } from '#shared/plan/stored-body';
 import { readBodies } from '../../store/content/bodies';
 import { parseJson } from '../../store/json';
 import type { Run } from './verdict';

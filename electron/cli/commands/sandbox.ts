@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { packageSet } from '#shared/app/packages';
-import { describeReport } from '#shared/log/image-check';
+import { describeReport } from '#shared/desktop/image-check';
+import { packageSet } from '#shared/desktop/packages';
 import { findEngine } from '../../service/engine/desktops';
 import { buildDefaultImage, checkImage, imageFor } from '../../service/engine/sandbox-image';
 import { findHome } from '../../store/home';

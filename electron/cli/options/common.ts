@@ -1,11 +1,11 @@
 import { Argument, type Command, Option } from 'commander';
 import { EngineKind, parseNamespace, type Settings } from '#shared/app/settings';
-import { parseKeeps } from '#shared/app/sweep-variants';
 import { InputError } from '#shared/errors';
 import { Budget, DEFAULT_BUDGET, type ProxyBudget, parseKeep, parsePins } from '#shared/log/options';
 import { DEFAULT_RULES, Rules } from '#shared/log/rules';
 import { parseBaseUrl } from '#shared/models/base-url';
 import { Provider, parseProvider } from '#shared/models/providers';
+import { parseKeeps } from '#shared/sweeps/variants';
 import type { Edits } from '#shared/variant/edits';
 
 /** In place of a path. */

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
+import { RequiredName, type Requirements } from '#shared/desktop/image-check';
 import { InputError } from '#shared/errors';
-import { RequiredName, type Requirements } from '#shared/log/image-check';
 
 export interface RequirementFlags {
   requireProgram?: string[];

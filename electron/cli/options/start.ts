@@ -1,6 +1,6 @@
 import type { Command, Option } from 'commander';
 import type { z } from 'zod';
-import { Start } from '#shared/app/start';
+import { Start } from '#shared/desktop/start';
 import { InputError } from '#shared/errors';
 import { repeatableOption } from './common';
 

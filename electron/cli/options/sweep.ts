@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { SWEEP_LIMITS } from '#shared/app/sweep-order';
-import { parseLeasts, parsePinSets } from '#shared/app/sweep-variants';
+import { SWEEP_LIMITS } from '#shared/sweeps/order';
+import { parseLeasts, parsePinSets } from '#shared/sweeps/variants';
 import { amountOption, wholeNumberOption } from './common';
 
 export interface SweepFlags {

@@ -1,4 +1,4 @@
-import type { CheckResult, Requirements } from '#shared/log/image-check';
+import type { CheckResult, Requirements } from '#shared/desktop/image-check';
 import { HELPER, RUNTIME, VNC_SOCKET } from '../programs';
 import { DESKTOP_WAIT_SECONDS, type Question, type Status } from './check-script';
 import { STABLE_IMAGE } from './image';

@@ -1,6 +1,6 @@
 import { addAbortSignal } from 'node:stream';
 import { DEFAULT_SETTINGS } from '#shared/app/settings';
-import type { CheckResult, ImageReport, Requirements } from '#shared/log/image-check';
+import type { CheckResult, ImageReport, Requirements } from '#shared/desktop/image-check';
 import { type Backend, CHECK_SESSION, StartError } from '../backend';
 import { createDesktop, removeDesktop } from '../lifecycle';
 import { type Caller, parting, withEngine } from '../waiting';

@@ -1,7 +1,7 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { packageSet } from '#shared/app/packages';
+import { packageSet } from '#shared/desktop/packages';
 import { InputError } from '#shared/errors';
 import { BuildFailed, SandboxError } from '../errors';
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Requirements } from '#shared/log/image-check';
+import type { Requirements } from '#shared/desktop/image-check';
 import { checksFor } from '../../sandbox/image/check-list';
 import { checkCommand } from '../../sandbox/image/check-script';
 import { writeAtomically } from '../../store/files';

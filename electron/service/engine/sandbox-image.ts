@@ -1,6 +1,6 @@
-import { packageSet } from '#shared/app/packages';
+import { type ImageReport, NO_REQUIREMENTS, type Requirements } from '#shared/desktop/image-check';
+import { packageSet } from '#shared/desktop/packages';
 import type { SandboxOptions } from '#shared/log/events';
-import { type ImageReport, NO_REQUIREMENTS, type Requirements } from '#shared/log/image-check';
 import type { Wait } from '../../patience';
 import type { Backend } from '../../sandbox/backend';
 import { BuildFailed, ImageCheckFailed, requireImage, SandboxError } from '../../sandbox/errors';

@@ -1,6 +1,6 @@
-import { packageSet } from '#shared/app/packages';
 import type { Settings } from '#shared/app/settings';
-import type { Start } from '#shared/app/start';
+import { packageSet } from '#shared/desktop/packages';
+import type { Start } from '#shared/desktop/start';
 import { InputError } from '#shared/errors';
 import { text } from '#shared/log/content';
 import { NO_TASK_YET } from '#shared/log/fixed-texts';

@@ -1,6 +1,6 @@
 import { Duplex, PassThrough, Writable } from 'node:stream';
 import { callbackify } from 'node:util';
-import { PIECE_BYTES } from '#shared/app/transfer';
+import { PIECE_BYTES } from '#shared/desktop/transfer';
 import { InputError, messageOf } from '#shared/errors';
 import { text } from '#shared/log/content';
 import type { Draft } from '#shared/log/events';

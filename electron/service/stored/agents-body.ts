@@ -1,12 +1,12 @@
+import { joinPieces, piecesOfTurn } from '#shared/bodies/pieces';
+import { type StoredBody, whatIfBody } from '#shared/bodies/stored-body';
 import { apiOf } from '#shared/budget/apis';
 import { spellOut } from '#shared/budget/selection';
 import { messageOf } from '#shared/errors';
 import { formatCount } from '#shared/format';
-import { joinPieces, piecesOfTurn } from '#shared/log/bodies';
 import type { Image, ImageRef } from '#shared/log/content';
 import { jsonLength, type WireObject } from '#shared/log/wire';
 import type { TurnPlan } from '#shared/plan/plan';
-import { type StoredBody, whatIfBody } from '#shared/plan/stored-body';
 import { hashOfPieces, readBodies } from '../../store/content/bodies';
 import { ImageStore, UnreadableImage } from '../../store/content/images';
 import { parseJson } from '../../store/json';

@@ -1,4 +1,9 @@
 import type { Settings } from '#shared/app/settings';
+import { InputError, messageOf } from '#shared/errors';
+import type { Draft, EventOf, SessionEvent } from '#shared/log/events';
+import { advanceOverview, startOverview } from '#shared/log/overview';
+import { totalInput } from '#shared/models/cost';
+import type { ModelOverrides } from '#shared/models/models';
 import {
   type Grade,
   type Spending,
@@ -6,13 +11,8 @@ import {
   type Trial,
   totalSpending,
   whyVoid,
-} from '#shared/app/sweep';
-import { startOf, type Task } from '#shared/app/tasks';
-import { InputError, messageOf } from '#shared/errors';
-import type { Draft, EventOf, SessionEvent } from '#shared/log/events';
-import { advanceOverview, startOverview } from '#shared/log/overview';
-import { totalInput } from '#shared/models/cost';
-import type { ModelOverrides } from '#shared/models/models';
+} from '#shared/sweeps/sweep';
+import { startOf, type Task } from '#shared/sweeps/tasks';
 import type { Ending } from '../../agent/run';
 import { SandboxError } from '../../sandbox/errors';
 import { runTaskCheck } from '../../sandbox/task-commands';

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { basename, join, relative } from 'node:path';
-import { isFinal, runsLeft, SWEEP_FORMAT, type Sweep, spentBy } from '#shared/app/sweep';
-import type { Pace } from '#shared/app/sweep-order';
-import { optionsOf } from '#shared/app/sweep-variants';
-import { withPaths } from '#shared/app/task-files';
 import { InputError } from '#shared/errors';
 import { formatDollars } from '#shared/format';
 import { chosenModel, type ModelOverrides } from '#shared/models/models';
+import type { Pace } from '#shared/sweeps/order';
+import { isFinal, runsLeft, SWEEP_FORMAT, type Sweep, spentBy } from '#shared/sweeps/sweep';
+import { withPaths } from '#shared/sweeps/task-files';
+import { optionsOf } from '#shared/sweeps/variants';
 import type { Backend } from '../../sandbox/backend';
 import { lockHolder } from '../../store/lock';
 import { loadSettings } from '../../store/settings';

@@ -1,11 +1,11 @@
 import { DEFAULT_SETTINGS, type Settings } from '#shared/app/settings';
-import { type Pace, SWEEP_LIMITS } from '#shared/app/sweep-order';
-import { type Axes, budgetOf, type Combinations, combine, type Variant } from '#shared/app/sweep-variants';
-import { type NamedTask, startOf } from '#shared/app/tasks';
 import { InputError } from '#shared/errors';
 import { formatCount } from '#shared/format';
 import { Budget } from '#shared/log/options';
 import { readReach } from '#shared/network/reach';
+import { type Pace, SWEEP_LIMITS } from '#shared/sweeps/order';
+import { type NamedTask, startOf } from '#shared/sweeps/tasks';
+import { type Axes, budgetOf, type Combinations, combine, type Variant } from '#shared/sweeps/variants';
 import { checkAttachments, filesAt } from '../../agent/attachments/attachments';
 import type { Home } from '../../store/home';
 import { loadSettings } from '../../store/settings';

@@ -1,5 +1,9 @@
 import { EventEmitter, setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '#shared/errors';
+import { formatDollars } from '#shared/format';
+import type { SessionEvent } from '#shared/log/events';
+import type { ModelOverrides } from '#shared/models/models';
 import {
   describeTrial,
   runsLeft,
@@ -8,12 +12,8 @@ import {
   spentBy,
   type Trial,
   variantsOf,
-} from '#shared/app/sweep';
-import type { NamedTask } from '#shared/app/tasks';
-import { messageOf } from '#shared/errors';
-import { formatDollars } from '#shared/format';
-import type { SessionEvent } from '#shared/log/events';
-import type { ModelOverrides } from '#shared/models/models';
+} from '#shared/sweeps/sweep';
+import type { NamedTask } from '#shared/sweeps/tasks';
 import type { Journal } from '../../store/journal';
 import type { Lock } from '../../store/lock';
 import { isAskedToStop, type Recipe, recordStart, saveSweep } from '../../store/sweeps';

@@ -4,11 +4,11 @@ import { dirname, parse, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 // Not `js-yaml`, which reads cassettes: this one keeps each value's place, so that a mistake names its line.
 import { type Document, isNode, LineCounter, parseDocument, visit } from 'yaml';
-import { SWEEP_LIMITS } from '#shared/app/sweep-order';
-import { withPaths } from '#shared/app/task-files';
-import { type NamedTask, TASK_FILE_SHAPES, type Task } from '#shared/app/tasks';
 import { InputError, messageOf } from '#shared/errors';
 import { formatBytes } from '#shared/format';
+import { SWEEP_LIMITS } from '#shared/sweeps/order';
+import { withPaths } from '#shared/sweeps/task-files';
+import { type NamedTask, TASK_FILE_SHAPES, type Task } from '#shared/sweeps/tasks';
 import { decodeText } from '../../store/text';
 import { explainIssue, type Mistake } from './task-mistakes';
 

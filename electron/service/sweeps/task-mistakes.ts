@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Limits, Task } from '#shared/app/tasks';
+import { Limits, Task } from '#shared/sweeps/tasks';
 
 export interface Mistake {
   path: PropertyKey[];

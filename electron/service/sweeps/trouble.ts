@@ -1,4 +1,4 @@
-import type { Task } from '#shared/app/tasks';
+import type { Task } from '#shared/sweeps/tasks';
 import { ApiError, isAccountTrouble } from '../../claude/api-errors';
 import {
   BuildFailed,

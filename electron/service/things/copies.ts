@@ -3,7 +3,7 @@ import { access, constants, lstat, readdir, readlink, realpath } from 'node:fs/p
 import { basename, join, resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { COPY_LIMITS, exceeds, type SizeLimits, tooMuchToCopy } from '#shared/app/things';
+import { COPY_LIMITS, exceeds, type SizeLimits, tooMuchToCopy } from '#shared/desktop/things';
 import { InputError, messageOf } from '#shared/errors';
 import { hasCode } from '../../store/files';
 

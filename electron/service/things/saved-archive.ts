@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { PassThrough, type Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Headers } from 'tar-stream';
-import { describeSizeLimits, exceeds, SAVE_LIMITS, type SavedFolder } from '#shared/app/things';
+import { describeSizeLimits, exceeds, SAVE_LIMITS, type SavedFolder } from '#shared/desktop/things';
 import { InputError } from '#shared/errors';
 import { hasCode } from '../../store/files';
 

@@ -1,6 +1,6 @@
 import { access, appendFile, constants, lstat, mkdir, mkdtemp } from 'node:fs/promises';
 import { join, posix, resolve } from 'node:path';
-import type { Profile, SavedFolder } from '#shared/app/things';
+import type { Profile, SavedFolder } from '#shared/desktop/things';
 import { InputError, messageOf } from '#shared/errors';
 import { packHome, packPath, type Runner } from '../../sandbox/archives';
 import { listDesktops, stopDesktop, wakeDesktop } from '../../sandbox/lifecycle';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Start } from '#shared/app/start';
+import type { Start } from '#shared/desktop/start';
 import { text } from '#shared/log/content';
 import type { Draft, StartChore } from '#shared/log/events';
 import type { Reach } from '#shared/network/reach';

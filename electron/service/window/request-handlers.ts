@@ -1,5 +1,5 @@
 import type { Handlers, Params } from '#shared/app/contract';
-import { piecesOfTurn } from '#shared/log/bodies';
+import { piecesOfTurn } from '#shared/bodies/pieces';
 import { readBodies } from '../../store/content/bodies';
 import type { Home } from '../../store/home';
 import { loadSettings } from '../../store/settings';

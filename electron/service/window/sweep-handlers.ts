@@ -1,10 +1,10 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import type { Handlers } from '#shared/app/contract';
-import type { SweepOrder } from '#shared/app/sweep-order';
-import { matchUploads, pathsIn, withPaths } from '#shared/app/task-files';
-import { startOf } from '#shared/app/tasks';
 import { readReach } from '#shared/network/reach';
+import type { SweepOrder } from '#shared/sweeps/order';
+import { matchUploads, pathsIn, withPaths } from '#shared/sweeps/task-files';
+import { startOf } from '#shared/sweeps/tasks';
 import { appPaths } from '../../paths';
 import { namesIn } from '../../store/files';
 import type { SweepPlan } from '../sweeps/plan';

@@ -1,6 +1,6 @@
 import { appendFile, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { COPY_LIMITS, exceeds, tooMuchToCopy } from '#shared/app/things';
+import { COPY_LIMITS, exceeds, tooMuchToCopy } from '#shared/desktop/things';
 import { InputError } from '#shared/errors';
 import { explainFullDisk, namesIn } from '../../store/files';
 import type { Home } from '../../store/home';

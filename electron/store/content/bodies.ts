@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { BodyLine, differenceFrom, joinPieces, keyOfPiece, type Piece } from '#shared/log/bodies';
+import { BodyLine, differenceFrom, joinPieces, keyOfPiece, type Piece } from '#shared/bodies/pieces';
 import { explainFullDisk, ifMissing } from '../files';
 import { OWNER_ONLY } from '../home';
 import { parseJson } from '../json';

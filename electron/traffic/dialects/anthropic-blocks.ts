@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { unmarked } from '#shared/bodies/rewrite';
 import { ReplyBlock } from '#shared/log/content';
 import type { WireObject } from '#shared/log/wire';
-import { unmarked } from '#shared/plan/rewrite';
 import type { Picture, TrafficPart, TrafficResult } from '../exchange';
 import { fieldsOf } from '../fields';
 import { absentPicture, pictureFromBase64, pictureFromUrl, textOrPlaceholder } from '../pictures';

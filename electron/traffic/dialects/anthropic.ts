@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { unmarked } from '#shared/bodies/rewrite';
 import { Size } from '#shared/geometry';
 import { textOf } from '#shared/log/content';
 import type { WireObject } from '#shared/log/wire';
-import { unmarked } from '#shared/plan/rewrite';
 import type { Dialect, Item } from '../exchange';
 import { fieldsOf, listOf } from '../fields';
 import { type Block, Content, hasHourMark, isMarked, replyBlock, userBlock } from './anthropic-blocks';

@@ -1,8 +1,8 @@
+import { editShowing } from '#shared/bodies/patched';
 import { spellOut, union } from '#shared/budget/selection';
 import type { Draft } from '#shared/log/events';
 import type { OtherStyle } from '#shared/log/other-agent';
 import { FITTED } from '#shared/models/text-tokens';
-import { editShowing } from '#shared/plan/patched';
 import type { Journal } from '../../store/journal';
 import { namerAfter } from '../call-ids';
 import type { HistoryEntry, Item, Preamble, Proxied, Response, TrafficRequest } from '../exchange';

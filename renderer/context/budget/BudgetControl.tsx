@@ -16,9 +16,9 @@ import {
 import { report } from '../../state/link';
 import { useConversation } from '../../state/log';
 import { previewBudget, setExploring, usePreview } from '../../state/preview';
-import { Switch } from '../../ui/form';
-import { NumberField } from '../../ui/NumberField';
-import { KEEPS } from '../../ui/number-kinds';
+import { Switch } from '../../ui/forms/fields';
+import { NumberField } from '../../ui/forms/NumberField';
+import { KEEPS } from '../../ui/forms/number-kinds';
 import { Options } from '../options/Options';
 import { useTriedBudget } from '../usePlans';
 import { LeastThumb } from './LeastThumb';

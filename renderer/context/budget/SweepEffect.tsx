@@ -3,7 +3,7 @@ import type { SessionListing } from '#shared/app/contract';
 import { type Budget, formatKeep, sameBudget } from '#shared/log/options';
 import { applyBudget } from '../../state/commands';
 import { Dialog, DialogActions } from '../../ui/Dialog';
-import { Problem, useSubmit } from '../../ui/form';
+import { Problem, useSubmit } from '../../ui/forms/fields';
 
 interface SweepEffectProps {
   session: SessionListing;

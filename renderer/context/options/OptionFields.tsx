@@ -2,9 +2,9 @@ import './options.css';
 import { type ReactNode, useId } from 'react';
 import { type Budget, resultsKept } from '#shared/log/options';
 import { describeBatch, describeClearing, describeDiff } from '#shared/plan/budget-words';
-import { Segments, Switch } from '../../ui/form';
-import { NumberField } from '../../ui/NumberField';
-import { wholeNumbers } from '../../ui/number-kinds';
+import { Segments, Switch } from '../../ui/forms/fields';
+import { NumberField } from '../../ui/forms/NumberField';
+import { wholeNumbers } from '../../ui/forms/number-kinds';
 
 const FORMATS = [
   ['png', 'PNG'],

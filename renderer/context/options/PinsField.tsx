@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { plural } from '#shared/format';
-import { Field } from '../../ui/form';
+import { Field } from '../../ui/forms/fields';
 
 interface PinsFieldProps {
   /** How many there are to choose from. */

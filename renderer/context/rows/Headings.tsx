@@ -5,10 +5,10 @@ import { plural } from '#shared/format';
 import type { Conversation } from '#shared/log/conversation';
 import { formatKeep } from '#shared/log/options';
 import { isByHand } from '#shared/log/transcript';
-import { areUnsent, isInferred } from '../../other-agents/evidence';
 import { setMode, usePreview } from '../../state/preview';
-import { Segments } from '../../ui/form';
+import { Segments } from '../../ui/forms/fields';
 import { useDetails } from '../details';
+import { areUnsent, isInferred } from '../evidence';
 import type { Plans } from '../usePlans';
 
 /** What to call the record, and what it is if the name does not say. */

@@ -1,4 +1,3 @@
-import { recallsIn } from '#shared/findings/recalls';
 import {
   describeReasoning,
   droppedThoughts,
@@ -13,7 +12,8 @@ import { missOf } from '#shared/forecast/misses';
 import { formatCount, formatDollars, formatPercent, plural } from '#shared/format';
 import { totalInput } from '#shared/models/cost';
 import { clearedPrefix } from '#shared/plan/weights';
-import { isInferred } from '../../other-agents/evidence';
+import { isInferred } from '../evidence';
+import { recallsIn } from '../recalls';
 
 export interface Flag extends Warning {
   tone: 'error' | 'warning' | 'neutral';

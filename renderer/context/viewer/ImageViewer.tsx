@@ -6,7 +6,7 @@ import { formatSize, type Rect } from '#shared/geometry';
 import type { ImageEntry } from '#shared/log/history';
 import type { TurnPlan } from '#shared/plan/plan';
 import { Dialog } from '../../ui/Dialog';
-import { Segments } from '../../ui/form';
+import { Segments } from '../../ui/forms/fields';
 import { Picture } from './Picture';
 
 const VIEWS = [

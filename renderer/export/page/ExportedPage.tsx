@@ -11,7 +11,7 @@ import { useApp } from '../../state/app';
 import { openSession } from '../../state/link';
 import { useLog } from '../../state/log';
 import { Dialog, DialogEnd } from '../../ui/Dialog';
-import { Problem } from '../../ui/form';
+import { Problem } from '../../ui/forms/fields';
 import { Boundary } from '../../ui/PaneState';
 
 const DATE = new Intl.DateTimeFormat('en', { dateStyle: 'medium' });

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import type { Answer } from '#shared/app/contract';
 import { formatCount, formatDollars, plural } from '#shared/format';
-import { describeCall, pointerMark } from '#shared/log/calls';
 import { type Image, textOf } from '#shared/log/content';
 import { costOf, totalInput } from '#shared/models/cost';
 import type { Price } from '#shared/models/models';
+import { describeCall, pointerMark } from '#shared/tools/calls';
 import { callsIn } from '#shared/variant/likeness';
 import { Markdown } from '../../ui/Markdown';
 import { Screenshot } from '../../ui/Screenshot';

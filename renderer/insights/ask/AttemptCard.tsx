@@ -3,7 +3,7 @@ import type { Answer } from '#shared/app/contract';
 import { formatKeep } from '#shared/log/options';
 import { type Likeness, likenessOf, NEARBY } from '#shared/variant/likeness';
 import { openFork } from '../../fork/open';
-import { Problem } from '../../ui/form';
+import { Problem } from '../../ui/forms/fields';
 import { useNow } from '../../ui/hooks';
 import { AnswerView, type Occasion } from './AnswerView';
 import { type Attempt, dismiss } from './attempts';

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Forecast } from '#shared/forecast/forecast';
-import { NumberText } from '../../ui/NumberField';
+import { NumberText } from '../../ui/forms/NumberField';
 import { EditDialog } from './EditDialog';
 import { nameEdits, REPEATS, setChanges, useChanges, useQuestion } from './question';
 

@@ -7,7 +7,7 @@ import { PinsField } from '../../context/options/PinsField';
 import { ModelField } from '../../settings/ModelField';
 import { usePreview } from '../../state/preview';
 import { Dialog, DialogActions } from '../../ui/Dialog';
-import { Field, Problem, Segments, useSubmit } from '../../ui/form';
+import { Field, Problem, Segments, useSubmit } from '../../ui/forms/fields';
 import { chooseRecorded, setChanges, useChanges } from './question';
 
 /** Text that is added to the recorded one, or takes its place. Both are kept while the user switches. */

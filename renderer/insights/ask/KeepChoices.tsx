@@ -1,7 +1,7 @@
 import type { FormEvent, ReactNode } from 'react';
 import { formatKeep, type Keep } from '#shared/log/options';
-import { NumberText } from '../../ui/NumberField';
-import { KEEPS } from '../../ui/number-kinds';
+import { NumberText } from '../../ui/forms/NumberField';
+import { KEEPS } from '../../ui/forms/number-kinds';
 import { keepsToAsk, toggleKeep, useQuestion } from './question';
 
 const USUAL: Keep[] = [0, 1, 3, 10];

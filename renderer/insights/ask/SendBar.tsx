@@ -8,8 +8,8 @@ import { whyTooManyTries } from '#shared/variant/repeats';
 import { useApp } from '../../state/app';
 import { report } from '../../state/link';
 import { selectTurn } from '../../state/selection';
-import { Switch } from '../../ui/form';
-import { KEEPS } from '../../ui/number-kinds';
+import { Switch } from '../../ui/forms/fields';
+import { KEEPS } from '../../ui/forms/number-kinds';
 import { ask, stopAsking } from './attempts';
 import { canAskAsSent, clearChoice, keepsToAsk, REPEATS, useChanges, useQuestion } from './question';
 

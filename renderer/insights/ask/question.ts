@@ -4,7 +4,7 @@ import type { TurnPlan } from '#shared/plan/plan';
 import type { Edits } from '#shared/variant/edits';
 import { sendsBlanks } from '#shared/variant/price';
 import { ASK_LIMITS } from '#shared/variant/repeats';
-import { KEEPS, wholeNumbers } from '../../ui/number-kinds';
+import { KEEPS, wholeNumbers } from '../../ui/forms/number-kinds';
 
 export const REPEATS = wholeNumbers(1, ASK_LIMITS.repeat);
 

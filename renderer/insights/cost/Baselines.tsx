@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import type { Advice } from '#shared/forecast/cost-advice';
 import { formatSum } from '#shared/format';
 import type { Keep } from '#shared/log/options';
+import type { Advice } from './advice';
 
 function explainTens(keep: Keep): string {
   if (keep === 'all' || keep === 0) return 'Anthropic’s 2024 demo. It needs an N of 1 or more.';

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { type Advice, describeAdvice, summariseAdvice } from '#shared/forecast/cost-advice';
 import { NEGLIGIBLE } from '#shared/forecast/cost-curve';
 import { formatSum } from '#shared/format';
 import { type Budget, sameOption } from '#shared/log/options';
 import { formatRange } from '#shared/plan/least';
+import { type Advice, describeAdvice, summariseAdvice } from './advice';
 import { Baselines } from './Baselines';
 
 interface CostAdviceProps {

@@ -1,10 +1,10 @@
 import './cost.css';
 import { type CSSProperties, type MouseEvent, type ReactNode, useMemo, useState } from 'react';
 import { type CostPoint, type Curve, costAt, type RangeCurve } from '#shared/forecast/cost-curve';
-import type { Hump } from '#shared/forecast/hump';
 import { formatSum } from '#shared/format';
 import { formatKeep, type Keep, rankOf } from '#shared/log/options';
 import { FINE_LIMIT, keepAt, positionOf } from '../../context/budget/scale';
+import type { Hump } from './hump';
 
 interface CostChartProps {
   curve: Curve;

@@ -1,13 +1,13 @@
 import { useEffect, useMemo, useRef, useState } from 'react';
-import type { Advice } from '#shared/forecast/cost-advice';
 import { type CostPoint, type Curve, costAt, type RangeCurve, rivalOf } from '#shared/forecast/cost-curve';
-import type { Hump } from '#shared/forecast/hump';
 import type { SessionEvent } from '#shared/log/events';
 import { type Budget, DEFAULT_BUDGET } from '#shared/log/options';
 import { isRange, leastOf } from '#shared/plan/least';
 import type { Plans } from '../../context/usePlans';
 import { useApp } from '../../state/app';
 import { useAtRest } from '../../ui/hooks';
+import type { Advice } from './advice';
+import type { Hump } from './hump';
 import type { Answer, Question } from './worker';
 
 interface Answers {

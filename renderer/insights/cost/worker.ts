@@ -1,11 +1,11 @@
-import { type Advice, advise } from '#shared/forecast/cost-advice';
 import { type Curve, type RangeCurve, traceCurve } from '#shared/forecast/cost-curve';
-import { findHump, type Hump } from '#shared/forecast/hump';
 import { Preview } from '#shared/forecast/preview';
 import { Conversation } from '#shared/log/conversation';
 import type { SessionEvent } from '#shared/log/events';
 import type { Budget, Keep } from '#shared/log/options';
 import type { Model, ModelOverrides } from '#shared/models/models';
+import { type Advice, advise } from './advice';
+import { findHump, type Hump } from './hump';
 
 type Job = Generator<Answer | undefined>;
 

@@ -1,9 +1,9 @@
-import { describeRecall, recallsIn } from '#shared/findings/recalls';
 import type { Forecast } from '#shared/forecast/forecast';
 import { missOf } from '#shared/forecast/misses';
 import { formatKeep } from '#shared/log/options';
 import type { Remark, Turn } from '#shared/log/transcript';
 import { departuresIn } from '#shared/replay/departures';
+import { describeRecall, recallsIn } from '../../context/recalls';
 
 /** Something worth finding among a session's turns. */
 export interface Landmark {

@@ -6,8 +6,8 @@ import { formatKeep } from '#shared/log/options';
 import { onlyClaude } from '#shared/models/makers';
 import { isReachable } from '#shared/models/models';
 import { bytesSign } from '#shared/plan/style';
-import { recordName } from '../../other-agents/evidence';
-import { Problem } from '../../ui/form';
+import { recordName } from '../../context/evidence';
+import { Problem } from '../../ui/forms/fields';
 import { useBodyActions } from './useBodyActions';
 import './request.css';
 

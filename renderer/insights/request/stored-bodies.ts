@@ -1,11 +1,11 @@
+import { joinPieces, type Piece } from '#shared/bodies/pieces';
+import { type StoredBody, whatIfBody } from '#shared/bodies/stored-body';
 import { spellOut } from '#shared/budget/selection';
 import { formatBytes } from '#shared/format';
-import { joinPieces, type Piece } from '#shared/log/bodies';
 import type { ImageRef } from '#shared/log/content';
 import type { EventOf } from '#shared/log/events';
 import type { WireObject } from '#shared/log/wire';
 import type { TurnPlan } from '#shared/plan/plan';
-import { type StoredBody, whatIfBody } from '#shared/plan/stored-body';
 
 // Another agent's bodies are not in the log, so the window fetches the two that it compares.
 

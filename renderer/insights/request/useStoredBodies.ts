@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { BODY_PREFIX } from '#shared/app/routes';
-import type { Piece } from '#shared/log/bodies';
+import type { Piece } from '#shared/bodies/pieces';
 import type { EventOf } from '#shared/log/events';
 import type { Turn } from '#shared/log/transcript';
 import { service } from '../../state/link';

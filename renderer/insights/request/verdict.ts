@@ -2,7 +2,7 @@ import { shownUsage } from '#shared/findings/row-figures';
 import type { Forecast } from '#shared/forecast/forecast';
 import { type Miss, missOf } from '#shared/forecast/misses';
 import { plural } from '#shared/format';
-import { isInferred } from '../../other-agents/evidence';
+import { isInferred } from '../../context/evidence';
 import type { BodyChange, Section } from './outline';
 
 /** What the line above a body says of it. */

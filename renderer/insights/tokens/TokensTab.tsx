@@ -4,8 +4,8 @@ import { splitTokens, TOKEN_KINDS } from '#shared/findings/token-split';
 import { unknownsOf } from '#shared/findings/unknowns';
 import { formatCount, formatPercent } from '#shared/format';
 import { unseenInput } from '#shared/plan/unseen';
+import { recordName } from '../../context/evidence';
 import type { Plans } from '../../context/usePlans';
-import { recordName } from '../../other-agents/evidence';
 import { useSelection } from '../../state/selection';
 import { Empty } from '../../ui/PaneState';
 

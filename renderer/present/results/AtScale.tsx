@@ -1,11 +1,11 @@
 import { type ReactNode, useMemo } from 'react';
 import { create } from 'zustand';
 import type { SessionListing } from '#shared/app/contract';
-import { type Contrast, contrastOfBudget, everyImage, project } from '#shared/forecast/projection';
 import { formatCount } from '#shared/format';
 import type { Plans } from '../../context/usePlans';
-import { NumberField } from '../../ui/NumberField';
-import { type NumberKind, wholeNumbers } from '../../ui/number-kinds';
+import { NumberField } from '../../ui/forms/NumberField';
+import { type NumberKind, wholeNumbers } from '../../ui/forms/number-kinds';
+import { type Contrast, contrastOfBudget, everyImage, project } from './projection';
 
 const COUNTS = wholeNumbers(1, 10_000_000);
 /** Commas count only between thousands, so that "2,5" is refused. */

@@ -4,7 +4,6 @@ import { countOf } from '#shared/budget/selection';
 import type { Moment, Side } from '#shared/compare/compare';
 import type { Pictures, ShownComparison } from '#shared/compare/shown';
 import { describeBudget, sentOnlyTo } from '#shared/compare/words';
-import { contrastOfRuns } from '#shared/forecast/projection';
 import { formatCount, formatSum, oneLine, plural } from '#shared/format';
 import { withoutFiller } from '#shared/log/left-out';
 import { nameImages } from '#shared/plan/budget-words';
@@ -16,6 +15,7 @@ import { Failure, Loading } from '../../ui/PaneState';
 import { Screenshot } from '../../ui/Screenshot';
 import { wordCall } from '../wording';
 import { AtScale } from './AtScale';
+import { contrastOfRuns } from './projection';
 
 /** Any more, and a picture says nothing from across a room. */
 const MOST_TILES = 4;

@@ -1,12 +1,12 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
-import { COPY_LIMITS, describeSizeLimits } from '#shared/app/things';
+import { COPY_LIMITS, describeSizeLimits } from '#shared/desktop/things';
 import { messageOf } from '#shared/errors';
 import { formatBytes, plural } from '#shared/format';
 import { holdsOnlyImages } from '../../attach/Attach';
-import { droppedEntries, pickedFiles } from '../../other-agents/files';
-import { FilePicker } from '../../ui/FilePicker';
-import { Problem } from '../../ui/form';
-import { type Copy, withCopies } from './copies';
+import { type Copy, withCopies } from '../../files/copies';
+import { droppedEntries, pickedFiles } from '../../files/given';
+import { FilePicker } from '../../ui/forms/FilePicker';
+import { Problem } from '../../ui/forms/fields';
 
 interface CopiesFieldProps {
   copies: Copy[];

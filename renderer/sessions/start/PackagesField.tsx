@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { parsePackages } from '#shared/app/packages';
+import { parsePackages } from '#shared/desktop/packages';
 import { messageOf } from '#shared/errors';
 import { useApp } from '../../state/app';
-import { Field } from '../../ui/form';
+import { Field } from '../../ui/forms/fields';
 
 /** The form cannot be sent while a name is wrong. */
 export function PackagesField({ onChange }: { onChange(packages: string[]): void }): ReactNode {

@@ -1,10 +1,10 @@
 import './start.css';
 import type { ReactNode } from 'react';
 import type { Params } from '#shared/app/contract';
-import { Fold } from '../../ui/Fold';
-import { Field } from '../../ui/form';
+import type { Copy } from '../../files/copies';
+import { Fold } from '../../ui/forms/Fold';
+import { Field } from '../../ui/forms/fields';
 import { CopiesField } from './CopiesField';
-import type { Copy } from './copies';
 import { PackagesField } from './PackagesField';
 import { ProfileField } from './profiles';
 

@@ -1,9 +1,9 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import type { Profile } from '#shared/app/things';
+import type { Profile } from '#shared/desktop/things';
 import { formatBytes } from '#shared/format';
 import { report, service } from '../../state/link';
 import { Dialog, DialogActions, DialogEnd } from '../../ui/Dialog';
-import { Field, Problem, useSubmit } from '../../ui/form';
+import { Field, Problem, useSubmit } from '../../ui/forms/fields';
 
 function useProfiles(): [Profile[], (profiles: Profile[]) => void] {
   const [profiles, setProfiles] = useState<Profile[]>([]);

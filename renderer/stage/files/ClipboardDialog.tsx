@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import { CLIPBOARD_TOO_LARGE, ClipboardText } from '#shared/app/transfer';
+import { CLIPBOARD_TOO_LARGE, ClipboardText } from '#shared/desktop/transfer';
 import { report, service } from '../../state/link';
 import { Dialog, DialogActions } from '../../ui/Dialog';
-import { Problem, useSubmit } from '../../ui/form';
+import { Problem, useSubmit } from '../../ui/forms/fields';
 
 /** Text crosses only when asked to, so the sandbox never sees what else the user has copied. */
 export function ClipboardDialog({ session, onClose }: { session: string; onClose(): void }): ReactNode {

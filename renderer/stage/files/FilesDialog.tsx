@@ -1,12 +1,12 @@
 import './files.css';
 import { type ReactNode, useEffect, useState } from 'react';
-import { describeSizeLimits, describeSkipped, SAVE_LIMITS } from '#shared/app/things';
-import type { SandboxFile } from '#shared/app/transfer';
+import { describeSizeLimits, describeSkipped, SAVE_LIMITS } from '#shared/desktop/things';
+import type { SandboxFile } from '#shared/desktop/transfer';
 import { messageOf } from '#shared/errors';
 import { formatBytes } from '#shared/format';
 import { service } from '../../state/link';
 import { Dialog, DialogActions } from '../../ui/Dialog';
-import { Problem, Segments, useSubmit } from '../../ui/form';
+import { Problem, Segments, useSubmit } from '../../ui/forms/fields';
 import { download, downloadFolder } from './transfer';
 
 const KINDS = [

@@ -1,11 +1,11 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import { create } from 'zustand';
 import type { Results } from '#shared/app/contract';
-import { FileName, MAX_FILE_BYTES, PIECE_BYTES } from '#shared/app/transfer';
+import { FileName, MAX_FILE_BYTES, PIECE_BYTES } from '#shared/desktop/transfer';
 import { formatBytes } from '#shared/format';
+import { sendFolder, withCopies } from '../../files/copies';
+import { type DroppedFolder, droppedItems } from '../../files/given';
 import { saveAs, saveOffer } from '../../host/platform';
-import { type DroppedFolder, droppedItems } from '../../other-agents/files';
-import { sendFolder, withCopies } from '../../sessions/start/copies';
 import { report, service } from '../../state/link';
 
 const TAKES_ITS_OWN_DROP = '.takes-logs, :is(form, dialog):has(.attach-drop, .copies)';

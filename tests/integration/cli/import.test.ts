@@ -2,7 +2,6 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { appPaths } from '../../../electron/paths';
-import { cli, startCli } from '../../support/cli';
 import {
   API_KEY,
   body,
@@ -12,7 +11,8 @@ import {
   interaction,
   jsonLines,
   saved,
-} from '../../support/other-logs';
+} from '../../support/agents/other-logs';
+import { cli, startCli } from '../../support/cli';
 import { tempFolder } from '../../support/temp';
 
 const TURNS = [1, 2, 3, 4];

@@ -2,13 +2,13 @@ import { createAnthropic } from '@ai-sdk/anthropic';
 import { ChatAnthropic } from '@langchain/anthropic';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { proxyCommand } from '#shared/app/snippet';
+import { runLangChainAgent } from '../../support/agents/langchain-agent';
+import { screenshot } from '../../support/agents/other-logs';
+import { keepsLooking, runPlainAgent } from '../../support/agents/plain-agent';
+import { runVercelAgent, takesScreenshots } from '../../support/agents/vercel-agent';
 import { cli, startCli } from '../../support/cli';
 import { imagesIn, startFakeApi } from '../../support/fake-api';
-import { runLangChainAgent } from '../../support/langchain-agent';
-import { screenshot } from '../../support/other-logs';
-import { keepsLooking, runPlainAgent } from '../../support/plain-agent';
 import { tempFolder } from '../../support/temp';
-import { runVercelAgent, takesScreenshots } from '../../support/vercel-agent';
 
 const run = { turns: 6, picture: screenshot };
 

@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { createAnthropic } from '@ai-sdk/anthropic';
 import Anthropic from '@anthropic-ai/sdk';
 import { expect, test } from 'vitest';
+import { runVercelAgent, takesScreenshots } from '../../support/agents/vercel-agent';
 import { cli, startCli } from '../../support/cli';
 import { useFakeApi } from '../../support/journal';
 import { tempFolder } from '../../support/temp';
-import { runVercelAgent, takesScreenshots } from '../../support/vercel-agent';
 
 test.each(['SIGINT', 'SIGTERM'])('proxy records a run, and has written it all after %s', async (signal) => {
   const home = tempFolder();

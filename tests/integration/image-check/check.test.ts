@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { beforeAll, expect, it, vi } from 'vitest';
-import { NO_REQUIREMENTS } from '#shared/log/image-check';
+import { NO_REQUIREMENTS } from '#shared/desktop/image-check';
 import { runCheck } from '../../../electron/sandbox/image/check';
 import { BUILD_TIMEOUT_MS, ensureImage, testBackend } from '../../support/docker';
 import { requires } from '../../support/requires';

@@ -8,7 +8,7 @@ import { defaultImage } from '../../../electron/sandbox/image/image';
 import config from '../../../packaging/electron-builder';
 import { run } from '../../support/checkout';
 import { SANDBOX_CONTEXT } from '../../support/docker';
-import { writeLettered } from '../../support/lettered-session';
+import { writeLettered } from '../../support/sessions/lettered-session';
 
 // The very copies that electron-builder uses.
 const cliRequire = createRequire(createRequire(import.meta.url).resolve('electron-builder'));

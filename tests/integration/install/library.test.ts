@@ -5,10 +5,10 @@ import { expect, it, onTestFinished } from 'vitest';
 import { appPaths } from '../../../electron/paths';
 import { startProxy } from '../../../electron/proxy/proxy';
 import { findHome } from '../../../electron/store/home';
+import { body, screenshot } from '../../support/agents/other-logs';
+import { keepsLooking, runPlainAgent } from '../../support/agents/plain-agent';
 import { run } from '../../support/checkout';
 import { imagesIn, startFakeApi } from '../../support/fake-api';
-import { body, screenshot } from '../../support/other-logs';
-import { keepsLooking, runPlainAgent } from '../../support/plain-agent';
 import { tempFolder } from '../../support/temp';
 
 const MODULE = join(appPaths.library, 'budget.mjs');

@@ -21,8 +21,8 @@ import { copyCheckout, run } from '../../support/checkout';
 import { BUILD_TIMEOUT_MS, ensureImage } from '../../support/docker';
 import { computer, imagesIn } from '../../support/fake-api';
 import { useFakeApi } from '../../support/journal';
-import { writeLettered } from '../../support/lettered-session';
 import { requires } from '../../support/requires';
+import { writeLettered } from '../../support/sessions/lettered-session';
 import { tempFolder } from '../../support/temp';
 
 const describeInstall = await requires('docker', 'chromium');

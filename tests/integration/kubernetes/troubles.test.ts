@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, vi, it as vitestIt } from 'vitest';
+import { NO_REQUIREMENTS } from '#shared/desktop/image-check';
 import { runCheck } from '../../../electron/sandbox/image/check';
 import { connectKubernetes } from '../../../electron/sandbox/kubernetes/backend';
-import { NO_REQUIREMENTS } from '../../../shared/log/image-check';
 import { requires } from '../../support/requires';
 import { createNamespace, desktop, IMAGE, type Namespace } from './cluster';
 

@@ -6,7 +6,7 @@ import { InputError } from '#shared/errors';
 import { checkAttachments, filesAt } from '../../../electron/agent/attachments/attachments';
 import { fitImage } from '../../../electron/agent/attachments/image-file';
 import { decodeFrame } from '../../../electron/sandbox/frame';
-import { GIF, noise, onItsSide, picture, redPng, saved } from '../../support/image-files';
+import { GIF, noise, onItsSide, picture, redPng, saved } from '../../support/sessions/image-files';
 import { tempFolder } from '../../support/temp';
 
 async function colourAt({ data }, x, y) {

@@ -13,8 +13,8 @@ import { saveSettings } from '../../../electron/store/settings';
 import { converseOn } from '../../support/clouds';
 import { computer, imagesIn } from '../../support/fake-api';
 import { BEDROCK_TOKEN } from '../../support/fake-api/bedrock';
-import { NO_CLOUD_IDENTITY } from '../../support/no-cloud-identity';
 import { createService } from '../../support/service';
+import { NO_CLOUD_IDENTITY } from '../../support/setup/no-cloud-identity';
 
 /** Bedrock counts tokens for no newer model. */
 const COUNTABLE = 'claude-opus-4-7';

@@ -5,9 +5,9 @@ import { openJson } from '#shared/budget/json';
 import { applyBudget } from '#shared/budget/library';
 import { bindsThinking } from '#shared/budget/thinking';
 import { findModel, modelIds } from '#shared/models/models';
+import { body, screenshot } from '../../support/agents/other-logs';
 import { SEED } from '../../support/arbitraries';
 import { Simulator } from '../../support/fake-api/simulator';
-import { body, screenshot } from '../../support/other-logs';
 
 const GONE = '[image omitted]';
 const range = (count) => Array.from({ length: count }, (_, index) => index + 1);

@@ -5,10 +5,10 @@ import { budgetSnippet, proxyCommand } from '#shared/app/snippet';
 import * as library from '#shared/budget/library';
 import { DEFAULT_BUDGET } from '#shared/log/options';
 import { listenOnLoopback } from '../../../electron/loopback';
+import { runLangChainAgent } from '../../support/agents/langchain-agent';
+import { body, screenshot } from '../../support/agents/other-logs';
+import { runVercelAgent, takesScreenshots } from '../../support/agents/vercel-agent';
 import { imagesIn, startFakeApi } from '../../support/fake-api';
-import { runLangChainAgent } from '../../support/langchain-agent';
-import { body, screenshot } from '../../support/other-logs';
-import { runVercelAgent, takesScreenshots } from '../../support/vercel-agent';
 
 const BUDGET = { keep: 2, pins: [1] };
 const base64 = (number) => screenshot(number).toString('base64');

@@ -1,8 +1,8 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { budgetFetch } from '#shared/budget/library';
+import { body, screenshot } from '../../support/agents/other-logs';
+import { keepsLooking, runPlainAgent } from '../../support/agents/plain-agent';
 import { imagesIn, startFakeApi } from '../../support/fake-api';
-import { body, screenshot } from '../../support/other-logs';
-import { keepsLooking, runPlainAgent } from '../../support/plain-agent';
 
 async function startApi(script) {
   const api = await startFakeApi({ script });

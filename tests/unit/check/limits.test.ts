@@ -8,9 +8,9 @@ import { addLimitOptions } from '../../../electron/cli/check/options';
 import { importLog } from '../../../electron/import/import';
 import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { findHome } from '../../../electron/store/home';
+import { body, harEntry, harOf, jsonLines, saved, screenshot } from '../../support/agents/other-logs';
+import { keepsLooking, runPlainAgent, screen } from '../../support/agents/plain-agent';
 import { startFakeApi } from '../../support/fake-api';
-import { body, harEntry, harOf, jsonLines, saved, screenshot } from '../../support/other-logs';
-import { keepsLooking, runPlainAgent, screen } from '../../support/plain-agent';
 import { tempFolder } from '../../support/temp';
 
 const SYSTEM = 'Look before each step. '.repeat(400);

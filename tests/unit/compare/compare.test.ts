@@ -7,7 +7,7 @@ import { detailsOf, headlineOf, spellCall } from '#shared/compare/words';
 import { text } from '#shared/log/content';
 import { Conversation } from '#shared/log/conversation';
 import { anyLog, MODEL, NO_USAGE, SEED } from '../../support/arbitraries';
-import { click, LOOK, played, type } from '../../support/played';
+import { click, LOOK, played, type } from '../../support/sessions/played';
 
 const run = (conversation, isHeld = false) => ({ conversation, model: MODEL, models: {}, isHeld });
 const between = (a, b) => compare(run(a), run(b));

@@ -8,7 +8,7 @@ import { appPaths } from '../../../electron/paths';
 import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { SEED } from '../../support/arbitraries';
 import { createJournal, frameOf } from '../../support/journal';
-import { click, LOOK, played, screen, type } from '../../support/played';
+import { click, LOOK, played, screen, type } from '../../support/sessions/played';
 
 const marksIn = (conversation) =>
   conversation.turns.flatMap(({ number }) => {

@@ -17,7 +17,7 @@ import { appPaths } from '../../../electron/paths';
 import { ImageStore } from '../../../electron/store/content/images';
 import { findHome } from '../../../electron/store/home';
 import { LogReader } from '../../../electron/store/log-reader';
-import { CANARY, CONTAINER, noise, writeWordy } from '../../support/exported';
+import { CANARY, CONTAINER, noise, writeWordy } from '../../support/sessions/exported';
 import { tempFolder } from '../../support/temp';
 
 const SEEDED = { seed: 7, numRuns: 500 };

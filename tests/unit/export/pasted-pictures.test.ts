@@ -8,7 +8,7 @@ import { gather } from '../../../electron/export/contents';
 import { withoutScreenshots } from '../../../electron/export/without-screenshots';
 import { findHome } from '../../../electron/store/home';
 import { SEED } from '../../support/arbitraries';
-import { writeWordy } from '../../support/exported';
+import { writeWordy } from '../../support/sessions/exported';
 import { tempFolder } from '../../support/temp';
 
 const STARTS = ['89504e470d0a1a0a00', 'ffd8ffe0', 'ffd8ffdb', '474946383961', '52494646'];

@@ -2,7 +2,7 @@ import { Transformer } from '@napi-rs/image';
 import { expect, it } from 'vitest';
 import { shrink } from '../../../electron/export/shrink';
 import { ImageStore } from '../../../electron/store/content/images';
-import { noise } from '../../support/exported';
+import { noise } from '../../support/sessions/exported';
 import { tempFolder } from '../../support/temp';
 
 async function shrunk(rows, room) {

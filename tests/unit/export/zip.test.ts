@@ -13,7 +13,7 @@ import { sha256 } from '../../../electron/store/content/images';
 import { namesIn } from '../../../electron/store/files';
 import { findHome } from '../../../electron/store/home';
 import { LogReader } from '../../../electron/store/log-reader';
-import { CANARY, writeFamily, writeWordy } from '../../support/exported';
+import { CANARY, writeFamily, writeWordy } from '../../support/sessions/exported';
 import { tempFolder } from '../../support/temp';
 
 const newHome = () => findHome(tempFolder());

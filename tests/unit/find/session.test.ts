@@ -14,7 +14,7 @@ import { planSession, planTurn } from '#shared/plan/plan';
 import { ImageText } from '../../../electron/find/image-text';
 import { transcriptHas } from '../../../electron/find/transcripts';
 import { findHome } from '../../../electron/store/home';
-import { writeLettered } from '../../support/lettered-session';
+import { writeLettered } from '../../support/sessions/lettered-session';
 import { tempFolder } from '../../support/temp';
 
 const model = findModel(DEFAULT_MODEL);

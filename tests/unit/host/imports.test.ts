@@ -9,7 +9,7 @@ import { stageUpload } from '../../../electron/service/imports/import-upload';
 import { appendPiece } from '../../../electron/service/imports/imports';
 import { Service } from '../../../electron/service/service';
 import { findHome } from '../../../electron/store/home';
-import { writeSession } from '../../support/session-folder';
+import { writeSession } from '../../support/sessions/session-folder';
 import { tempFolder } from '../../support/temp';
 
 const history = (task) => JSON.stringify([{ role: 'user', content: task }]);

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { cutText, differenceFrom, piecesOfTurn } from '#shared/bodies/pieces';
 import { countOf } from '#shared/budget/selection';
-import { cutText, differenceFrom, piecesOfTurn } from '#shared/log/bodies';
 import { DEFAULT_BUDGET } from '#shared/log/options';
 import { planSession } from '#shared/plan/plan';
 import { areBytesExact } from '#shared/plan/style';

@@ -8,7 +8,7 @@ import type { Preview } from '#shared/forecast/preview';
 import { DEFAULT_BUDGET } from '#shared/log/options';
 import { anthropic } from '../../../electron/traffic/dialects/anthropic';
 import { Recorder } from '../../../electron/traffic/sorting/recorder';
-import { freshRun, freshStep, pageImage } from '../../support/fresh-prompts';
+import { freshRun, freshStep, pageImage } from '../../support/agents/fresh-prompts';
 import { tempFolder } from '../../support/temp';
 import { type Habits, sortIntoSessions, traffic } from './other-agent';
 

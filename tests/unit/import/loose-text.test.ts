@@ -10,7 +10,7 @@ import { pythonLiteral } from '../../../electron/import/reading/python';
 import { textRecords } from '../../../electron/import/reading/text-records';
 import { recognise } from '../../../electron/import/recognise';
 import { readJsonFile } from '../../../electron/store/json';
-import { API_KEY, all, body, jsonLines, MESSAGES_URL, reply, saved } from '../../support/other-logs';
+import { API_KEY, all, body, jsonLines, MESSAGES_URL, reply, saved } from '../../support/agents/other-logs';
 import { tempFolder } from '../../support/temp';
 
 const RUNS = { seed: 14, numRuns: 80 };

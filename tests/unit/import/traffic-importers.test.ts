@@ -18,7 +18,7 @@ import {
   MESSAGES_URL,
   reply,
   saved,
-} from '../../support/other-logs';
+} from '../../support/agents/other-logs';
 
 async function entriesOf(importer, text) {
   const source = await openSource(saved(text));

@@ -5,7 +5,7 @@ import { expect, test, vi } from 'vitest';
 import { InputError } from '#shared/errors';
 import { importLog } from '../../../electron/import/import';
 import { findHome } from '../../../electron/store/home';
-import { body, jsonLines } from '../../support/other-logs';
+import { body, jsonLines } from '../../support/agents/other-logs';
 import { tempFolder } from '../../support/temp';
 
 // A smaller heap fills sooner.

@@ -14,10 +14,10 @@ import { sha256 } from '../../../electron/store/content/images';
 import { findHome } from '../../../electron/store/home';
 import { MODEL } from '../../support/arbitraries';
 import { computer, imagesIn } from '../../support/fake-api';
-import { picture, saved } from '../../support/image-files';
 import { useFakeApi } from '../../support/journal';
 import { MemoryBackend } from '../../support/memory-backend';
 import { createService, until } from '../../support/service';
+import { picture, saved } from '../../support/sessions/image-files';
 import { tempFolder } from '../../support/temp';
 import { heldReply, spawn } from './cast';
 

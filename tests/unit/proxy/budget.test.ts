@@ -11,8 +11,8 @@ import { applyBudget } from '../../../shared/budget/library';
 import { BINDING_BETA } from '../../../shared/budget/thinking';
 import { Preview } from '../../../shared/forecast/preview';
 import { describeSavings, savingsOf } from '../../../shared/forecast/savings';
+import { keepsLooking, runPlainAgent, screen } from '../../support/agents/plain-agent';
 import { useFakeApi } from '../../support/journal';
-import { keepsLooking, runPlainAgent, screen } from '../../support/plain-agent';
 import { tempFolder } from '../../support/temp';
 import {
   answeringServer,

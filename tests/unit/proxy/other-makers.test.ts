@@ -10,8 +10,8 @@ import { DEFAULT_BUDGET } from '#shared/log/options';
 import { totalInput } from '#shared/models/cost';
 import { modelOf } from '#shared/models/models';
 import { greyPng } from '../../../electron/traffic/sorting/picture-store';
+import { runVercelAgent } from '../../support/agents/vercel-agent';
 import { call, computer, startFakeGemini, startFakeOpenAi } from '../../support/fake-api';
-import { runVercelAgent } from '../../support/vercel-agent';
 import { answeringServer, proxyTo, repliesIn } from './rig';
 
 const TURNS = 6;

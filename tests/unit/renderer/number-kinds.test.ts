@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { decimals, KEEPS, wholeNumbers } from '../../../renderer/ui/number-kinds';
+import { decimals, KEEPS, wholeNumbers } from '../../../renderer/ui/forms/number-kinds';
 
 it.each(['', ' ', '2,5', '1 2', '-1', '0x10', '5px', '1.2.3', 'Infinity', '1e999'])(
   'takes no part of %j',

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { PIECE_BYTES } from '#shared/app/transfer';
+import { PIECE_BYTES } from '#shared/desktop/transfer';
 import { piecesOf } from '../../../renderer/files/pieces';
 
 async function lengthsOf(file) {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { describeCall, parseAction, pointerMark } from '#shared/log/calls';
 import { findModel } from '#shared/models/models';
+import { describeCall, parseAction, pointerMark } from '#shared/tools/calls';
 import { computer } from '../../../electron/agent/tools/computer';
 
 const call = (name: string, input: unknown) => ({ type: 'tool_use', id: 'toolu_1', name, input }) as const;

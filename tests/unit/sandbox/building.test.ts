@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { expect, it, vi } from 'vitest';
-import { NO_REQUIREMENTS } from '#shared/log/image-check';
+import { NO_REQUIREMENTS } from '#shared/desktop/image-check';
 import { followBuild } from '../../../electron/sandbox/docker/build';
 import { ImageCheckFailed } from '../../../electron/sandbox/errors';
 import { prepareImage } from '../../../electron/service/engine/sandbox-image';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
-import { parsePackages } from '#shared/app/packages';
+import { parsePackages } from '#shared/desktop/packages';
 import { dockerfileFor } from '../../../electron/sandbox/image/packages';
 import { imageFor } from '../../../electron/service/engine/sandbox-image';
 import { findHome } from '../../../electron/store/home';

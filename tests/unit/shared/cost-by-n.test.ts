@@ -3,8 +3,6 @@ import { describe, expect, it } from 'vitest';
 import { DEFAULT_SETTINGS } from '#shared/app/settings';
 import { spellOut } from '#shared/budget/selection';
 import { PRUNE_EVERY_40, planBaseline, roundedToTens } from '#shared/forecast/baselines';
-import { breakEven, prolong } from '#shared/forecast/break-even';
-import { advise, describeAdvice, summariseAdvice } from '#shared/forecast/cost-advice';
 import {
   coarseToFine,
   costAt,
@@ -13,13 +11,15 @@ import {
   searchBatches,
   traceCurve,
 } from '#shared/forecast/cost-curve';
-import { findHump } from '#shared/forecast/hump';
 import { Preview } from '#shared/forecast/preview';
 import { text } from '#shared/log/content';
 import { Conversation } from '#shared/log/conversation';
 import { DEFAULT_BUDGET } from '#shared/log/options';
 import { planAsSent } from '#shared/plan/plan';
 import { createSetup } from '../../../electron/agent/setup';
+import { advise, describeAdvice, summariseAdvice } from '../../../renderer/insights/cost/advice';
+import { breakEven, prolong } from '../../../renderer/insights/cost/break-even';
+import { findHump } from '../../../renderer/insights/cost/hump';
 import { landmarksOf } from '../../../renderer/insights/map/landmarks-of';
 import { anyBudget, anyLog, MODEL, NO_USAGE, SEED } from '../../support/arbitraries';
 

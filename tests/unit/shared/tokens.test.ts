@@ -4,7 +4,6 @@ import { findingOf } from '#shared/findings/finding';
 import { marginOf } from '#shared/findings/margin';
 import { describeReasoning } from '#shared/findings/row-figures';
 import { warningsFor } from '#shared/findings/warnings';
-import { advise, describeAdvice } from '#shared/forecast/cost-advice';
 import { Preview } from '#shared/forecast/preview';
 import { Conversation } from '#shared/log/conversation';
 import { textTokens } from '#shared/models/text-tokens';
@@ -12,6 +11,7 @@ import { MEASURED_ERROR, tokenRules } from '#shared/models/tokens';
 import { unseenInput } from '#shared/plan/unseen';
 import { filler } from '../../../electron/export/filler';
 import { withoutText } from '../../../electron/export/without-text';
+import { advise, describeAdvice } from '../../../renderer/insights/cost/advice';
 import { tempFolder } from '../../support/temp';
 import { sortIntoSessions } from '../import/other-agent';
 

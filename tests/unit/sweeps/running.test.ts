@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
-import { runsLeft, spentBy } from '#shared/app/sweep';
-import { scoresOf } from '#shared/app/sweep-scores';
 import { isSample, SAMPLES } from '#shared/log/samples';
+import { scoresOf } from '#shared/sweeps/scores';
+import { runsLeft, spentBy } from '#shared/sweeps/sweep';
 import { EngineTrouble } from '../../../electron/sandbox/errors';
 import { estimateSweep } from '../../../electron/service/sweeps/estimate';
 import { resumeSweep, startSweep } from '../../../electron/service/sweeps/open';

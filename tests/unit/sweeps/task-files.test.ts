@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { matchUploads } from '#shared/app/task-files';
+import { matchUploads } from '#shared/sweeps/task-files';
 
 it.each([
   ['./site/', ['site/index.html'], 'site'],

@@ -1,6 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { conclusionOf } from '#shared/app/sweep-conclusion';
+import { InputError } from '#shared/errors';
+import { DEFAULT_BUDGET } from '#shared/log/options';
+import { leastOf } from '#shared/plan/least';
+import { conclusionOf } from '#shared/sweeps/conclusion';
 import {
   budgetOf,
   combine,
@@ -8,10 +11,7 @@ import {
   parseKeeps,
   parseLeasts,
   parsePinSets,
-} from '#shared/app/sweep-variants';
-import { InputError } from '#shared/errors';
-import { DEFAULT_BUDGET } from '#shared/log/options';
-import { leastOf } from '#shared/plan/least';
+} from '#shared/sweeps/variants';
 
 const SEEDED = { seed: 16, numRuns: 200 };
 const small = fc.integer({ min: 1, max: 8 });

@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import { InputError } from '#shared/errors';
 import { plural } from '#shared/format';
 import { formatSize } from '#shared/geometry';
-import { describeCall } from '#shared/log/calls';
 import { describeReach } from '#shared/network/reach';
 import {
   type Departure,
@@ -11,6 +10,7 @@ import {
   type Excuse,
   tallyOf,
 } from '#shared/replay/departures';
+import { describeCall } from '#shared/tools/calls';
 import { Service } from '../../../service/service';
 import type { HeldSession } from '../../../service/session/held-session';
 import { type FollowOptions, seeThrough } from '../../follow';

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { DEFAULT_SETTINGS, parseScreenSize, type Settings } from '#shared/app/settings';
-import { startOf } from '#shared/app/tasks';
 import { InputError } from '#shared/errors';
 import type { Size } from '#shared/geometry';
 import type { Keep } from '#shared/log/options';
 import type { Provider } from '#shared/models/providers';
 import { readReach } from '#shared/network/reach';
+import { startOf } from '#shared/sweeps/tasks';
 import { Service } from '../../../service/service';
 import { loadSettings } from '../../../store/settings';
 import { type FollowOptions, follow, IDLE_JUDGE_EVERY, withMonitor } from '../../follow';

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { type Command, Option } from 'commander';
-import { describeSizeLimits, describeSkipped, SAVE_LIMITS, type SavedFolder } from '#shared/app/things';
+import { describeSizeLimits, describeSkipped, SAVE_LIMITS, type SavedFolder } from '#shared/desktop/things';
 import { InputError, messageOf } from '#shared/errors';
 import { formatBytes, plural } from '#shared/format';
 import { NoSuchPath } from '../../../sandbox/archives';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { isComplete, isFinal, plannedRuns, type SweepListing, spentBy } from '#shared/app/sweep';
-import { orDash } from '#shared/app/sweep-scores';
 import { formatDollars, oneLine } from '#shared/format';
+import { orDash } from '#shared/sweeps/scores';
+import { isComplete, isFinal, plannedRuns, type SweepListing, spentBy } from '#shared/sweeps/sweep';
 import { Service } from '../../../service/service';
 import { resumeSweep } from '../../../service/sweeps/open';
 import { findHome } from '../../../store/home';

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { cutText, type Piece } from '#shared/bodies/pieces';
+import { blocksOf, rewriteBody, type Spot } from '#shared/bodies/rewrite';
+import type { StoredBody } from '#shared/bodies/stored-body';
 import { type Selection, sumOver } from '#shared/budget/selection';
-import { cutText, type Piece } from '#shared/log/bodies';
 import type { ImageRef } from '#shared/log/content';
 import type { Setup } from '#shared/log/events';
 import { DEFAULT_BUDGET } from '#shared/log/options';
@@ -15,8 +17,6 @@ import {
   wireImage,
   wireText,
 } from '#shared/log/wire';
-import { blocksOf, rewriteBody, type Spot } from '#shared/plan/rewrite';
-import type { StoredBody } from '#shared/plan/stored-body';
 import { hashOfPieces } from '../../../store/content/bodies';
 import type { Journal } from '../../../store/journal';
 import { withoutCredentials } from '../../credentials';

@@ -1,7 +1,7 @@
+import type { Spot } from '#shared/bodies/rewrite';
 import { complement, type Selection, selectionOf } from '#shared/budget/selection';
 import type { Entry, History } from '#shared/log/history';
 import { imagesIn } from '#shared/log/wire';
-import type { Spot } from '#shared/plan/rewrite';
 import type { Item, TrafficPart } from '../../exchange';
 import { keyOf } from '../keys';
 

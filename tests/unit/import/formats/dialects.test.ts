@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { describeCall } from '#shared/log/calls';
 import { ReplyBlock } from '#shared/log/content';
 import { Usage } from '#shared/log/events';
+import { describeCall } from '#shared/tools/calls';
 import { chat } from '../../../../electron/traffic/dialects/chat';
 import { responses } from '../../../../electron/traffic/dialects/responses';
 import { SEED } from '../../../support/arbitraries';

@@ -7,7 +7,7 @@ import { responseAt } from '../../../../electron/traffic/calls';
 import { converse } from '../../../../electron/traffic/dialects/bedrock/converse';
 import { gemini } from '../../../../electron/traffic/dialects/gemini';
 import { greyPng } from '../../../../electron/traffic/sorting/picture-store';
-import { cassetteOf, harEntry, harOf, saved } from '../../../support/other-logs';
+import { cassetteOf, harEntry, harOf, saved } from '../../../support/agents/other-logs';
 import { tempFolder } from '../../../support/temp';
 import { imported } from './imported';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { describeCall } from '#shared/log/calls';
+import { describeCall } from '#shared/tools/calls';
 import { IMPORTERS } from '../../../../electron/import/importers';
 import { scriptInput } from '../../../../electron/import/importers/runs/pyautogui';
 import { openSource } from '../../../../electron/import/reading/open-source';
