@@ -31,5 +31,11 @@ describeChromium('a session with recall', () => {
     const map = page.getByRole('slider', { name: 'Turn on the map' });
     expect(await map.getAttribute('aria-valuetext')).toContain('image 1 recalled');
     await page.getByRole('list', { name: 'Legend' }).getByText('Recall').waitFor();
+
+    await page.getByRole('button', { name: 'Present', exact: true }).click();
+    await expect.poll(() => page.locator('.marker-recall').count()).toBeGreaterThan(0);
+    const ring = page.locator('.marker-recall').first();
+    expect(await ring.evaluate((marker) => getComputedStyle(marker).borderStyle)).toBe('solid');
+    await page.getByRole('button', { name: 'Leave' }).click();
   });
 });
