@@ -46,7 +46,7 @@ export function messageAround(image: WireObject): WireObject {
 }
 
 /** The mark for a block, or at -1 for the tools and system prompt. */
-export function markAt(block: number, hourUpTo = -Infinity): WireObject {
+function markAt(block: number, hourUpTo = -Infinity): WireObject {
   return block <= hourUpTo ? { cache_control: { ...CACHE_MARK.cache_control, ttl: '1h' } } : CACHE_MARK;
 }
 

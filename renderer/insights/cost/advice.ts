@@ -56,7 +56,7 @@ export function* advise(preview: Preview, budget: Budget, rival: Keep): Generato
   if (!cheapest) yield advice;
 }
 
-export function moreCostsLess({ cost, rival, unseenInput }: Advice): boolean {
+function moreCostsLess({ cost, rival, unseenInput }: Advice): boolean {
   return !unseenInput && rival.cost < cost - NEGLIGIBLE;
 }
 
