@@ -65,7 +65,7 @@ async function openFromList(browser: Browser, url: string): Promise<number> {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.addInitScript(() => sessionStorage.setItem('afterimage.session', 'sample'));
   await page.goto(url);
-  await page.getByText('It breaks even').waitFor();
+  await page.getByText('less than All').waitFor();
   const ms = await page.getByRole('button', { name: /A long task/ }).evaluate(async (item, lastRow) => {
     const startedAt = performance.now();
     item.click();

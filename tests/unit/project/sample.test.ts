@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { matchInPicture } from '#shared/find/hits';
 import { Query } from '#shared/find/match';
+import { showsForgetting } from '#shared/findings/symptoms';
 import { withChanges } from '#shared/log/content';
 import { LONG_SAMPLE, newestFirst, SAMPLES, STORY } from '#shared/log/samples';
 import { ImageText } from '../../../electron/find/image-text';
@@ -85,6 +86,11 @@ test('the long sample has about 120 turns, in under 8 MB', async () => {
 });
 
 describe('the story', () => {
+  test('shows forgetting in the run that fails, and in no other sample', () => {
+    const shown = [forgets, remembers, long].map(({ conversation }) => showsForgetting(conversation));
+    expect(shown).toEqual([true, false, false]);
+  });
+
   const { conversation } = forgets;
   const picture = conversation.history.images[STORY.image - 1].image.ref.id;
 

@@ -230,7 +230,7 @@ describe('Codex', () => {
 
   it("says nothing of Claude's marks, and gives the reported input beside an estimate that is far off", async () => {
     const [{ preview }] = (await importLines(LOOK)).sessions;
-    expect(JSON.stringify(findingOf(preview))).not.toContain('our cache marks');
+    expect(JSON.stringify(findingOf(preview))).not.toContain('Afterimage’s caching');
     const split = (asSent) => describeSplit(preview.asSent, preview.conditions.calibration, asSent);
     expect(split(true)).toMatch(/ The API reported 400\.$/);
     expect(split(false)).not.toContain('reported');
