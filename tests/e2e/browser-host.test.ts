@@ -36,7 +36,7 @@ describeChromium('the browser host', () => {
 
   it('takes the token out of the address, sets no cookie, and survives a reload', async () => {
     const { url } = await serve();
-    const page = await openWindow(url);
+    const page = await openWindow(url, { isFirstStart: true });
     await page.getByText('Look', { exact: true }).first().waitFor();
     expect(page.url()).toBe(`${new URL(url).origin}/`);
     expect(await page.context().cookies()).toEqual([]);

@@ -92,7 +92,7 @@ describeChromium('the keyboard', () => {
       reached.push(name);
     }
     expect(reached).toEqual(
-      expect.arrayContaining(['New session', 'System', 'Present', 'slider', 'Turns', 'tab', 'Message']),
+      expect.arrayContaining(['New session', 'Settings', 'Present', 'slider', 'Turns', 'tab', 'Message']),
     );
   });
 });

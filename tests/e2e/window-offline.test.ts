@@ -157,9 +157,12 @@ describeChromium('the window, with no key and no Docker', () => {
     await page.reload({ waitUntil: 'networkidle' });
 
     expect(await page.getByRole('heading', { level: 1 }).textContent()).toBe(markup);
-    // The task, each turn's thinking and text, the error and the reason why the run ended.
     const transcript = page.getByRole('region', { name: 'Transcript' });
-    await expect.poll(() => transcript.getByText(markup, { exact: true }).count()).toBe(7);
+    const copiesOf = (text: string) => transcript.getByText(text, { exact: true }).count();
+    // The task, the error and the reason why the run ended.
+    await expect.poll(() => copiesOf(markup)).toBe(3);
+    // Each turn's thinking and text are Markdown, where an image is only named.
+    expect(await copiesOf(markup.replace('![picture]', 'Image: picture '))).toBe(4);
     expect(await page.locator('#root').locator('script, iframe, a, [onerror]').count()).toBe(0);
     expect(await page.title()).toBe('Afterimage');
     expect(requested.filter((url) => url.includes('planted'))).toEqual([]);
