@@ -10,10 +10,10 @@ import { findHome } from '../store/home';
 import { loadSettings } from '../store/settings';
 import { type DownloadLimits, obtainElectron, sandboxRepair } from './electron-binary';
 import { note } from './output';
+import { SIGNALS } from './signals';
 
 export type Launch = { opened: true; exitCode: number } | { opened: false; reason: string };
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const LAST_WORDS_MS = 200;
 
 /** In seconds. The window has a shorter limit of its own, so `opening` is for an Electron that hangs before it. */

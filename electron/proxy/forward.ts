@@ -1,7 +1,6 @@
 import type { IncomingMessage, OutgoingMessage, ServerResponse } from 'node:http';
 import { sendError } from './refusals';
-import type { Held, Upstream } from './upstream';
-import { endToEnd } from './upstream';
+import { endToEnd, type Held, type Upstream } from './upstream';
 
 /** The upstream's answer, before any of its body has flowed, or why there is none. */
 export type Outcome = { answer: IncomingMessage } | { failure: string };

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 
-export interface ApiError {
+export interface Refusal {
   status: number;
   type: string;
   message: string;
@@ -8,11 +8,11 @@ export interface ApiError {
 
 const LOOPBACK_HOST = /^(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?$/i;
 
-function forbidden(message: string): ApiError {
+function forbidden(message: string): Refusal {
   return { status: 403, type: 'permission_error', message };
 }
 
-export const UNKNOWN_MAKER: ApiError = {
+export const UNKNOWN_MAKER: Refusal = {
   status: 400,
   type: 'invalid_request_error',
   message:
@@ -20,7 +20,7 @@ export const UNKNOWN_MAKER: ApiError = {
 };
 
 /** Why a request is not passed on, if it is not. */
-export function refusalOf({ headers, url }: IncomingMessage): ApiError | undefined {
+export function refusalOf({ headers, url }: IncomingMessage): Refusal | undefined {
   // Sec-Fetch-Mode is no sign of a page: Node's fetch sends it too.
   if ('origin' in headers || 'sec-fetch-site' in headers) {
     return forbidden("Afterimage's proxy refuses requests from web pages.");
@@ -35,7 +35,7 @@ export function refusalOf({ headers, url }: IncomingMessage): ApiError | undefin
 }
 
 /** In the API's own shape, so that an SDK shows the message. */
-export function sendError(response: ServerResponse, { status, ...error }: ApiError): void {
+export function sendError(response: ServerResponse, { status, ...error }: Refusal): void {
   response.writeHead(status, { 'content-type': 'application/json' });
   response.end(JSON.stringify({ type: 'error', error }));
 }

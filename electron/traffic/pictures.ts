@@ -8,7 +8,7 @@ import type { Picture } from './exchange';
 export const MAX_IMAGE_SIDE = 8000;
 
 const NOT_BASE64 = /[^A-Za-z0-9+/=\s_-]/;
-const DATA_URL = /^data:[^,]{0,200},/i;
+export const DATA_URL = /^data:[^,]{0,200},/i;
 const PLACEHOLDER =
   /^[[(<](?=.*\b(?:image|screenshot)s?\b)(?=.*\b(?:omitted|elided|removed|rejected|pruned|dropped|truncated)\b).*[\])>]$/i;
 /** Without brackets, the whole text must say that a picture is gone, and at most why. */

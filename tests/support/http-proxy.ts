@@ -1,21 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { connect } from 'node:net';
 import { createServer as createTlsServer } from 'node:tls';
 import { onTestFinished, vi } from 'vitest';
-
-/** Listens on loopback until the test ends, and returns the port. */
-async function listen(server) {
-  const sockets = [];
-  server.on('connection', (socket) => sockets.push(socket));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
-    server.close();
-    for (const socket of sockets) socket.destroy();
-  });
-  return server.address().port;
-}
+import { listen } from './site';
 
 function join(socket, port) {
   const far = connect(port, '127.0.0.1');

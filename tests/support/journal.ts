@@ -34,7 +34,7 @@ export function frameOf(seed, { width, height } = { width: 320, height: 200 }) {
 
 export async function createJournal(chosen = {}, home = findHome(tempFolder())) {
   const settings = { ...DEFAULT_SETTINGS, ...chosen };
-  const journal = await Journal.create(
+  return Journal.create(
     home.sessions,
     { task: 'Look around', sandbox: { size: settings.size, network: false } },
     [
@@ -43,7 +43,6 @@ export async function createJournal(chosen = {}, home = findHome(tempFolder())) 
       { type: 'message', from: 'user', parts: [text('Look around')] },
     ],
   );
-  return journal;
 }
 
 /**

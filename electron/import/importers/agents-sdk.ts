@@ -9,7 +9,7 @@ import type { Importer } from '../reading/source';
 import { type Row, rowsOf, type Table, tablesOf } from '../sqlite/btree';
 import { Damage, isSqlite, Pages } from '../sqlite/pages';
 import { isWal } from '../sqlite/wal';
-import { timeOf } from './runs/steps';
+import { isoTimeOf } from './runs/steps';
 
 /** The SDK lets its user name the table. */
 function holdsMessages({ columns }: Table): boolean {
@@ -29,7 +29,7 @@ function entryIn(row: Row, table: Table): TrafficEntry {
     type: 'history',
     items: responsesItems(item),
     conversation: column('session_id'),
-    at: timeOf(column('created_at')),
+    at: isoTimeOf(column('created_at')),
   };
 }
 

@@ -3,7 +3,7 @@ import type { Item } from '../../traffic/exchange';
 import { type Fields, stringOf } from '../../traffic/fields';
 import { findPicture, readObject, runImporter } from './runs/folder';
 import { scriptInput } from './runs/pyautogui';
-import { answer, assistantText, taskItem, texts, timeOf } from './runs/steps';
+import { answer, assistantText, isoTimeOf, taskItem, texts } from './runs/steps';
 
 /** The harness logs these as steps, though it asked the model nothing. */
 const ENDINGS: unknown[] = ['timeout', 'max_steps', 'early_exit'];
@@ -36,7 +36,7 @@ export const desktest = runImporter({
         const screenshot = stringOf(entry.fields.screenshot_path);
         if (screenshot) items.push({ role: 'user', block: await findPicture(log, screenshot) });
         items.push(...replyAndResult(entry.fields, `step_${steps}`));
-        yield { type: 'history', items, at: timeOf(entry.fields.timestamp) };
+        yield { type: 'history', items, at: isoTimeOf(entry.fields.timestamp) };
       }
     }
   },

@@ -5,7 +5,7 @@ import { absentPicture } from '../../traffic/pictures';
 import type { LogSource } from '../reading/source';
 import { findPicture, runImporter } from './runs/folder';
 import { scriptInput } from './runs/pyautogui';
-import { answer, assistantText, taskItem, texts, timeOf } from './runs/steps';
+import { answer, assistantText, isoTimeOf, taskItem, texts } from './runs/steps';
 
 const FIRST_SCREENSHOT = /^(initial_state|step_0(_.*)?)\.png$/i;
 const TIMESTAMP = /^(\d{4})(\d\d)(\d\d)@(\d\d)(\d\d)(\d\d)\d*$/;
@@ -39,7 +39,7 @@ async function historyOf(log: LogSource, rows: Fields[], step: number): Promise<
   return {
     type: 'history',
     items,
-    at: timeOf(stringOf(first.action_timestamp)?.replace(TIMESTAMP, '$1-$2-$3T$4:$5:$6')),
+    at: isoTimeOf(stringOf(first.action_timestamp)?.replace(TIMESTAMP, '$1-$2-$3T$4:$5:$6')),
   };
 }
 

@@ -1,5 +1,4 @@
-import type { Pages } from './pages';
-import { Damage } from './pages';
+import { Damage, type Pages } from './pages';
 import { readRecord, readVarint, type Value } from './record';
 
 const INTERIOR = 5;

@@ -3,7 +3,7 @@ import { toolsOf } from '../../../traffic/dialects/openai/tools';
 import type { Response, TrafficEntry, TrafficRequest } from '../../../traffic/exchange';
 import { countOf, type Fields, fieldsOf, isFields, listOf, stringOf } from '../../../traffic/fields';
 import { requestIn } from '../bodies';
-import { timeOf } from '../runs/steps';
+import { isoTimeOf } from '../runs/steps';
 import { historyOf, replyOf } from './messages';
 
 const ATTACHMENT = /^(?:attachment|tc):\/\//;
@@ -108,7 +108,7 @@ function exchangeOf(event: Fields, sample: Fields, name: string): TrafficEntry {
     system,
     items,
     maxTokens: countOf(fieldsOf(event.config).max_tokens),
-    at: timeOf(event.timestamp),
+    at: isoTimeOf(event.timestamp),
     // A subagent or a helper model opens with other words than the sample's own agent.
     conversation: JSON.stringify([name, model, opening]),
   };

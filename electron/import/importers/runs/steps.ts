@@ -22,7 +22,7 @@ export function answer(call: string, parts: TrafficPart[], isError = false): Ite
 }
 
 /** A time in ISO 8601. One without a zone is taken as UTC, so that it reads the same on every machine. */
-export function timeOf(written: unknown): number | undefined {
+export function isoTimeOf(written: unknown): number | undefined {
   const time = stringOf(written)?.replace(' ', 'T') ?? '';
   return Date.parse(/T[\d:.]+$/.test(time) ? `${time}Z` : time) || undefined;
 }

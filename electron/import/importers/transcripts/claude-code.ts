@@ -1,9 +1,9 @@
 import { textOf } from '#shared/log/content';
-import { Content, replyBlock, userBlock } from '../../../traffic/dialects/anthropic-blocks';
+import { type Block, Content, replyBlock, userBlock } from '../../../traffic/dialects/anthropic-blocks';
 import { readResponse } from '../../../traffic/dialects/anthropic-response';
 import { type HistoryEntry, type Item, START, type TrafficReply } from '../../../traffic/exchange';
 import { type Fields, fieldsOf, stringOf } from '../../../traffic/fields';
-import { timeOf } from '../runs/steps';
+import { isoTimeOf } from '../runs/steps';
 import { type TranscriptReader, transcriptImporter } from './files';
 
 /** The model that is named on what Claude Code writes in the model's place. */
@@ -11,12 +11,12 @@ const SYNTHETIC = '<synthetic>';
 /** Slash commands and their output are logged as the user's words. */
 const COMMAND = /^\s*<(?:local-)?command-/;
 
-function blocksIn(content: unknown): Fields[] {
+function blocksIn(content: unknown): Block[] {
   return Content.safeParse(content).data ?? [];
 }
 
 function userItems(content: unknown): Item[] {
-  return (Content.safeParse(content).data ?? []).map((block) => ({ role: 'user', block: userBlock(block) }));
+  return blocksIn(content).map((block) => ({ role: 'user', block: userBlock(block) }));
 }
 
 function wordsOf(content: unknown): string {
@@ -78,7 +78,7 @@ class Thread {
   private entry(line: Fields, fields: Omit<HistoryEntry, 'type'>): HistoryEntry {
     const { conversation, rewind, tip: point } = this;
     this.rewind = undefined;
-    return { type: 'history', conversation, at: timeOf(line.timestamp), rewind, point, ...fields };
+    return { type: 'history', conversation, at: isoTimeOf(line.timestamp), rewind, point, ...fields };
   }
 }
 

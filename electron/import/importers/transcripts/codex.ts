@@ -10,7 +10,7 @@ import {
   type TrafficReply,
 } from '../../../traffic/exchange';
 import { countOf, type Fields, fieldsOf, isFields, listOf, stringOf } from '../../../traffic/fields';
-import { timeOf } from '../runs/steps';
+import { isoTimeOf } from '../runs/steps';
 import { type TranscriptReader, transcriptImporter } from './files';
 
 const WRAPPERS: unknown[] = ['session_meta', 'response_item', 'turn_context', 'event_msg', 'compacted'];
@@ -80,7 +80,7 @@ class RolloutReader implements TranscriptReader {
 
   *take(line: Fields): Generator<HistoryEntry> {
     const payload = fieldsOf(line.payload);
-    this.at = timeOf(line.timestamp) ?? this.at;
+    this.at = isoTimeOf(line.timestamp) ?? this.at;
     switch (line.type) {
       case 'session_meta':
         this.learn({ system: stringOf(fieldsOf(payload.base_instructions).text) });

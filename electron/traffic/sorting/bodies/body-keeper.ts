@@ -22,12 +22,12 @@ import type { Journal } from '../../../store/journal';
 import { withoutCredentials } from '../../credentials';
 import { type Item, inHistoryOrder, type Picture, picturesIn, type TrafficRequest } from '../../exchange';
 import { fieldsOf } from '../../fields';
+import { DATA_URL } from '../../pictures';
 import type { PictureStore } from '../picture-store';
 import { patchFactsOf } from './patch-facts';
 import { type Places, spotsOf } from './spots';
 
 const HOUR_MARK = { cache_control: { ...CACHE_MARK.cache_control, ttl: '1h' } };
-const DATA_URL = /^data:[^,]{0,200},/i;
 
 export interface KeptBody {
   hash: string;
