@@ -23,6 +23,10 @@ export interface DownloadLimits {
   nextByte: number;
 }
 
+export function hasDisplay(): boolean {
+  return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+}
+
 /** The command that lets Electron's sandbox start where, as on Ubuntu 24.04, AppArmor denies it a namespace. */
 export function sandboxRepair(folder: string): string {
   const helper = `'${join(folder, 'chrome-sandbox').replaceAll("'", `'\\''`)}'`;

@@ -8,7 +8,7 @@ import { appPaths } from '../paths';
 import { patiently } from '../patience';
 import { findHome } from '../store/home';
 import { loadSettings } from '../store/settings';
-import { type DownloadLimits, obtainElectron, sandboxRepair } from './electron-binary';
+import { type DownloadLimits, hasDisplay, obtainElectron, sandboxRepair } from './electron-binary';
 import { note } from './output';
 import { SIGNALS } from './signals';
 
@@ -55,7 +55,7 @@ export async function openApp(): Promise<void> {
 
 /** Opens the Electron window and resolves when it closes, or says why there can be none. */
 export async function launchDesktop(limits = LIMITS): Promise<Launch> {
-  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+  if (!hasDisplay()) {
     return { opened: false, reason: 'There is no display: neither DISPLAY nor WAYLAND_DISPLAY is set.' };
   }
   try {

@@ -4,13 +4,13 @@ import { text } from '#shared/log/content';
 import { Conversation } from '#shared/log/conversation';
 import { SessionEvent } from '#shared/log/events';
 import { DEFAULT_BUDGET } from '#shared/log/options';
+import { NO_USAGE } from '#shared/models/cost';
 import { findModel } from '#shared/models/models';
 import { planTurn } from '#shared/plan/plan';
 import { createSetup } from '../../electron/agent/setup';
 
 export const SEED = { seed: 20261225, numRuns: 150 };
 export const MODEL = findModel(DEFAULT_SETTINGS.model);
-export const NO_USAGE = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
 
 /** Between them, these meet every limit of the API's. */
 export const anyModel = fc.constantFrom(

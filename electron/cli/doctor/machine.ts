@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { messageOf } from '#shared/errors';
 import { ifMissing } from '../../store/files';
 import { loadSettings } from '../../store/settings';
-import { sandboxRepair } from '../electron-binary';
+import { hasDisplay, sandboxRepair } from '../electron-binary';
 import type { Diagnosis, Subject } from './diagnosis';
 
 /** Ubuntu sets this from 24.04 on, and Electron then needs its helper to run as root. */
@@ -42,12 +42,11 @@ async function isSandboxDenied(folder: string): Promise<boolean> {
 
 export async function checkElectron(): Promise<Diagnosis> {
   const folder = electronFolder();
-  const hasDisplay = process.platform !== 'linux' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
-  if (folder && hasDisplay && (await isSandboxDenied(folder))) {
+  if (folder && hasDisplay() && (await isSandboxDenied(folder))) {
     const message = `AppArmor restricts its sandbox. If no window opens, run: ${sandboxRepair(folder)}`;
     return { status: 'warning', message };
   }
-  if (folder && hasDisplay) return { status: 'ok', message: folder };
+  if (folder && hasDisplay()) return { status: 'ok', message: folder };
   const problem = folder
     ? 'There is no display.'
     : 'It is not downloaded yet: `afterimage` does that on its first start.';

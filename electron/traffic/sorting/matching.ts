@@ -68,7 +68,7 @@ export function continuationScore(continues: string, { replyId, status }: Latest
 const ANY_THREAD = 'thread';
 
 /** A request that scores against a conversation seeks at least one of these. */
-export function cluesOf(latest: LatestRequest | undefined): string[] {
+export function offeredBy(latest: LatestRequest | undefined): string[] {
   if (!latest) return [];
   const { outline, replyKey, replyId } = latest;
   const keys = [replyKey, outline.lastReplyKey, outline.keys[0], outline.keys.at(-1)];

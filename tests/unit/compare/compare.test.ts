@@ -6,7 +6,8 @@ import { withPictures } from '#shared/compare/shown';
 import { detailsOf, headlineOf, spellCall } from '#shared/compare/words';
 import { text } from '#shared/log/content';
 import { Conversation } from '#shared/log/conversation';
-import { anyLog, MODEL, NO_USAGE, SEED } from '../../support/arbitraries';
+import { NO_USAGE } from '#shared/models/cost';
+import { anyLog, MODEL, SEED } from '../../support/arbitraries';
 import { click, LOOK, played, type } from '../../support/sessions/played';
 
 const run = (conversation, isHeld = false) => ({ conversation, model: MODEL, models: {}, isHeld });

@@ -15,13 +15,14 @@ import { Preview } from '#shared/forecast/preview';
 import { text } from '#shared/log/content';
 import { Conversation } from '#shared/log/conversation';
 import { DEFAULT_BUDGET } from '#shared/log/options';
+import { NO_USAGE } from '#shared/models/cost';
 import { planAsSent } from '#shared/plan/plan';
 import { createSetup } from '../../../electron/agent/setup';
 import { advise, describeAdvice, summariseAdvice } from '../../../renderer/insights/cost/advice';
 import { breakEven, prolong } from '../../../renderer/insights/cost/break-even';
 import { findHump } from '../../../renderer/insights/cost/hump';
 import { landmarksOf } from '../../../renderer/insights/map/landmarks-of';
-import { anyBudget, anyLog, MODEL, NO_USAGE, SEED } from '../../support/arbitraries';
+import { anyBudget, anyLog, MODEL, SEED } from '../../support/arbitraries';
 
 const ref = { id: 'a'.repeat(64), bytes: 100, width: 1280, height: 800, mediaType: 'image/png' };
 const lastOf = (search) => [...search].findLast(Boolean);

@@ -1,6 +1,6 @@
 import { sha256 } from '../../../store/content/images';
 import type { Item, Preamble, Response, TrafficRequest } from '../../exchange';
-import { cluesOf, continuationScore, matchScore, soughtBy } from '../matching';
+import { continuationScore, matchScore, offeredBy, soughtBy } from '../matching';
 import type { Outline } from '../outline';
 import type { Tracker } from '../tracker';
 import { ClueIndex } from './clue-index';
@@ -78,7 +78,7 @@ export class Conversations {
     if (known.name !== undefined) return () => {};
     const prompt = promptOf(arrival);
     known.prompt = prompt;
-    const file = (): void => this.index.file(tracker, [...cluesOf(tracker.latest), ...prompt.clues]);
+    const file = (): void => this.index.file(tracker, [...offeredBy(tracker.latest), ...prompt.clues]);
     file();
     return (response) => {
       if (this.known.get(tracker)?.prompt !== prompt) return;
