@@ -8,7 +8,7 @@ import { type Model, modelOf } from '#shared/models/models';
 import { useApp } from '../state/app';
 import { useLog } from '../state/log';
 import { usePreview } from '../state/preview';
-import { useHasPassed } from '../ui/hooks';
+import { useAtRest, useHasPassed } from '../ui/hooks';
 
 /** A session up to this long is planned within the frame in which the slider moves. */
 export const SHORT_SESSION = 300;
@@ -30,6 +30,12 @@ export interface Plans {
 export function useTriedBudget(): Budget | undefined {
   const applied = useLog((log) => log.conversation.budget);
   return usePreview(({ mode, draft }) => (mode === 'what-if' ? (draft ?? applied) : undefined));
+}
+
+/** Whether the rows have shown the slider's budget for a moment. Until then they need the processor most. */
+export function useIsAtRest({ whatIf }: Plans): boolean {
+  const tried = useTriedBudget();
+  return useAtRest<Budget | undefined | null>(whatIf, null) === whatIf && whatIf === tried;
 }
 
 /** The session as it was sent. */

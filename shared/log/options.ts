@@ -79,8 +79,10 @@ export function sameOption(a: unknown, b: unknown): boolean {
   return String(a ?? '') === String(b ?? '');
 }
 
+const OPTIONS = Budget.keyof().options;
+
 export function sameBudget(a: Budget, b: Budget): boolean {
-  return Budget.keyof().options.every((option) => sameOption(a[option], b[option]));
+  return OPTIONS.every((option) => sameOption(a[option], b[option]));
 }
 
 /** How many tool results the API is asked to keep, if it is asked to clear any. At N = 0 no image is uploaded. */

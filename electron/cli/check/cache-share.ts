@@ -60,7 +60,7 @@ function withOurMarks({ preview }: Run, rows: Forecast[]): string[] {
   const share = sumOf(usages.map(({ cacheRead }) => cacheRead)) / sumOf(usages.map(totalInput));
   // Where marks are not the problem, the misses say what is.
   if (!(share > 0)) return [];
-  return [`With as many images, Afterimage's marks would read about ${formatPercent(share)}.`];
+  return [`With as many images, Afterimage's caching would read about ${formatPercent(share)}.`];
 }
 
 function shortfall(run: Run, rows: Forecast[], allowed: number): Failure[] {

@@ -6,14 +6,14 @@ import { type Budget, sameBudget } from '#shared/log/options';
 import { formatRange } from '#shared/plan/least';
 import { chooseBudget } from '../../state/commands';
 import { usePreview } from '../../state/preview';
-import { useAtRest } from '../../ui/hooks';
-import { inSlices, type Plans, useTriedBudget } from '../usePlans';
+import { inSlices, type Plans, useIsAtRest, useTriedBudget } from '../usePlans';
 
 /** Searches between frames, and only while the slider is let go and at rest. */
-function useBargain({ preview, conversation, model }: Plans, budget?: Budget): Bargain | undefined {
+function useBargain(plans: Plans, budget?: Budget): Bargain | undefined {
+  const { preview, conversation, model } = plans;
   const [found, setFound] = useState<{ over: Budget; bargain?: Bargain }>();
   const held = usePreview((state) => state.held);
-  const isStill = useAtRest(budget) === budget && !held;
+  const isStill = useIsAtRest(plans) && !held;
   // The preview is new with every event, and few of those change a cost.
   const answered = conversation.turns.findLast(({ reply }) => reply)?.number;
   const prices = JSON.stringify(model.price);

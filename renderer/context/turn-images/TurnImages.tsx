@@ -55,6 +55,12 @@ function edgeOf(plan: Forecast, statuses: ImageStatuses): number {
   return (gap?.[1] ?? after) + 1;
 }
 
+/** Not container queries, which lay each card out twice at every step of a drag. */
+function classOfCard(width: number): string {
+  if (width < 19) return 'turn-image narrow sliver';
+  return width < 25 ? 'turn-image narrow' : 'turn-image';
+}
+
 function Cards({ session, plans, plan }: TurnImagesProps & { plan: Forecast }): ReactNode {
   const track = useRef<HTMLDivElement>(null);
   const gauge = useRef<HTMLSpanElement>(null);
@@ -87,7 +93,7 @@ function Cards({ session, plans, plan }: TurnImagesProps & { plan: Forecast }): 
           const entry = plan.conversation.history.image(image);
           return (
             entry && (
-              <span key={image} className="turn-image" style={{ left, width }}>
+              <span key={image} className={classOfCard(width)} style={{ left, width }}>
                 <Tile
                   session={session.id}
                   entry={entry}

@@ -3,7 +3,7 @@ import { type CostPoint, type Curve, costAt, type RangeCurve, rivalOf } from '#s
 import type { SessionEvent } from '#shared/log/events';
 import { type Budget, DEFAULT_BUDGET } from '#shared/log/options';
 import { isRange, leastOf } from '#shared/plan/least';
-import type { Plans } from '../../context/usePlans';
+import { type Plans, useIsAtRest } from '../../context/usePlans';
 import { useApp } from '../../state/app';
 import { useAtRest } from '../../ui/hooks';
 import type { Advice } from './advice';
@@ -54,7 +54,8 @@ function useWorker(): [Answers, ((question: Question) => void) | undefined] {
 }
 
 /** Keeps a worker supplied with the log and the budget. Moving N leaves the curve as it is. */
-export function useCosts({ conversation, model, preview, whatIf, shown }: Plans, budget: Budget): Costs {
+export function useCosts(plans: Plans, budget: Budget): Costs {
+  const { conversation, model, preview, whatIf, shown } = plans;
   const [answers, ask] = useWorker();
   const { advice } = answers;
   const { keep, batch, diff, serverClearing, pins } = budget;
@@ -99,8 +100,7 @@ export function useCosts({ conversation, model, preview, whatIf, shown }: Plans,
   }, [ask, log, options, drawn]);
 
   // A long session keeps the worker busy for minutes, and a moving slider needs the processor more.
-  const thumbs = `${keep} ${batch}`;
-  const paused = useAtRest(thumbs) !== thumbs;
+  const paused = !useIsAtRest(plans);
   useEffect(() => ask?.({ type: 'pause', paused }), [ask, paused]);
 
   const advised = advice?.budget.keep === keep && advice.budget.batch === batch ? advice.cost : undefined;
