@@ -15,6 +15,7 @@ import { Usage } from '#shared/log/events';
 import type { ApiRequest } from '#shared/log/wire';
 import { predatesApiVersion } from '#shared/models/models';
 import type { Provider } from '#shared/models/providers';
+import { ANTHROPIC_URL } from '#shared/models/providers';
 import { patiently, type Wait } from '../patience';
 import {
   ApiError,
@@ -53,7 +54,6 @@ type Send<Result> = (client: Client, wait: Wait) => Promise<Result>;
 
 /** The longest time with no progress. A model may think for minutes and send nothing but pings. */
 const DEADLINE_MINUTES = { reply: 10, count: 2 } as const;
-export const ANTHROPIC_URL = 'https://api.anthropic.com';
 const OLDER_BEDROCK_VERSION = 'bedrock-2023-05-31';
 
 /** Bedrock counts tokens for a model, and not for the profile that routes to it. */

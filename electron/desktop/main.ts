@@ -5,6 +5,7 @@ import type { MenuCommand } from '#shared/app/menu';
 import { noticesBetween } from '#shared/app/notices';
 import { DESKTOP_SCHEME } from '#shared/app/routes';
 import { messageOf } from '#shared/errors';
+import { SIGNALS } from '../cli/signals';
 import { Service } from '../service/service';
 import { findHome, OWNER_ONLY } from '../store/home';
 import { loadSettings } from '../store/settings';
@@ -36,7 +37,7 @@ async function start(): Promise<void> {
   await app.whenReady();
   introduceApp();
   // Not sooner, or Electron's own handlers would replace these, and a signal would raise the question.
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, quitWithoutAsking);
+  for (const signal of SIGNALS) process.on(signal, quitWithoutAsking);
 
   // Not awaited: finding a proxy can take seconds, and no request is made before a person asks for one.
   loadSettings(findHome())

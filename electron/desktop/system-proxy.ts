@@ -1,6 +1,6 @@
 import type { Session } from 'electron';
+import { ANTHROPIC_URL } from '#shared/models/providers';
 
-const API_URL = 'https://api.anthropic.com';
 const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
 const SCHEMES: Record<string, string> = { PROXY: 'http', HTTPS: 'https' };
 
@@ -18,10 +18,10 @@ async function proxyOf(session: Session, url: string): Promise<string | undefine
 export async function adoptSystemProxy(session: Session, savedBaseUrl = ''): Promise<void> {
   if (isSet('HTTPS_PROXY')) return;
   const baseUrl = process.env.ANTHROPIC_BASE_URL || savedBaseUrl;
-  const base = new URL(URL.canParse(baseUrl) ? baseUrl : API_URL);
+  const base = new URL(URL.canParse(baseUrl) ? baseUrl : ANTHROPIC_URL);
   const forBase = await proxyOf(session, base.href);
   // A gateway inside the network is reached directly, while the providers outside it are not.
-  const proxy = forBase ?? (await proxyOf(session, API_URL));
+  const proxy = forBase ?? (await proxyOf(session, ANTHROPIC_URL));
   if (!proxy) return;
   process.env.HTTPS_PROXY = proxy;
   if (!isSet('NO_PROXY')) process.env.NO_PROXY = [...LOOPBACK, ...(forBase ? [] : [base.hostname])].join();

@@ -1,13 +1,14 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { apiAt } from '#shared/budget/apis';
 import type { Maker } from '#shared/models/makers';
+import { ANTHROPIC_URL } from '#shared/models/providers';
 
 // Where a request goes. These functions are pure, and a request can only choose among addresses that are set beforehand.
 
 export type ApiMaker = Exclude<Maker, 'other'>;
 
 export const MAKERS: Record<ApiMaker, { address: string; variable: string }> = {
-  anthropic: { address: 'https://api.anthropic.com', variable: 'ANTHROPIC_BASE_URL' },
+  anthropic: { address: ANTHROPIC_URL, variable: 'ANTHROPIC_BASE_URL' },
   openai: { address: 'https://api.openai.com/v1', variable: 'OPENAI_BASE_URL' },
   google: { address: 'https://generativelanguage.googleapis.com', variable: 'GOOGLE_GEMINI_BASE_URL' },
 };

@@ -5,7 +5,7 @@ import { InputError } from '#shared/errors';
 import { withoutRoute } from '#shared/models/base-url';
 import { makerOf } from '#shared/models/makers';
 import type { Model } from '#shared/models/models';
-import { ANTHROPIC_URL } from '../claude/claude';
+import { ANTHROPIC_URL } from '#shared/models/providers';
 import { writeAtomically } from '../store/files';
 import { readJsonFile } from '../store/json';
 

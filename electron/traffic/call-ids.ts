@@ -1,7 +1,7 @@
+import { isObject } from '#shared/budget/json';
 import type { ToolCall } from '#shared/log/content';
 import { sha256 } from '../store/content/images';
 import type { Item, Response } from './exchange';
-import { isFields } from './fields';
 
 // Gemini's calls may have no id, and a client may add or drop one when it echoes a call. Ours follow from
 // what a call says, and from how often its request has said the same.
@@ -9,7 +9,7 @@ import { isFields } from './fields';
 const PREFIX = 'unnamed_';
 
 function sortedKeys(_name: string, value: unknown): unknown {
-  if (!isFields(value)) return value;
+  if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 

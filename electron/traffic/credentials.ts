@@ -1,4 +1,4 @@
-import { isFields } from './fields';
+import { isObject } from '#shared/budget/json';
 
 const MASK = '[redacted]';
 const CREDENTIAL =
@@ -29,7 +29,7 @@ export function withoutCredentials(
   function walk(value: unknown, name: string, isPrompt: boolean, isSecret: boolean): unknown {
     if (typeof value === 'string') return clean(value, isSecret, ADDRESS.test(name));
     if (Array.isArray(value)) return value.map((item) => walk(item, name, isPrompt, isSecret));
-    if (!isFields(value)) return value;
+    if (!isObject(value)) return value;
     const fields = Object.entries(value).map(([key, item]) => {
       const isAddress = key === 'url' && (value.type === 'url' || ADDRESS.test(name) || !isPrompt);
       const hides = !isPrompt && (CREDENTIAL.test(key) || (HEADERS.test(name) && !PLAIN_HEADER.test(key)));

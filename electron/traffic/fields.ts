@@ -1,13 +1,11 @@
+import { isObject } from '#shared/budget/json';
+
 // Other programs' logs follow no schema closely, so a field of the wrong type reads as a missing one.
 
 export type Fields = Record<string, unknown>;
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 export function fieldsOf(value: unknown): Fields {
-  return isFields(value) ? value : {};
+  return isObject(value) ? value : {};
 }
 
 export function listOf(value: unknown): unknown[] {

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { describeKeyRoute } from '#shared/models/base-url';
 import type { KeyStatus } from '#shared/models/providers';
+import { ANTHROPIC_URL } from '#shared/models/providers';
 import { Fold } from '../ui/forms/Fold';
 import { Switch } from '../ui/forms/fields';
 import { ModelIdField, type Route, TextField } from './CloudFields';
@@ -45,7 +46,7 @@ export function ServerFields({
           label="Base URL"
           hint={describeServer(route, status, hasKey)}
           value={route.baseUrl}
-          placeholder="https://api.anthropic.com"
+          placeholder={ANTHROPIC_URL}
           onChange={typeAddress}
         />
         <ModelIdField

@@ -5,6 +5,8 @@ export const Provider = z.enum(['anthropic', 'bedrock', 'vertex']);
 export type Provider = z.infer<typeof Provider>;
 export type Cloud = Exclude<Provider, 'anthropic'>;
 
+export const ANTHROPIC_URL = 'https://api.anthropic.com';
+
 /** Each version of the computer tool, with the beta that it needs. */
 const COMPUTER_TOOLS = {
   computer_toolset_20260801: undefined,

@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
+import { isObject } from '#shared/budget/json';
 import { InputError } from '#shared/errors';
 import { parseJson } from '../../store/json';
 import { responsesItems } from '../../traffic/dialects/responses';
 import { problem, type TrafficEntry } from '../../traffic/exchange';
-import { isFields, isTooDeep } from '../../traffic/fields';
+import { isTooDeep } from '../../traffic/fields';
 import { MAX_RECORD_BYTES, recordTooLarge, tooDeep } from '../reading/limits';
 import type { Importer } from '../reading/source';
 import { type Row, rowsOf, type Table, tablesOf } from '../sqlite/btree';
@@ -22,7 +23,7 @@ function entryIn(row: Row, table: Table): TrafficEntry {
   const values = row.values();
   const column = (name: string): string | undefined => values[table.columns.indexOf(name)]?.toString();
   const item = parseJson(column('message_data') ?? '');
-  if (!isFields(item)) return problem(`${place} was skipped: not a JSON object.`);
+  if (!isObject(item)) return problem(`${place} was skipped: not a JSON object.`);
   if (item.__enc__) return problem(`${place} was skipped: it is encrypted.`);
   if (isTooDeep(item)) throw tooDeep(place);
   return {

@@ -1,3 +1,4 @@
+import { isObject } from '#shared/budget/json';
 import { toolCall } from '../../traffic/dialects/openai/content';
 import {
   type HistoryEntry,
@@ -7,7 +8,7 @@ import {
   problem,
   type Response,
 } from '../../traffic/exchange';
-import { type Fields, fieldsOf, isFields, listOf, stringOf } from '../../traffic/fields';
+import { type Fields, fieldsOf, listOf, stringOf } from '../../traffic/fields';
 import { pictureFromUrl } from '../../traffic/pictures';
 import type { Importer, LogSource } from '../reading/source';
 import { timeOf } from './http';
@@ -18,7 +19,7 @@ const THOUGHTS = ['thinking', 'evaluation_previous_goal', 'memory', 'next_goal']
 const TASK = /<user_request>\s*([\s\S]*?)\s*<\/user_request>/;
 
 function isStep(value: unknown): value is Fields {
-  return isFields(value) && 'model_output' in value && isFields(value.state);
+  return isObject(value) && 'model_output' in value && isObject(value.state);
 }
 
 /** A history is saved whole, but people also keep its list, or a step on each line. */
@@ -56,7 +57,7 @@ function callId(step: number, index: number): string {
 
 function responseOf(step: Fields, number: number): Response {
   const { model_output: output, result } = step;
-  if (!isFields(output))
+  if (!isObject(output))
     return { failure: stringOf(fieldsOf(listOf(result)[0]).error) || 'The step has no reply.' };
   const state = fieldsOf(output.current_state ?? output);
   const calls = actionsOf(step).map(([name, input], index) => toolCall(callId(number, index), name, input));

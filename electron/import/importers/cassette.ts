@@ -1,7 +1,8 @@
+import { isObject } from '#shared/budget/json';
 import { contentOf } from '../../traffic/calls';
 import { decode } from '../../traffic/encodings';
 import { problem } from '../../traffic/exchange';
-import { type Fields, fieldsOf, isFields } from '../../traffic/fields';
+import { type Fields, fieldsOf } from '../../traffic/fields';
 import type { Importer } from '../reading/source';
 import { entriesIn, headersOf, timeOf } from './http';
 
@@ -45,7 +46,7 @@ export const cassette: Importer = {
         headers: headersOf(request.headers),
         body: await bodyOf(request),
         at: timeOf(headersOf(response.headers).get('date') ?? fieldsOf(value).recorded_at),
-        status: isFields(response.status) ? response.status.code : response.status_code,
+        status: isObject(response.status) ? response.status.code : response.status_code,
         answer: await bodyOf(response),
       });
     }

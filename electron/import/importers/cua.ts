@@ -1,8 +1,9 @@
+import { isObject } from '#shared/budget/json';
 import { chat } from '../../traffic/dialects/chat';
 import { userItems } from '../../traffic/dialects/openai/content';
 import { responses, responsesItems } from '../../traffic/dialects/responses';
 import { problem, type TrafficEntry, type TrafficRequest } from '../../traffic/exchange';
-import { type Fields, fieldsOf, isFields, listOf, stringOf } from '../../traffic/fields';
+import { type Fields, fieldsOf, listOf, stringOf } from '../../traffic/fields';
 import type { Importer, LogSource } from '../reading/source';
 import { type Artifact, artifactsOf, Screenshots } from './runs/cua-files';
 import { readObject } from './runs/folder';
@@ -18,7 +19,7 @@ function timeOf({ created_at: ticks }: Fields): number | undefined {
 }
 
 function isMetadata(file: Fields | undefined): file is Fields {
-  return typeof file?.trajectory_id === 'string' && isFields(file.kwargs);
+  return typeof file?.trajectory_id === 'string' && isObject(file.kwargs);
 }
 
 function isCall({ kind }: Artifact): boolean {

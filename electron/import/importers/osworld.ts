@@ -1,6 +1,7 @@
+import { isObject } from '#shared/budget/json';
 import { assistantItem, toolCall } from '../../traffic/dialects/openai/content';
 import { type HistoryEntry, type Item, problem } from '../../traffic/exchange';
-import { type Fields, fieldsOf, isFields, stringOf } from '../../traffic/fields';
+import { type Fields, fieldsOf, stringOf } from '../../traffic/fields';
 import { absentPicture } from '../../traffic/pictures';
 import type { LogSource } from '../reading/source';
 import { findPicture, runImporter } from './runs/folder';
@@ -14,7 +15,7 @@ const TIMESTAMP = /^(\d{4})(\d\d)(\d\d)@(\d\d)(\d\d)(\d\d)\d*$/;
 function inputOf(action: unknown): Fields {
   if (typeof action === 'string') return scriptInput(action);
   const fields = fieldsOf(action);
-  return isFields(fields.input) ? fields.input : { action: fields.action_type, ...fields };
+  return isObject(fields.input) ? fields.input : { action: fields.action_type, ...fields };
 }
 
 /** The model is always shown the first screen, though most runners do not save it. */
@@ -32,7 +33,7 @@ async function historyOf(log: LogSource, rows: Fields[], step: number): Promise<
   const seen = file ? [await findPicture(log, file)] : [];
   const items = [
     ...(step === 1 ? await opening(log, first) : []),
-    ...assistantText(isFields(first.response) ? JSON.stringify(first.response) : first.response),
+    ...assistantText(isObject(first.response) ? JSON.stringify(first.response) : first.response),
     ...rows.map((row, index) => assistantItem(toolCall(idOf(index), 'computer', inputOf(row.action)))),
     ...rows.map((_, index) => answer(idOf(index), index === rows.length - 1 ? seen : texts('OK'))),
   ];

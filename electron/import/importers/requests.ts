@@ -1,5 +1,6 @@
+import { isObject } from '#shared/budget/json';
 import { problem, type Response, type TrafficEntry, type TrafficRequest } from '../../traffic/exchange';
-import { type Fields, fieldsOf, isFields } from '../../traffic/fields';
+import { type Fields, fieldsOf } from '../../traffic/fields';
 import type { Importer, LogRecord, LogValue } from '../reading/source';
 import { firstOf, historyIn, requestIn, responseIn } from './bodies';
 import { countsTokens, type Headers, headersOf, outcomeOf, timeOf, withHeaders } from './http';
@@ -11,7 +12,7 @@ const LOGGED_KEYS = ['timestamp', 'time', 'url', 'headers', ...RESPONSE_KEYS];
 
 /** A record, and whatever it wraps, outermost first. */
 function layersOf(value: unknown, keys: string[]): unknown[] {
-  const inner = isFields(value) ? firstOf(keys, (key) => value[key] ?? undefined) : undefined;
+  const inner = isObject(value) ? firstOf(keys, (key) => value[key] ?? undefined) : undefined;
   return inner === undefined ? [value] : [value, ...layersOf(inner, keys)];
 }
 
@@ -55,7 +56,7 @@ interface Call {
 /** The Python SDKs log `extra_body` apart from the body that it is sent in. */
 function withExtraBody(record: unknown): unknown {
   const { json_data: body, extra_json: extra } = fieldsOf(record);
-  return isFields(body) && isFields(extra)
+  return isObject(body) && isObject(extra)
     ? { ...fieldsOf(record), json_data: { ...body, ...extra } }
     : record;
 }

@@ -1,6 +1,7 @@
+import { isObject } from '#shared/budget/json';
 import { ReplyBlock, type ToolCall } from '#shared/log/content';
 import type { Dialect, Item, Response } from '../exchange';
-import { countOf, type Fields, fieldsOf, isFields, listOf, stringOf } from '../fields';
+import { countOf, type Fields, fieldsOf, listOf, stringOf } from '../fields';
 import { roleOf, unknownBlock } from './common';
 import { completionOf } from './openai/chunks';
 import {
@@ -40,7 +41,7 @@ function callOf(call: Fields): ToolCall {
 
 function replyItems(message: Fields): Item[] {
   // The older `function_call` has no id, and is answered by name.
-  const calls = isFields(message.function_call) ? [{ function: message.function_call }] : message.tool_calls;
+  const calls = isObject(message.function_call) ? [{ function: message.function_call }] : message.tool_calls;
   return [
     ...listOf(message.thinking_blocks).map((block) =>
       assistantItem(ReplyBlock.safeParse(block).data ?? unknownBlock(block)),
@@ -63,7 +64,7 @@ function itemsOf(message: Fields): Item[] {
 }
 
 export function chatItems(message: unknown): Item[] {
-  if (!isFields(message) || !(message.role || message.content))
+  if (!isObject(message) || !(message.role || message.content))
     return [{ role: 'user', block: unknownBlock(message) }];
   const items = itemsOf(message);
   return items.map((item, index) => markedIf(isMarked(message) && index === items.length - 1, item));
@@ -72,7 +73,7 @@ export function chatItems(message: unknown): Item[] {
 function response(body: unknown): Response | undefined {
   const { id, model, choices, usage } = fieldsOf(body);
   const { message, finish_reason: finish } = fieldsOf(listOf(choices)[0]);
-  if (!isFields(message)) return failureOf(body);
+  if (!isObject(message)) return failureOf(body);
   return {
     id: stringOf(id),
     model: stringOf(model),
@@ -85,7 +86,7 @@ function response(body: unknown): Response | undefined {
 /** OpenAI's chat completions, also as LiteLLM extends them for Claude. */
 export const chat: Dialect = {
   request(body) {
-    if (!isFields(body) || body.system || !isChat(listOf(body.messages))) return undefined;
+    if (!isObject(body) || body.system || !isChat(listOf(body.messages))) return undefined;
     const { system, marked, rest } = splitSystem(listOf(body.messages));
     const tools = toolsOf(body.tools ?? body.functions);
     const betas = fieldsOf(body.extra_headers ?? body.headers)['anthropic-beta'];
@@ -95,7 +96,7 @@ export const chat: Dialect = {
       model: stringOf(body.model),
       system,
       maxTokens: countOf(body.max_completion_tokens ?? body.max_tokens),
-      options: isFields(body.thinking) ? { thinking: body.thinking } : undefined,
+      options: isObject(body.thinking) ? { thinking: body.thinking } : undefined,
       betas: stringOf(betas)?.match(/[^,\s]+/g) ?? undefined,
       items: rest.flatMap(chatItems),
     };

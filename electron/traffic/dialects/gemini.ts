@@ -1,10 +1,11 @@
 import { PLACEHOLDER } from '#shared/budget/apis';
+import { isObject } from '#shared/budget/json';
 import { type Other, type ReplyBlock, type ToolCall, text } from '#shared/log/content';
 import type { Usage } from '#shared/log/events';
 import type { WireObject } from '#shared/log/wire';
 import { namedCall } from '../call-ids';
 import type { Dialect, Item, Picture, Response, TrafficPart, TrafficResult } from '../exchange';
-import { countOf, type Fields, fieldsOf, isFields, listOf, stringOf } from '../fields';
+import { countOf, type Fields, fieldsOf, listOf, stringOf } from '../fields';
 import { absentPicture, pictureFromBase64, pictureFromUrl, textOrPlaceholder, withDetail } from '../pictures';
 import { base64Of, roleOf, unknownBlock } from './common';
 import { piecesOf } from './openai/content';
@@ -31,7 +32,7 @@ function isContent(value: unknown): boolean {
 
 /** The SDKs also take a string, or parts with no content around them. */
 function partsOf(content: unknown): Fields[] {
-  const parts = isFields(content) && 'parts' in content ? piecesOf(content.parts) : [content];
+  const parts = isObject(content) && 'parts' in content ? piecesOf(content.parts) : [content];
   return parts.map((part) => (typeof part === 'string' ? { text: part } : named(part)));
 }
 
@@ -75,7 +76,7 @@ function replyOf(parts: Fields[], ids = new Set<string>()): ReplyBlock[] {
 function resultOf({ name, response, parts }: Fields, open: ToolCall[], resolution: unknown): TrafficResult {
   const index = open.findIndex((call) => call.name === name);
   const [call] = index < 0 ? [] : open.splice(index, 1);
-  const fields = Object.entries(isFields(response) ? response : { output: response });
+  const fields = Object.entries(isObject(response) ? response : { output: response });
   const said = fields.filter(
     ([, value]) => value !== undefined && value !== PLACEHOLDER && !fieldsOf(value).$ref,
   );

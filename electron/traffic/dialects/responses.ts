@@ -1,5 +1,6 @@
+import { isObject } from '#shared/budget/json';
 import type { Dialect, Item, Response } from '../exchange';
-import { countOf, type Fields, fieldsOf, isFields, listOf, stringOf } from '../fields';
+import { countOf, type Fields, fieldsOf, listOf, stringOf } from '../fields';
 import { roleOf, unknownBlock } from './common';
 import { computerInput } from './openai/computer';
 import {
@@ -70,7 +71,7 @@ function stopReasonOf(body: Fields, hasCalls: boolean): string {
 
 function response(body: unknown): Response | undefined {
   const failure = failureOf(body);
-  if (failure || !isFields(body) || !Array.isArray(body.output)) return failure;
+  if (failure || !isObject(body) || !Array.isArray(body.output)) return failure;
   const content = replyBlocks(body.output.flatMap(responsesItems));
   const hasCalls = content.some((block) => block.type === 'tool_use');
   return {
@@ -85,7 +86,7 @@ function response(body: unknown): Response | undefined {
 /** OpenAI's Responses API. */
 export const responses: Dialect = {
   request(body) {
-    if (!isFields(body) || 'messages' in body) return undefined;
+    if (!isObject(body) || 'messages' in body) return undefined;
     const { input } = body;
     const list = typeof input === 'string' ? [{ role: 'user', content: input }] : listOf(input);
     // Embeddings and tool calls have an `input` too.

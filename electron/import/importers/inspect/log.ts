@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
+import { isObject } from '#shared/budget/json';
 import { parseJson } from '../../../store/json';
 import { problem, type TrafficEntry } from '../../../traffic/exchange';
-import { type Fields, fieldsOf, isFields, isTooDeep, listOf } from '../../../traffic/fields';
+import { type Fields, fieldsOf, isTooDeep, listOf } from '../../../traffic/fields';
 import { tooDeep } from '../../reading/limits';
 import type { Importer, LogSource } from '../../reading/source';
 import { EVAL_HEADER, EVAL_SAMPLE, evalMembers, isEval } from '../../zip/eval';
@@ -17,13 +18,13 @@ function isLog(value: unknown): boolean {
 }
 
 function isSample(value: unknown): boolean {
-  return isFields(value) && 'epoch' in value && 'target' in value && Array.isArray(value.messages);
+  return isObject(value) && 'epoch' in value && 'target' in value && Array.isArray(value.messages);
 }
 
 function parsed(text: string, name: string): Fields | undefined {
   const value = parseJson(text) ?? parseJson(text.replace(NOT_A_NUMBER, 'null'));
   if (isTooDeep(value)) throw tooDeep(name);
-  return isFields(value) ? value : undefined;
+  return isObject(value) ? value : undefined;
 }
 
 function* entriesOfLog(log: Fields, name: string): Generator<TrafficEntry> {

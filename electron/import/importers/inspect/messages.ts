@@ -1,8 +1,9 @@
+import { isObject } from '#shared/budget/json';
 import { type ReplyBlock, text } from '#shared/log/content';
 import { roleOf, unknownBlock } from '../../../traffic/dialects/common';
 import { assistantItem, piecesOf, splitSystem, toolCall } from '../../../traffic/dialects/openai/content';
 import type { Item, TrafficPart } from '../../../traffic/exchange';
-import { type Fields, fieldsOf, isFields, listOf, stringOf } from '../../../traffic/fields';
+import { type Fields, fieldsOf, listOf, stringOf } from '../../../traffic/fields';
 import { absentPicture, pictureFromUrl, textOrPlaceholder } from '../../../traffic/pictures';
 import { answer, texts } from '../runs/steps';
 
@@ -22,7 +23,7 @@ export function isInspects(message: unknown): boolean {
 }
 
 function wordsOf(piece: unknown): string | undefined {
-  return isFields(piece) && piece.type === 'text' ? stringOf(piece.text) : stringOf(piece);
+  return isObject(piece) && piece.type === 'text' ? stringOf(piece.text) : stringOf(piece);
 }
 
 function partOf(piece: unknown): TrafficPart {

@@ -1,7 +1,8 @@
+import { isObject } from '#shared/budget/json';
 import type { Usage } from '#shared/log/events';
 import { toolsOf } from '../../../traffic/dialects/openai/tools';
 import type { Response, TrafficEntry, TrafficRequest } from '../../../traffic/exchange';
-import { countOf, type Fields, fieldsOf, isFields, listOf, stringOf } from '../../../traffic/fields';
+import { countOf, type Fields, fieldsOf, listOf, stringOf } from '../../../traffic/fields';
 import { requestIn } from '../bodies';
 import { isoTimeOf } from '../runs/steps';
 import { historyOf, replyOf } from './messages';
@@ -19,7 +20,7 @@ function resolved(value: unknown, attachments: Fields): unknown {
   if (typeof value === 'string')
     return (ATTACHMENT.test(value) && stringOf(attachments[value.replace(ATTACHMENT, '')])) || value;
   if (Array.isArray(value)) return value.map((each) => resolved(each, attachments));
-  if (!isFields(value)) return value;
+  if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, resolved(each, attachments)]));
 }
 
@@ -63,7 +64,7 @@ function responseOf(error: unknown, output: Fields): Response | undefined {
   const failure = stringOf(error) || stringOf(output.error);
   if (failure) return { failure };
   const { message, stop_reason: stop } = fieldsOf(listOf(output.choices)[0]);
-  if (!isFields(message)) return undefined;
+  if (!isObject(message)) return undefined;
   const stopReason = STOP_REASONS.get(stop) ?? stringOf(stop);
   return { content: replyOf(message), stopReason, usage: usageOf(fieldsOf(output.usage)) };
 }

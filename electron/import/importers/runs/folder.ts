@@ -1,4 +1,5 @@
 import { win32 } from 'node:path';
+import { isObject } from '#shared/budget/json';
 import { InputError } from '#shared/errors';
 import {
   type Format,
@@ -7,7 +8,7 @@ import {
   problem,
   type TrafficEntry,
 } from '../../../traffic/exchange';
-import { type Fields, fieldsOf, isFields } from '../../../traffic/fields';
+import { type Fields, fieldsOf } from '../../../traffic/fields';
 import type { Importer, LogSource } from '../../reading/source';
 
 const MAX_CANDIDATES = 20;
@@ -27,7 +28,7 @@ export async function openIfReadable(source: LogSource, path: string): Promise<L
 
 export async function readObject(source: LogSource, path: string): Promise<Fields | undefined> {
   const [value] = (await openIfReadable(source, path))?.sample ?? [];
-  return isFields(value) ? value : undefined;
+  return isObject(value) ? value : undefined;
 }
 
 /** A path that was written on another machine is tried by its name, inside the log's folder. */
@@ -58,7 +59,7 @@ interface RunFormat {
 async function* entriesOf(log: LogSource, { format, isEntry }: RunFormat): AsyncIterable<Entry> {
   for await (const record of log.records()) {
     if ('problem' in record) yield problem(record.problem);
-    else if (isFields(record.value) && isEntry(record.value)) yield { type: 'entry', fields: record.value };
+    else if (isObject(record.value) && isEntry(record.value)) yield { type: 'entry', fields: record.value };
     else yield problem(`Line ${record.line} was skipped: it is not in the ${format} format.`);
   }
 }

@@ -1,3 +1,4 @@
+import { isObject } from '#shared/budget/json';
 import type { Usage } from '#shared/log/events';
 import { assistantItem, replyBlocks, toolCall } from '../../../traffic/dialects/openai/content';
 import { usageOf } from '../../../traffic/dialects/openai/outcome';
@@ -9,7 +10,7 @@ import {
   START,
   type TrafficReply,
 } from '../../../traffic/exchange';
-import { countOf, type Fields, fieldsOf, isFields, listOf, stringOf } from '../../../traffic/fields';
+import { countOf, type Fields, fieldsOf, listOf, stringOf } from '../../../traffic/fields';
 import { isoTimeOf } from '../runs/steps';
 import { type TranscriptReader, transcriptImporter } from './files';
 
@@ -156,9 +157,9 @@ class RolloutReader implements TranscriptReader {
   private count(event: Fields): void {
     const { total_token_usage: total, last_token_usage: last } = fieldsOf(event.info);
     // The same count is written again whenever the rate limits change.
-    if (isFields(total) && JSON.stringify(total) === JSON.stringify(this.total)) return;
-    const usage = usageIn(isFields(last) ? last : isFields(total) ? growth(total, this.total) : event);
-    if (isFields(total)) this.total = total;
+    if (isObject(total) && JSON.stringify(total) === JSON.stringify(this.total)) return;
+    const usage = usageIn(isObject(last) ? last : isObject(total) ? growth(total, this.total) : event);
+    if (isObject(total)) this.total = total;
     if (!usage || usage.input + usage.cacheRead + usage.cacheWrite === 0) return;
     if (this.reply && !this.reply.response.usage) this.reply.response.usage = usage;
     else this.announced = usage;
@@ -188,7 +189,7 @@ class RolloutReader implements TranscriptReader {
 export const codex = transcriptImporter({
   format: 'Codex rollout',
   isTelling: (line) =>
-    (WRAPPERS.includes(line.type) && isFields(line.payload)) ||
+    (WRAPPERS.includes(line.type) && isObject(line.payload)) ||
     line.record_type === 'state' ||
     ('instructions' in line && 'id' in line && 'timestamp' in line && !('model' in line)),
   reader: (file) => new RolloutReader(file),

@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path';
+import { isObject } from '#shared/budget/json';
 import { type Format, problem, type TrafficEntry } from '../../../traffic/exchange';
-import { type Fields, fieldsOf, isFields } from '../../../traffic/fields';
+import { type Fields, fieldsOf } from '../../../traffic/fields';
 import type { Importer, LogSource } from '../../reading/source';
 import { openIfReadable } from '../runs/folder';
 
@@ -46,7 +47,7 @@ async function* filesIn(
 async function* entriesOf(file: LogSource, reader: TranscriptReader): AsyncGenerator<TrafficEntry> {
   for await (const record of file.records()) {
     if ('problem' in record) yield problem(record.problem);
-    else if (isFields(record.value)) yield* reader.take(record.value);
+    else if (isObject(record.value)) yield* reader.take(record.value);
     else yield problem(`Line ${record.line} of ${basename(file.path)} was skipped: it is not a JSON object.`);
   }
   yield* reader.finish();

@@ -1,6 +1,7 @@
+import { isObject } from '#shared/budget/json';
 import type { WireObject } from '#shared/log/wire';
 import type { Dialect, Response } from '../../exchange';
-import { countOf, type Fields, fieldsOf, isFields, listOf, stringOf } from '../../fields';
+import { countOf, type Fields, fieldsOf, listOf, stringOf } from '../../fields';
 import { anthropic } from '../anthropic';
 import { base64Of, roleOf } from '../common';
 
@@ -33,12 +34,12 @@ function blockOf(block: Fields): WireObject {
   const { text, json, image, toolUse, toolResult, reasoningContent, guardContent } = block;
   if (typeof text === 'string') return { type: 'text', text };
   if (json !== undefined) return { type: 'text', text: JSON.stringify(json) };
-  if (isFields(image)) return imageOf(image);
-  if (isFields(reasoningContent)) return thoughtOf(reasoningContent);
-  if (isFields(guardContent)) return blockOf({ ...guardContent, text: fieldsOf(guardContent.text).text });
-  if (isFields(toolUse))
+  if (isObject(image)) return imageOf(image);
+  if (isObject(reasoningContent)) return thoughtOf(reasoningContent);
+  if (isObject(guardContent)) return blockOf({ ...guardContent, text: fieldsOf(guardContent.text).text });
+  if (isObject(toolUse))
     return { type: 'tool_use', id: toolUse.toolUseId, name: toolUse.name, input: toolUse.input ?? {} };
-  if (!isFields(toolResult)) return { ...block, type: Object.keys(block)[0] ?? 'unknown' };
+  if (!isObject(toolResult)) return { ...block, type: Object.keys(block)[0] ?? 'unknown' };
   const { toolUseId, content, status } = toolResult;
   return {
     type: 'tool_result',
@@ -104,8 +105,8 @@ function deltaOf({ text, toolUse, reasoningContent }: Fields): WireObject {
 /** Only a call announces its block. Any other begins with its first piece. */
 function openingOf({ start, delta }: Fields): WireObject {
   const { reasoningContent } = fieldsOf(delta);
-  if (isFields(start)) return blockOf(start);
-  if (!isFields(reasoningContent)) return { type: 'text', text: '' };
+  if (isObject(start)) return blockOf(start);
+  if (!isObject(reasoningContent)) return { type: 'text', text: '' };
   return reasoningContent.redactedContent ? { type: 'redacted_thinking' } : thoughtOf({});
 }
 
@@ -135,7 +136,7 @@ function stopOf({ stopReason }: Fields): WireObject {
 /** Bedrock's Converse API. */
 export const converse: Dialect = {
   request(body) {
-    if (!isFields(body) || !isConverse(listOf(body.messages))) return undefined;
+    if (!isObject(body) || !isConverse(listOf(body.messages))) return undefined;
     const own = fieldsOf(body.additionalModelRequestFields);
     const config = fieldsOf(body.toolConfig);
     const request = anthropic.request({
@@ -157,7 +158,7 @@ export const converse: Dialect = {
   response(value) {
     const body = fieldsOf(value);
     const { message } = fieldsOf(body.output);
-    if (!isFields(message)) return failureOf(body);
+    if (!isObject(message)) return failureOf(body);
     const content = reworded(message.content, blockOf);
     return anthropic.response({ content, ...stopOf(body), usage: usageOf(body.usage) });
   },

@@ -1,7 +1,8 @@
+import { isObject } from '#shared/budget/json';
 import { type ReplyBlock, type ToolCall, text } from '#shared/log/content';
 import { parseJson } from '../../../store/json';
 import type { Item, Picture, TrafficPart } from '../../exchange';
-import { type Fields, fieldsOf, isFields, isTooDeep, stringOf } from '../../fields';
+import { type Fields, fieldsOf, isTooDeep, stringOf } from '../../fields';
 import { absentPicture, pictureFromUrl, textOrPlaceholder, withDetail } from '../../pictures';
 import { roleOf, unknownBlock } from '../common';
 
@@ -15,7 +16,7 @@ export function piecesOf(content: unknown): unknown[] {
 }
 
 function wordsOf(piece: unknown): string | undefined {
-  if (!isFields(piece)) return stringOf(piece);
+  if (!isObject(piece)) return stringOf(piece);
   return TEXT_TYPES.includes(piece.type) ? stringOf(piece.text ?? piece.refusal) : undefined;
 }
 
@@ -28,13 +29,13 @@ function pictureOf({ image_url: address, file_id: file }: Fields): Picture {
 export function partOf(piece: unknown): TrafficPart {
   const words = wordsOf(piece);
   if (words !== undefined) return textOrPlaceholder(words);
-  if (!isFields(piece) || !IMAGE_TYPES.includes(piece.type)) return unknownBlock(piece);
+  if (!isObject(piece) || !IMAGE_TYPES.includes(piece.type)) return unknownBlock(piece);
   return withDetail(pictureOf(piece), stringOf(piece.detail ?? fieldsOf(piece.image_url).detail));
 }
 
 /** LiteLLM passes Anthropic's cache marks through. */
 export function isMarked(value: unknown): boolean {
-  return isFields(fieldsOf(value).cache_control);
+  return isObject(fieldsOf(value).cache_control);
 }
 
 export function markedIf(marked: boolean, item: Item): Item {
@@ -69,7 +70,7 @@ export function resultItem(call: unknown, content: unknown, isError = false): It
 function inputOf(written: unknown): Fields {
   if (typeof written !== 'string' || written === '') return fieldsOf(written);
   const input = parseJson(written);
-  return isFields(input) && !isTooDeep(input) ? input : { input: written };
+  return isObject(input) && !isTooDeep(input) ? input : { input: written };
 }
 
 export function toolCall(id: unknown, name: unknown, written: unknown): ToolCall {

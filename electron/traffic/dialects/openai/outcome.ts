@@ -1,10 +1,11 @@
+import { isObject } from '#shared/budget/json';
 import type { Usage } from '#shared/log/events';
 import type { Response } from '../../exchange';
-import { countOf, fieldsOf, isFields, stringOf } from '../../fields';
+import { countOf, fieldsOf, stringOf } from '../../fields';
 
 /** Both APIs count cached tokens within the input, as LiteLLM does Anthropic's cache writes. We count them apart. */
 export function usageOf(usage: unknown): Usage | undefined {
-  if (!isFields(usage)) return undefined;
+  if (!isObject(usage)) return undefined;
   const prompt = countOf(usage.prompt_tokens ?? usage.input_tokens);
   if (prompt === undefined) return undefined;
   const cache = fieldsOf(usage.prompt_tokens_details ?? usage.input_tokens_details);

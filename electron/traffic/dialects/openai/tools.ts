@@ -1,7 +1,8 @@
+import { isObject } from '#shared/budget/json';
 import { Size } from '#shared/geometry';
 import type { WireObject } from '#shared/log/wire';
 import type { Preamble } from '../../exchange';
-import { type Fields, fieldsOf, isFields, listOf, stringOf } from '../../fields';
+import { type Fields, fieldsOf, listOf, stringOf } from '../../fields';
 import { isMarked } from './content';
 
 const OPENAI_COMPUTERS = ['computer', 'computer_use_preview', 'computer-preview'];
@@ -23,12 +24,12 @@ function declare(tool: Fields): WireObject {
   return {
     name: stringOf(name) ?? type,
     ...(typeof description === 'string' && { description }),
-    input_schema: isFields(parameters) ? parameters : { type: 'object' },
+    input_schema: isObject(parameters) ? parameters : { type: 'object' },
   };
 }
 
 export function toolsOf(declared: unknown): Pick<Preamble, 'tools' | 'screen' | 'marked'> {
-  const theirs = listOf(declared).filter(isFields);
+  const theirs = listOf(declared).filter(isObject);
   const tools = theirs.map(declare);
   const display = tools.find((tool) => tool.display_width_px !== undefined);
   const [width, height] = [display?.display_width_px, display?.display_height_px].map((side) =>
