@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { serveApp } from '../support/app';
-import { keepSlider, openWindow, row } from '../support/browser';
+import { button, keepSlider, openWindow, row } from '../support/browser';
 import { requires } from '../support/requires';
 import { writeTurns } from './written-session';
 
@@ -49,6 +49,8 @@ describeChromium('the window’s panes and theme', () => {
     const light = await backdrop(page);
     await page.emulateMedia({ colorScheme: 'dark' });
     expect(await backdrop(page)).not.toBe(light);
+    await button(page, 'Settings').click();
+    await page.getByRole('radio', { name: 'Appearance' }).check();
     await page.getByRole('radio', { name: 'Light' }).check();
     expect(await backdrop(page)).toBe(light);
 

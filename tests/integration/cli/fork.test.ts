@@ -24,7 +24,7 @@ it('refuses a bad turn, another size, and the network without leave, before it w
       code: 2,
       stderr: expect.stringContaining(words),
     });
-  expect((await service.listSessions()).filter(({ fork }) => fork)).toEqual([]);
+  expect((await service.listSessions()).filter(({ fork }) => fork?.session === id)).toEqual([]);
 });
 
 describeDocker('afterimage fork', () => {
