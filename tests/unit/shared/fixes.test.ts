@@ -12,7 +12,7 @@ import { greyPng } from '../../../electron/traffic/sorting/picture-store';
 import { freshRun } from '../../support/agents/fresh-prompts';
 import { keepsLooking, runPlainAgent } from '../../support/agents/plain-agent';
 import { anyBudget, anyLog, MODEL, SEED } from '../../support/arbitraries';
-import { startFakeApi } from '../../support/fake-api';
+import { computer, startFakeApi } from '../../support/fake-api';
 import { tempFolder } from '../../support/temp';
 import { sortIntoSessions } from '../import/other-agent';
 import { proxyWith } from '../proxy/rig';
@@ -25,8 +25,8 @@ const resultsIn = ({ messages }) =>
   messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_result');
 
 /** Runs an agent against the fake, through the library if there is a `budget`, and records what went out. */
-async function run({ budget = undefined, ...agent } = {}) {
-  const api = await startFakeApi({ script: keepsLooking });
+async function run({ budget = undefined, script = keepsLooking, ...agent } = {}) {
+  const api = await startFakeApi({ script });
   const exchanges = [];
   const record = async (url, init) => {
     const response = await fetch(url, init);
@@ -204,6 +204,24 @@ describe('the ranking', () => {
     const { fixes, verdict, threshold } = rankingOf(await run({ turns: 8, prepare: marked }));
     expect({ fixes, threshold }).toEqual({ fixes: [], threshold: 0.01 });
     expect(verdict).toMatch(/^Nothing worth changing: .* 5% of the run’s cost and a cent/);
+  });
+
+  it('offers no fewer images to an agent that went back for one that it had lost', async () => {
+    const kindsWith = async (screenAt) => {
+      const preview = await run({
+        turns: 30,
+        script: ({ index }) => ({ calls: [computer('left_click', { coordinate: [index, 9] })] }),
+        prepare: pruning((image, total) => image > total - 20),
+        picture: (turn) => greyPng({ width: 1280 - 10 * screenAt(turn), height: 800 }),
+      });
+      return rankingOf(preview).fixes.map(({ kind }) => kind);
+    };
+    const fewer = ['fewer-images', 'clearing'];
+    const steady = await kindsWith((turn) => turn);
+    expect(steady).toEqual(expect.arrayContaining(fewer));
+    expect(await kindsWith((turn) => (turn === 28 ? 2 : turn))).toEqual(
+      steady.filter((kind) => !fewer.includes(kind)),
+    );
   });
 
   it('marks only the system prompt of an agent that writes a fresh prompt each step', async () => {
