@@ -8,7 +8,8 @@ import { cli } from '../support/cli';
 import { call, computer, imagesIn } from '../support/fake-api';
 import { requires } from '../support/requires';
 import { lastBlocks } from '../support/service';
-import { picture, saved } from '../support/sessions/image-files';
+import { picture } from '../support/sessions/image-files';
+import { saved } from '../support/temp';
 
 const describeLive = await requires('docker', 'chromium');
 
@@ -56,7 +57,7 @@ describeLive('attached images', () => {
       page.waitForEvent('filechooser'),
       dialog.getByRole('button', { name: 'Attach images' }).click(),
     ]);
-    await picker.setFiles([saved('mock-up.png', red), saved('notes.png', 'Hello')]);
+    await picker.setFiles([saved(red, 'mock-up.png'), saved('Hello', 'notes.png')]);
     await dialog.getByText('notes.png is not a PNG, JPEG, GIF or WebP image').waitFor();
     await offer(task, 'paste', 'pasted.png', green);
     await expect.poll(() => tray.locator('img').count()).toBe(2);
@@ -97,9 +98,9 @@ describeLive('attached images', () => {
     await tray.waitFor({ state: 'detached' });
 
     const [session] = await readdir(join(home, 'sessions'));
-    const refused = await cli(home, ['send', session, 'This', '--attach', saved('a.png', 'Hello')]);
+    const refused = await cli(home, ['send', session, 'This', '--attach', saved('Hello', 'a.png')]);
     expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('a.png is not a PNG') });
-    expect((await cli(home, ['send', session, 'This', '--attach', saved('b.png', blue)])).code).toBe(0);
+    expect((await cli(home, ['send', session, 'This', '--attach', saved(blue, 'b.png')])).code).toBe(0);
     await button(page, 'Unpin image 6').waitFor();
     expect(
       await page.getByRole('list', { name: 'Pinned images' }).getByRole('button').allInnerTexts(),

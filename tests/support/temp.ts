@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -8,4 +8,11 @@ export function tempFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'afterimage-test-'));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+/** The path of a new file that holds `content`. */
+export function saved(content, name = 'log') {
+  const path = join(tempFolder(), name);
+  writeFileSync(path, content);
+  return path;
 }

@@ -2,11 +2,11 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { freshRun } from '../../support/agents/fresh-prompts';
-import { body, jsonLines, saved } from '../../support/agents/other-logs';
+import { body, jsonLines } from '../../support/agents/other-logs';
 import { takesScreenshots, VERCEL_AGENT } from '../../support/agents/vercel-agent';
 import { cli, startCli } from '../../support/cli';
 import { imagesIn, startFakeApi } from '../../support/fake-api';
-import { tempFolder } from '../../support/temp';
+import { saved, tempFolder } from '../../support/temp';
 
 const node = (program) => [process.execPath, '-e', program];
 const limitsOf = ({ json }) => json.failures.map(({ limit }) => limit);

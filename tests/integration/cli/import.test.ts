@@ -10,10 +10,9 @@ import {
   harOf,
   interaction,
   jsonLines,
-  saved,
 } from '../../support/agents/other-logs';
 import { cli, startCli } from '../../support/cli';
-import { tempFolder } from '../../support/temp';
+import { saved, tempFolder } from '../../support/temp';
 
 const TURNS = [1, 2, 3, 4];
 const LOG = jsonLines(TURNS.map((turn) => body(turn)));

@@ -1,8 +1,5 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Transformer } from '@napi-rs/image';
 import { stringify } from 'yaml';
-import { tempFolder } from '../temp';
 
 export const API_KEY = 'sk-ant-never-stored-0123456789';
 export const MESSAGES_URL = 'https://api.example.test/v1/messages';
@@ -66,12 +63,6 @@ export function interaction(turn) {
 
 export function cassetteOf(interactions, options = {}) {
   return stringify({ interactions, version: 1 }, { indentSeq: false, version: '1.1', ...options });
-}
-
-export function saved(content, name = 'log') {
-  const path = join(tempFolder(), name);
-  writeFileSync(path, content);
-  return path;
 }
 
 export async function all(items) {

@@ -1,9 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { crc32, deflateSync } from 'node:zlib';
 import { Transformer } from '@napi-rs/image';
-import { tempFolder } from '../temp';
 
 /** One red pixel. */
 export const GIF = Buffer.from('R0lGODlhAQABAIAAAP8AAAAAACH5BAAAAAAALAAAAAABAAEAAAICRAEAOw==', 'base64');
@@ -34,10 +31,4 @@ export function redPng(depth, chunks = {}) {
     return [number(data.length), chunk, number(crc32(chunk))];
   });
   return Buffer.concat([Buffer.from('89504e470d0a1a0a', 'hex'), ...parts]);
-}
-
-export function saved(name, data) {
-  const path = join(tempFolder(), name);
-  writeFileSync(path, data);
-  return path;
 }

@@ -6,8 +6,8 @@ import { InputError } from '#shared/errors';
 import { checkAttachments, filesAt } from '../../../electron/agent/attachments/attachments';
 import { fitImage } from '../../../electron/agent/attachments/image-file';
 import { decodeFrame } from '../../../electron/sandbox/frame';
-import { GIF, noise, onItsSide, picture, redPng, saved } from '../../support/sessions/image-files';
-import { tempFolder } from '../../support/temp';
+import { GIF, noise, onItsSide, picture, redPng } from '../../support/sessions/image-files';
+import { saved, tempFolder } from '../../support/temp';
 
 async function colourAt({ data }, x, y) {
   const { pixels, width } = await decodeFrame(data);
@@ -71,16 +71,16 @@ describe('an image file', () => {
 
   it('is refused by name', async () => {
     const png = await picture(4, 4).png();
-    const [large, vast] = [saved('large.png', png), Buffer.from(png)];
+    const [large, vast] = [saved(png, 'large.png'), Buffer.from(png)];
     truncateSync(large, 31_000_000);
     for (const at of [16, 20]) vast.writeUInt32BE(9000, at);
     const refused = (paths) => expect(checkAttachments(filesAt(paths))).rejects;
     await refused([large]).toThrow('large.png is 31 MB, and an image may be 30 MB');
-    await refused([saved('vast.png', vast)]).toThrow(
+    await refused([saved(vast, 'vast.png')]).toThrow(
       /vast.png is 9000.9000, and an image may have 64 million/,
     );
-    await refused([saved('notes.png', 'Hello')]).toThrow('notes.png is not a PNG, JPEG, GIF or WebP');
-    await refused([saved('cut.jpg', (await picture(99, 99).jpeg()).subarray(0, -9))]).toThrow(
+    await refused([saved('Hello', 'notes.png')]).toThrow('notes.png is not a PNG, JPEG, GIF or WebP');
+    await refused([saved((await picture(99, 99).jpeg()).subarray(0, -9), 'cut.jpg')]).toThrow(
       'cut.jpg is damaged',
     );
     await refused([`${large}.gone`]).toThrow(/no file at .*large.png.gone/);

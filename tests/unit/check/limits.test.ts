@@ -8,10 +8,10 @@ import { addLimitOptions } from '../../../electron/cli/check/options';
 import { importLog } from '../../../electron/import/import';
 import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { findHome } from '../../../electron/store/home';
-import { body, harEntry, harOf, jsonLines, saved, screenshot } from '../../support/agents/other-logs';
+import { body, harEntry, harOf, jsonLines, screenshot } from '../../support/agents/other-logs';
 import { keepsLooking, runPlainAgent, screen } from '../../support/agents/plain-agent';
 import { startFakeApi } from '../../support/fake-api';
-import { tempFolder } from '../../support/temp';
+import { saved, tempFolder } from '../../support/temp';
 
 const SYSTEM = 'Look before each step. '.repeat(400);
 const MARK = { cache_control: { type: 'ephemeral' } };

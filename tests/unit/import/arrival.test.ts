@@ -8,8 +8,8 @@ import { importLog } from '../../../electron/import/import';
 import { Library } from '../../../electron/service/stored/library';
 import { findHome } from '../../../electron/store/home';
 import { LogReader } from '../../../electron/store/log-reader';
-import { body, jsonLines, saved } from '../../support/agents/other-logs';
-import { tempFolder } from '../../support/temp';
+import { body, jsonLines } from '../../support/agents/other-logs';
+import { saved, tempFolder } from '../../support/temp';
 
 vi.mock('node:crypto', async (original) => {
   const real = await original();

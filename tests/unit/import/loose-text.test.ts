@@ -10,8 +10,8 @@ import { pythonLiteral } from '../../../electron/import/reading/python';
 import { textRecords } from '../../../electron/import/reading/text-records';
 import { recognise } from '../../../electron/import/recognise';
 import { readJsonFile } from '../../../electron/store/json';
-import { API_KEY, all, body, jsonLines, MESSAGES_URL, reply, saved } from '../../support/agents/other-logs';
-import { tempFolder } from '../../support/temp';
+import { API_KEY, all, body, jsonLines, MESSAGES_URL, reply } from '../../support/agents/other-logs';
+import { saved, tempFolder } from '../../support/temp';
 
 const RUNS = { seed: 14, numRuns: 80 };
 const awkward = fc.string({ unit: fc.constantFrom(...'\'"\\\n\t{}[]()<>:,$`!^%&|; aué😀\u0001\u00a0') });

@@ -10,8 +10,8 @@ import { textRecords } from '../../../electron/import/reading/text-records';
 import { yamlRecords } from '../../../electron/import/reading/yaml-records';
 import { serverSentEvents } from '../../../electron/traffic/dialects/common';
 import { MAX_DEPTH } from '../../../electron/traffic/fields';
-import { all, cassetteOf, harOf, jsonLines, saved, screenshot } from '../../support/agents/other-logs';
-import { tempFolder } from '../../support/temp';
+import { all, cassetteOf, harOf, jsonLines, screenshot } from '../../support/agents/other-logs';
+import { saved, tempFolder } from '../../support/temp';
 
 const RUNS = { seed: 6, numRuns: 150 };
 const objects = fc

@@ -17,8 +17,8 @@ import {
   jsonLines,
   MESSAGES_URL,
   reply,
-  saved,
 } from '../../support/agents/other-logs';
+import { saved } from '../../support/temp';
 
 async function entriesOf(importer, text) {
   const source = await openSource(saved(text));

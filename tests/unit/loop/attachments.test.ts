@@ -17,8 +17,8 @@ import { computer, imagesIn } from '../../support/fake-api';
 import { useFakeApi } from '../../support/journal';
 import { MemoryBackend } from '../../support/memory-backend';
 import { createService, until } from '../../support/service';
-import { picture, saved } from '../../support/sessions/image-files';
-import { tempFolder } from '../../support/temp';
+import { picture } from '../../support/sessions/image-files';
+import { saved, tempFolder } from '../../support/temp';
 import { heldReply, spawn } from './cast';
 
 const [red, blue] = await Promise.all([picture(60, 40).png(), picture(60, 40, [0, 0, 255]).png()]);
@@ -35,7 +35,7 @@ async function start(script, { settings = {}, ...others } = {}) {
   const session = await service.sessions.start({
     task: 'Match it',
     settings: { network: false, ...settings },
-    from: { attach: [saved('mock-up.png', red)] },
+    from: { attach: [saved(red, 'mock-up.png')] },
     ...others,
   });
   const { header, conversation, folder } = session.journal;
@@ -65,7 +65,7 @@ describe('an attached image', () => {
   });
 
   it('goes like any other when unpinned, and warns when N has no room for it', async () => {
-    const attach = filesAt([saved('a.png', blue)], false);
+    const attach = filesAt([saved(blue, 'a.png')], false);
     const { session, conversation } = await start([click(1), done], { attach, settings: { keep: 1 } });
     await session.ending;
     expect(conversation.budget.pins).toEqual([1]);
@@ -79,7 +79,7 @@ describe('an attached image', () => {
     const { api, home, service, session, id, conversation } = await start(script);
     await until(() => api.received.length === 1);
     const other = await createService(home, new MemoryBackend());
-    await other.sessions.sendToOtherProcess(id, 'And this', filesAt([saved('b.png', blue)]));
+    await other.sessions.sendToOtherProcess(id, 'And this', filesAt([saved(blue, 'b.png')]));
     expect(conversation.budget.pins).toEqual([1, 2]);
     held.give(click(1));
     await session.ending;
@@ -102,7 +102,7 @@ describe('an attached image', () => {
     await session.ending;
     for (const type of ['take_over', 'hand_back', 'resume']) session.handle({ type });
     await session.ending;
-    const images = await service.sessions.storeAttachments(id, filesAt([saved('b.png', blue)]));
+    const images = await service.sessions.storeAttachments(id, filesAt([saved(blue, 'b.png')]));
     session.handle({ type: 'send', text: 'And this', images });
     await session.ending;
     const replay = await service.sessions.replay(id);
@@ -115,7 +115,7 @@ describe('an attached image', () => {
 
   it('has a thumbnail even as a sliver', async () => {
     const slivers = await Promise.all([picture(2, 1500).png(), picture(1500, 1).png()]);
-    const attach = filesAt(slivers.map((data) => saved('a.png', data)));
+    const attach = filesAt(slivers.map((data) => saved(data, 'a.png')));
     const { service, session, id } = await start([done], { attach });
     await session.ending;
     const thumbnails = await Promise.all(
@@ -130,7 +130,7 @@ describe('an attached image', () => {
   it('is inherited by a fork, which can add its own', async () => {
     const { api, service, session, id } = await start([click(1), done, click(2), click(3), done]);
     await session.ending;
-    const attach = filesAt([saved('b.png', blue)]);
+    const attach = filesAt([saved(blue, 'b.png')]);
     const fork = await service.sessions.fork(id, { turn: 2, edits: { message: 'No, this' }, attach });
     await fork.ending;
     expect(lastImages(api).slice(0, 2)).toEqual([RED, BLUE]);

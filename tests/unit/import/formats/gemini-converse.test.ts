@@ -7,8 +7,8 @@ import { responseAt } from '../../../../electron/traffic/calls';
 import { converse } from '../../../../electron/traffic/dialects/bedrock/converse';
 import { gemini } from '../../../../electron/traffic/dialects/gemini';
 import { greyPng } from '../../../../electron/traffic/sorting/picture-store';
-import { cassetteOf, harEntry, harOf, saved } from '../../../support/agents/other-logs';
-import { tempFolder } from '../../../support/temp';
+import { cassetteOf, harEntry, harOf } from '../../../support/agents/other-logs';
+import { saved, tempFolder } from '../../../support/temp';
 import { imported } from './imported';
 
 const png = (width) => greyPng({ width, height: 100 });
