@@ -48,11 +48,14 @@ export function holdFullScreen(onEscape: () => void): () => void {
 }
 
 function enter(): void {
-  isExitOurs = false;
   if (!document.fullscreenEnabled) return;
   document.documentElement.requestFullscreen().then(
-    // The presentation may be over before the screen is granted.
-    () => usePresenting.getState().isOn || exit(),
+    () => {
+      // No sooner, since word of our last exit may still be on its way.
+      isExitOurs = false;
+      // The presentation may be over before the screen is granted.
+      if (!usePresenting.getState().isOn) exit();
+    },
     // Refused, the view still fills the window.
     () => undefined,
   );

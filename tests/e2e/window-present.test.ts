@@ -122,6 +122,26 @@ describeWindow('presenting a recording', () => {
     expect(await region(page, 'Presentation').boundingBox()).toEqual({ x: 0, y: 0, ...page.viewportSize() });
   });
 
+  it('goes on when F is pressed again before the page has heard that the full screen ended', async () => {
+    const { page } = await openWritten(3);
+    await present(page);
+    await expect.poll(() => isFullScreen(page)).toBe(true);
+    // Listening first, this gets its key in just ahead of the app's own listener.
+    await page.evaluate(() => {
+      const again = () => {
+        if (document.fullscreenElement) return;
+        window.removeEventListener('fullscreenchange', again, true);
+        document.body.dispatchEvent(new KeyboardEvent('keydown', { key: 'f', bubbles: true }));
+        document.body.dataset.pressedAgain = '';
+      };
+      window.addEventListener('fullscreenchange', again, true);
+    });
+    await press(page, 'f');
+    await page.locator('body[data-pressed-again]').waitFor();
+    expect(await region(page, 'Presentation').isVisible()).toBe(true);
+    await expect.poll(() => isFullScreen(page)).toBe(true);
+  });
+
   it('scrubs 2,000 turns at N = All with a few dozen pictures, and fetches the next ahead', async () => {
     const { page, hashes } = await openWritten(2000);
     await present(page);
