@@ -1,6 +1,7 @@
-import { type Command, Option } from 'commander';
+import type { Command, Option } from 'commander';
 import { RequiredName, type Requirements } from '#shared/desktop/image-check';
 import { InputError } from '#shared/errors';
+import { repeatableOption } from './common';
 
 export interface RequirementFlags {
   requireProgram?: string[];
@@ -9,12 +10,12 @@ export interface RequirementFlags {
 }
 
 function requirementOption(flags: string, description: string): Option {
-  const option = new Option(flags, `${description} (repeatable)`);
-  return option.argParser((name, earlier: string[] = []) => {
+  const option: Option = repeatableOption(flags, description, (name) => {
     const problem = RequiredName.safeParse(name).error?.issues[0];
     if (problem) throw new InputError(`${option.long} needs another value. ${problem.message}`);
-    return [...earlier, name];
+    return name;
   });
+  return option;
 }
 
 export function addRequirementOptions(command: Command): Command {
