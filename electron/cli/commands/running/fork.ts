@@ -18,12 +18,7 @@ import { changeReach } from '../../../service/session/network';
 import { type FollowOptions, follow, withMonitor } from '../../follow';
 import { type AttachFlags, attachedBy, attachOption, unpinnedOption } from '../../options/attach';
 import {
-  addBaseUrlOption,
-  addBudgetOptions,
   addEditOptions,
-  addEngineOptions,
-  addFormatOptions,
-  addRuleOptions,
   type BudgetFlags,
   budgetFrom,
   conditionFrom,
@@ -38,7 +33,8 @@ import {
   wholeNumberOption,
 } from '../../options/common';
 import { addReachOptions, type NetworkFlags, networkOption, reachFrom } from '../../options/network';
-import { addRequirementOptions, type RequirementFlags, withFlags } from '../../options/requirements';
+import { type RequirementFlags, withFlags } from '../../options/requirements';
+import { addSessionOptions } from '../../options/session';
 import { note } from '../../output';
 import { canAsk, confirm } from '../../questions';
 import { finalInterruption } from '../../signals';
@@ -160,16 +156,6 @@ export function addFork(program: Command): void {
     )
     .option('--keep-sandbox', 'leave the container running at the end')
     .addOption(monitorOption());
-  for (const add of [
-    addEditOptions,
-    addReachOptions,
-    addEngineOptions,
-    addBudgetOptions,
-    addFormatOptions,
-    addRuleOptions,
-    addBaseUrlOption,
-    addRequirementOptions,
-  ])
-    add(command);
-  command.addOption(jsonOption()).action(fork);
+  addReachOptions(addEditOptions(command));
+  addSessionOptions(command).addOption(jsonOption()).action(fork);
 }

@@ -13,11 +13,6 @@ import { type FollowOptions, follow, IDLE_JUDGE_EVERY, withMonitor } from '../..
 import { estimateLines, followSweep } from '../../follow-sweep';
 import { type AttachFlags, attachedBy, attachOption, unpinnedOption } from '../../options/attach';
 import {
-  addBaseUrlOption,
-  addBudgetOptions,
-  addEngineOptions,
-  addFormatOptions,
-  addRuleOptions,
   type BudgetFlags,
   budgetFrom,
   conditionFrom,
@@ -31,7 +26,8 @@ import {
   systemOption,
 } from '../../options/common';
 import { networkOption } from '../../options/network';
-import { addRequirementOptions, type RequirementFlags, withFlags } from '../../options/requirements';
+import { type RequirementFlags, withFlags } from '../../options/requirements';
+import { addSessionOptions } from '../../options/session';
 import { addStartOptions, type StartFlags, takeStart } from '../../options/start';
 import { addSweepOptions, type SweepFlags } from '../../options/sweep';
 import { note, print, printJson } from '../../output';
@@ -168,17 +164,6 @@ export function addRun(program: Command): void {
       new Option('--tasks <file>', 'run the tasks of a YAML or JSON file at each N').conflicts('keepSandbox'),
     )
     .addOption(monitorOption());
-  for (const add of [
-    addSweepOptions,
-    addStartOptions,
-    addSaveOptions,
-    addEngineOptions,
-    addBudgetOptions,
-    addFormatOptions,
-    addRuleOptions,
-    addBaseUrlOption,
-    addRequirementOptions,
-  ])
-    add(command);
-  command.addOption(jsonOption()).action(run);
+  addSaveOptions(addStartOptions(addSweepOptions(command)));
+  addSessionOptions(command).addOption(jsonOption()).action(run);
 }
