@@ -181,16 +181,22 @@ function repeated(turn: number): Symptom {
 
 const known = new WeakMap<Conversation, { events: number; symptoms: Map<number, Symptom> }>();
 
-export function symptomAt(conversation: Conversation, turn: number): Symptom | undefined {
+function symptomsByTurn(conversation: Conversation): Map<number, Symptom> {
   const events = conversation.events.length;
-  if (known.get(conversation)?.events !== events)
-    known.set(conversation, { events, symptoms: new Watch(conversation).symptoms });
-  return known.get(conversation)?.symptoms.get(turn);
+  const last = known.get(conversation);
+  if (last?.events === events) return last.symptoms;
+  const { symptoms } = new Watch(conversation);
+  known.set(conversation, { events, symptoms });
+  return symptoms;
+}
+
+export function symptomAt(conversation: Conversation, turn: number): Symptom | undefined {
+  return symptomsByTurn(conversation).get(turn);
 }
 
 /** Whether the model ever went back for a screen that it was no longer sent. */
 export function showsForgetting(conversation: Conversation): boolean {
-  return conversation.turns.some(({ number }) => symptomAt(conversation, number)?.kind === 'went_back');
+  return [...symptomsByTurn(conversation).values()].some(({ kind }) => kind === 'went_back');
 }
 
 /** A what-if has none, since nobody knows what the model would have done. */
