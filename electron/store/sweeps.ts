@@ -123,18 +123,18 @@ async function readSweep(path: string): Promise<Sweep> {
 }
 
 export async function listSweeps(home: Home): Promise<SweepList> {
-  const shelf: SweepList = { sweeps: [], problems: [] };
+  const list: SweepList = { sweeps: [], problems: [] };
   for (const id of await namesIn(home.sweeps)) {
     const folder = join(home.sweeps, id);
     if (!existsSync(join(folder, RESULTS))) continue;
     try {
       // Asked first: a sweep saves its last result before it lets go.
       const running = (await lockHolder(folder)) !== undefined;
-      shelf.sweeps.push({ ...(await readSweep(join(folder, RESULTS))), id, running });
+      list.sweeps.push({ ...(await readSweep(join(folder, RESULTS))), id, running });
     } catch (error) {
-      shelf.problems.push(messageOf(error));
+      list.problems.push(messageOf(error));
     }
   }
-  shelf.sweeps.sort((a, b) => b.createdAt - a.createdAt);
-  return shelf;
+  list.sweeps.sort((a, b) => b.createdAt - a.createdAt);
+  return list;
 }
