@@ -1,4 +1,4 @@
-import { CACHE_MARK, type WireObject, wireText } from '../log/wire';
+import { CACHE_MARK, HOUR_MARK, type WireObject, wireText } from '../log/wire';
 
 // Changes the images and cache marks of a Messages body that another agent wrote, and nothing else.
 
@@ -47,7 +47,7 @@ export function messageAround(image: WireObject): WireObject {
 
 /** The mark for a block, or at -1 for the tools and system prompt. */
 function markAt(block: number, hourUpTo = -Infinity): WireObject {
-  return block <= hourUpTo ? { cache_control: { ...CACHE_MARK.cache_control, ttl: '1h' } } : CACHE_MARK;
+  return block <= hourUpTo ? HOUR_MARK : CACHE_MARK;
 }
 
 function rewriteContent(content: unknown, spots: Spot[], changes: Changes, added: Spot[] = []): unknown {

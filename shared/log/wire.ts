@@ -30,6 +30,7 @@ export interface ApiRequest {
 }
 
 export const CACHE_MARK = { cache_control: { type: 'ephemeral' } } as const;
+export const HOUR_MARK = { cache_control: { ...CACHE_MARK.cache_control, ttl: '1h' } } as const;
 
 /** Stands for a tool result that held nothing. */
 export const NO_OUTPUT = '(no output)';

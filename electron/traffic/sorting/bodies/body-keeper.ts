@@ -9,6 +9,7 @@ import { DEFAULT_BUDGET } from '#shared/log/options';
 import type { BodyFacts } from '#shared/log/other-agent';
 import {
   CACHE_MARK,
+  HOUR_MARK,
   utf8Length,
   type WireMessage,
   type WireObject,
@@ -26,8 +27,6 @@ import { DATA_URL } from '../../pictures';
 import type { PictureStore } from '../picture-store';
 import { patchFactsOf } from './patch-facts';
 import { type Places, spotsOf } from './spots';
-
-const HOUR_MARK = { cache_control: { ...CACHE_MARK.cache_control, ttl: '1h' } };
 
 export interface KeptBody {
   hash: string;
