@@ -1,17 +1,10 @@
-import { greyPng } from '../../../electron/traffic/sorting/picture-store';
+import { imageBlock } from './other-logs';
 
 // An agent that writes a new prompt at each step, in the shape that browser-use does.
 
 const MARK = { cache_control: { type: 'ephemeral' } };
 
-export const pageImage = (step: number) => ({
-  type: 'image',
-  source: {
-    type: 'base64',
-    media_type: 'image/png',
-    data: greyPng({ width: 300 + step, height: 200 }).toString('base64'),
-  },
-});
+export const pageImage = (step: number) => imageBlock(100 + step);
 
 /** Every run says the same at the same step, so only its task tells it from another. */
 const memoryAt = (step: number) => `I have looked at ${step} of the result pages.`;

@@ -1,5 +1,6 @@
 import { Transformer } from '@napi-rs/image';
 import { stringify } from 'yaml';
+import { greyPng } from '../../../electron/traffic/sorting/picture-store';
 
 export const API_KEY = 'sk-ant-never-stored-0123456789';
 export const MESSAGES_URL = 'https://api.example.test/v1/messages';
@@ -7,6 +8,16 @@ export const MESSAGES_URL = 'https://api.example.test/v1/messages';
 export function screenshot(shade) {
   return Transformer.fromRgbaPixels(Buffer.alloc(64 * 48 * 4, 255 - shade), 64, 48).pngSync();
 }
+
+/** Pictures of different looks differ in width. */
+export const imageBlock = (look: number) => ({
+  type: 'image',
+  source: {
+    type: 'base64',
+    media_type: 'image/png',
+    data: greyPng({ width: 200 + look, height: 200 }).toString('base64'),
+  },
+});
 
 export function reply(turn) {
   return {

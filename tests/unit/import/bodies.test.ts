@@ -14,8 +14,9 @@ import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { requestHandlers } from '../../../electron/service/window/request-handlers';
 import { findHome } from '../../../electron/store/home';
 import { textOrPlaceholder } from '../../../electron/traffic/pictures';
+import { imageBlock } from '../../support/agents/other-logs';
 import { tempFolder } from '../../support/temp';
-import { imageBlock, traffic } from './other-agent';
+import { traffic } from './other-agent';
 
 const at = (keep) => ({ ...DEFAULT_BUDGET, keep });
 

@@ -3,17 +3,8 @@ import { Conversation } from '#shared/log/conversation';
 import { modelOf } from '#shared/models/models';
 import { LogReader } from '../../../electron/store/log-reader';
 import { anthropic } from '../../../electron/traffic/dialects/anthropic';
-import { greyPng } from '../../../electron/traffic/sorting/picture-store';
 import { Recorder } from '../../../electron/traffic/sorting/recorder';
-
-export const imageBlock = (look: number) => ({
-  type: 'image',
-  source: {
-    type: 'base64',
-    media_type: 'image/png',
-    data: greyPng({ width: 200 + look, height: 200 }).toString('base64'),
-  },
-});
+import { imageBlock } from '../../support/agents/other-logs';
 
 export interface Habits {
   task: string;

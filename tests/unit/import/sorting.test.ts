@@ -9,8 +9,9 @@ import { DEFAULT_BUDGET } from '#shared/log/options';
 import { buildBody } from '#shared/plan/body';
 import { anthropic } from '../../../electron/traffic/dialects/anthropic';
 import { greyPng } from '../../../electron/traffic/sorting/picture-store';
+import { imageBlock } from '../../support/agents/other-logs';
 import { tempFolder } from '../../support/temp';
-import { type Habits, imageBlock, sortIntoSessions, traffic } from './other-agent';
+import { type Habits, sortIntoSessions, traffic } from './other-agent';
 
 const SEEDED = { seed: 6, numRuns: 60 };
 const last = (count: number) => (number: number, total: number) => number > total - count;

@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { findingOf } from '#shared/findings/finding';
+import { imageBlock } from '../../support/agents/other-logs';
 import { tempFolder } from '../../support/temp';
-import { imageBlock, sortIntoSessions } from '../import/other-agent';
+import { sortIntoSessions } from '../import/other-agent';
 
 const text = (words) => ({ type: 'text', text: words });
 
