@@ -8,7 +8,8 @@ import { clipped } from './clipped';
 const MOST = { characters: 20_000, lines: 500, columns: 12, tokens: 5000, depth: 12 };
 
 // A reference would hide its definition, and could repeat one long address thousands of times.
-const parser = markdownIt({ html: false, linkify: false }).disable('reference');
+// Escapes and entities would change a path or a piece of HTML that the model quotes.
+const parser = markdownIt({ html: false, linkify: false }).disable(['reference', 'escape', 'entity']);
 
 const PHRASES = new Set(['em', 'strong', 's']);
 const BLOCKS = new Set(['p', 'ul', 'ol', 'li', 'blockquote', 'table', 'thead', 'tbody', 'tr', 'th', 'td']);
@@ -54,8 +55,13 @@ function addressed(label: ReactNode, token: Token): ReactNode {
   );
 }
 
-function draw({ token, children }: Branch, inline: boolean): ReactNode {
-  const { type, tag, content } = token;
+/** In `__init__.py` and `2*3*4` the marks are part of what is said. */
+function isLiteral({ markup }: Token, before: Token | undefined): boolean {
+  return markup.startsWith('_') || (before?.type === 'text' && /\w$/.test(before.content));
+}
+
+function draw({ token, children }: Branch, before: Token | undefined, inline: boolean): ReactNode {
+  const { type, tag, content, markup } = token;
   const inner = drawAll(children, inline);
   if (type === 'text') return content;
   if (tag === 'br') return inline ? ' ' : <br />;
@@ -63,7 +69,8 @@ function draw({ token, children }: Branch, inline: boolean): ReactNode {
   if (type === 'image') return addressed(`Image: ${content}`, token);
   if (type === 'code_inline') return <code>{content}</code>;
   if (tag === 'code') return inline ? <code>{content}</code> : <pre>{content.replace(/\n$/, '')}</pre>;
-  if (PHRASES.has(tag)) return createElement(tag, null, inner);
+  if (PHRASES.has(tag))
+    return isLiteral(token, before) ? joined(markup, inner, markup) : createElement(tag, null, inner);
   if (inline) return joined(tag === 'li' ? `${token.info ? `${token.info}.` : '•'} ` : '', inner, ' ');
   if (tag === 'hr') return <hr />;
   // The page's outline is the app's own.
@@ -77,7 +84,7 @@ function joined(...parts: ReactNode[]): ReactNode {
 }
 
 function drawAll(branches: Branch[], inline: boolean): ReactNode {
-  return joined(...branches.map((branch) => draw(branch, inline)));
+  return joined(...branches.map((branch, index) => draw(branch, branches[index - 1]?.token, inline)));
 }
 
 interface MarkdownProps {

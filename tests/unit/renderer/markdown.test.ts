@@ -17,6 +17,8 @@ describe('a model’s Markdown', () => {
     ['# Plan', '<p class="markdown-heading">Plan</p>'],
     ['```sh\nls *.a *.b', '<pre>ls *.a *.b</pre>'],
     ['|a|\n|-|\n|b|', '<table><thead><tr><th>a</th></tr></thead><tbody><tr><td>b</td></tr></tbody></table>'],
+    ['__init__.py, 2*3*4 and *this*', '<p>__init__.py, 2*3*4 and <em>this</em></p>'],
+    ['C:\\Users\\_x\\.git &amp;', '<p>C:\\Users\\_x\\.git &amp;amp;</p>'],
     ['**still arriv', '<p>**still arriv</p>'],
     ['<b onclick=x>a</b>', '<p>&lt;b onclick=x&gt;a&lt;/b&gt;</p>'],
     ['[bank.test](https://other.test/a)', `<p>bank.test (${address('https://other.test/a')})</p>`],
