@@ -2,10 +2,10 @@ import { type ReactNode, useMemo } from 'react';
 import { create } from 'zustand';
 import type { SessionListing } from '#shared/app/contract';
 import { formatCount } from '#shared/format';
-import type { Plans } from '../../context/usePlans';
+import { type Plans, SHORT_SESSION, useIsAtRest } from '../../context/usePlans';
 import { NumberField } from '../../ui/forms/NumberField';
 import { type NumberKind, wholeNumbers } from '../../ui/forms/number-kinds';
-import { type Contrast, contrastOfBudget, everyImage, project } from './projection';
+import { type Contrast, contrastOfBudget, describeLongerRuns, everyImage, project } from './projection';
 
 const COUNTS = wholeNumbers(1, 10_000_000);
 /** Commas count only between thousands, so that "2,5" is refused. */
@@ -17,8 +17,14 @@ const RUNS: NumberKind<number> = {
 
 const useRunsPerDay = create(() => 1000);
 
+interface AtScaleProps {
+  contrast: Contrast | undefined;
+  /** What longer runs would change. */
+  outlook?: string;
+}
+
 /** What a contrast comes to in a month, in one sentence. */
-export function AtScale({ contrast }: { contrast: Contrast | undefined }): ReactNode {
+export function AtScale({ contrast, outlook }: AtScaleProps): ReactNode {
   const runs = useRunsPerDay();
   const projection = contrast && project(contrast, runs);
   if (!projection) return null;
@@ -39,7 +45,7 @@ export function AtScale({ contrast }: { contrast: Contrast | undefined }): React
         {against && ` ${against}`}.
       </p>
       <p className="hint">
-        {warning && <strong>{warning}</strong>} {basis}
+        {warning && <strong>{warning}</strong>} {outlook && <em>{outlook}</em>} {basis}
       </p>
     </section>
   );
@@ -47,9 +53,16 @@ export function AtScale({ contrast }: { contrast: Contrast | undefined }): React
 
 export function BudgetAtScale({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
   const { preview, whatIf, conversation } = plans;
-  const { diff } = whatIf ?? conversation.budget;
+  const budget = whatIf ?? conversation.budget;
+  const { diff } = budget;
   // Moving N leaves the baseline as it is.
   const all = useMemo(() => everyImage(preview, diff), [preview, diff]);
   const contrast = useMemo(() => contrastOfBudget(session, preview, plans, all), [session, plans, all]);
-  return <AtScale contrast={contrast} />;
+  // It simulates a far longer run, which must not slow a drag or a long session.
+  const looksAhead = useIsAtRest(plans) && contrast?.baseline === all && plans.asSent.length <= SHORT_SESSION;
+  const outlook = useMemo(
+    () => (looksAhead ? describeLongerRuns(preview, budget) : undefined),
+    [looksAhead, preview, budget],
+  );
+  return <AtScale contrast={contrast} outlook={outlook} />;
 }

@@ -2,9 +2,11 @@ import type { RunFigures } from '#shared/compare/figures';
 import { NEGLIGIBLE } from '#shared/forecast/cost-curve';
 import type { Forecast } from '#shared/forecast/forecast';
 import type { Preview } from '#shared/forecast/preview';
+import { formatCount } from '#shared/format';
 import { type Budget, sameBudget } from '#shared/log/options';
 import type { SessionOverview } from '#shared/log/overview';
 import { formatRange } from '#shared/plan/least';
+import { breakEven } from '../../insights/cost/break-even';
 
 // One run's cost, scaled to a month of such runs and set against another way of making it.
 
@@ -29,6 +31,8 @@ export interface Contrast {
   baselineShortfall?: string;
   /** Whether ours sends other images than the run did, so that nobody knows how it would end. */
   isUntried?: boolean;
+  /** Whether ours sends no image at all. */
+  isBlind?: boolean;
 }
 
 /** Reads "At 1,000 runs a day, {subject} costs {amount} {against}". */
@@ -36,7 +40,7 @@ export interface Projection {
   subject: string;
   amount: string;
   against: string;
-  /** Only where it costs less, and the run is not known to have fallen short. */
+  /** Only where it costs less, was tried, and is not known to have fallen short. */
   isSaving: boolean;
   basis: string;
   warning?: string;
@@ -59,7 +63,8 @@ function formatMonthly(perRun: number, runsPerDay: number): string {
 }
 
 function warningOf(contrast: Contrast, isLess: boolean): string | undefined {
-  const { shortfall, baseline, baselineShortfall, isUntried } = contrast;
+  const { shortfall, baseline, baselineShortfall, isUntried, isBlind } = contrast;
+  if (isBlind && isUntried) return 'Not tried: the model would never see the screen.';
   if (shortfall) return `This run ${shortfall}${isLess ? ', so that is not a saving to count on' : ''}.`;
   if (baseline && baselineShortfall) return `Note that ${baseline.name} ${baselineShortfall}.`;
   return isUntried && isLess ? 'Not tried: with other images, the run may fail.' : undefined;
@@ -67,7 +72,7 @@ function warningOf(contrast: Contrast, isLess: boolean): string | undefined {
 
 /** Undefined where a price is unknown. */
 export function project(contrast: Contrast, runsPerDay: number): Projection | undefined {
-  const { ours, baseline, isSimulated, shortfall } = contrast;
+  const { ours, baseline, isSimulated, shortfall, isUntried } = contrast;
   if (ours.cost === null || baseline?.cost === null) return undefined;
   const gap = ours.cost - (baseline?.cost ?? 0);
   const isLess = gap <= -NEGLIGIBLE;
@@ -81,7 +86,7 @@ export function project(contrast: Contrast, runsPerDay: number): Projection | un
     subject: ours.name,
     amount,
     against,
-    isSaving: isLess && !shortfall,
+    isSaving: isLess && !shortfall && !isUntried,
     basis: `${isSimulated ? 'Simulated' : 'From reported usage'}, for ${DAYS_IN_MONTH} days of runs like this one.`,
     warning: warningOf(contrast, isLess),
   };
@@ -99,8 +104,16 @@ export function everyImage(preview: Preview, diff: boolean): Way {
 }
 
 function nameOf(budget: Budget): string {
-  const pins = budget.pins?.length ?? 0;
-  return `N = ${formatRange(budget)}${pins > 0 && budget.keep !== 'all' ? ` with ${pins} pinned` : ''}`;
+  // The newest image takes its place before any pin.
+  const pins = budget.keep === 'all' ? 0 : Math.min(budget.pins?.length ?? 0, budget.keep - 1);
+  return `N = ${formatRange(budget)}${pins > 0 ? ` with ${pins} pinned` : ''}`;
+}
+
+/** Where every image is cheaper only because the run is short, says how long a run turns that round. */
+export function describeLongerRuns(preview: Preview, budget: Budget): string | undefined {
+  const race = breakEven(preview, budget, 'all');
+  if (race.kind !== 'extrapolated') return undefined;
+  return `On runs of over about ${formatCount(race.turn)} turns, ${nameOf(budget)} costs less.`;
 }
 
 /** The slider's budget, or else the run as it was sent. A fork counts from turn 1, as its baseline does. */
@@ -140,6 +153,7 @@ export function contrastOfBudget(
       judge: verdict?.result,
     }),
     isUntried: whatIf && !wasSentUnder(whatIf),
+    isBlind: named?.keep === 0,
   };
 }
 

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { matchInPicture } from '#shared/find/hits';
 import { Query } from '#shared/find/match';
 import { showsForgetting } from '#shared/findings/symptoms';
+import { Preview } from '#shared/forecast/preview';
 import { withChanges } from '#shared/log/content';
 import { LONG_SAMPLE, newestFirst, SAMPLES, STORY } from '#shared/log/samples';
 import { ImageText } from '../../../electron/find/image-text';
@@ -11,6 +12,7 @@ import { appPaths } from '../../../electron/paths';
 import { StoredSession } from '../../../electron/service/stored/stored-session';
 import { sha256 } from '../../../electron/store/content/images';
 import { findHome } from '../../../electron/store/home';
+import { describeLongerRuns } from '../../../renderer/present/results/projection';
 import { decide } from '../../sample/story/model';
 import { enter, SEARCH } from '../../sample/story/steps';
 import { imagesIn } from '../../support/fake-api';
@@ -89,6 +91,16 @@ describe('the story', () => {
   test('shows forgetting in the run that fails, and in no other sample', () => {
     const shown = [forgets, remembers, long].map(({ conversation }) => showsForgetting(conversation));
     expect(shown).toEqual([true, false, false]);
+  });
+
+  test('is cheapest with every image only because it is short, and Present says so', () => {
+    const [short, longer] = [forgets, long].map(({ conversation, model }) =>
+      describeLongerRuns(new Preview(conversation, model), conversation.budget),
+    );
+    const turns = Number(short.match(/^On runs of over about (\d+) turns, N = 3 costs less\.$/)[1]);
+    expect(turns).toBeGreaterThan(forgets.conversation.turns.length);
+    expect(turns).toBeLessThan(long.conversation.turns.length);
+    expect(longer).toBeUndefined();
   });
 
   const { conversation } = forgets;

@@ -78,6 +78,15 @@ describe('a budget', () => {
     });
   });
 
+  it('is no saving while untried, least of all with no images', () => {
+    expect(project(costing(1, 2, { isUntried: true }), 1).isSaving).toBe(false);
+    expect(project(contrast(run, { keep: 0, pins: [1] }), 1000)).toMatchObject({
+      subject: 'N = 0',
+      isSaving: false,
+      warning: 'Not tried: the model would never see the screen.',
+    });
+  });
+
   it('has only its own reported cost where the run sent every image', () => {
     const whole = played([{ type: 'budget', budget: { keep: 'all' } }, ...STEPS, 'Done.']);
     expect(project(contrast(whole), 1000)).toMatchObject({
