@@ -110,8 +110,12 @@ function Cards({ session, plans, plan }: TurnImagesProps & { plan: Forecast }): 
         <span className="turn-images-edge" style={{ left: edgeAt }} />
       </div>
       <p className="turn-images-counts">
-        <span style={{ width: edgeAt }}>{describeCounts(statuses.count(first, edge - 1))}</span>
-        <span>{describeCounts(statuses.count(edge, last)) || '0 sent'}</span>
+        <span style={{ width: edgeAt }}>
+          {describeCounts(statuses.count(first, edge - 1))}
+          {/* The edge is then at the very end, with no room after it. */}
+          {edge > last && ', 0 sent'}
+        </span>
+        <span>{describeCounts(statuses.count(edge, last))}</span>
       </p>
       {overlays}
     </>

@@ -5,7 +5,9 @@ const SINGLES = 16;
 /** The older ones share about this many, so that a long session draws no more than a short one. */
 const STACKS = 10;
 /** How many times as wide a sent card is as an elided one, where not all fit. */
-const SENT_WEIGHT = 5;
+const SENT_WEIGHT = { least: 2, most: 5 };
+/** The pixels in which an elided picture can still be told apart. Sent ones give way down to their least weight. */
+const RECOGNISABLE = 32;
 /** Pixels after each card, and on top of that at the edge. */
 const GAP = 3;
 const EDGE_GAP = 12;
@@ -38,6 +40,20 @@ function startsOf({ first, last, sent, edge, featured }: Spread, stackSize: numb
   return [...starts].filter((image) => first <= image && image <= last).sort((a, b) => a - b);
 }
 
+/** What a card asks for: a whole place or part of one, wide or narrow. */
+interface Claim {
+  share: number;
+  isWide: boolean;
+}
+
+function weigh(claims: Claim[], room: number): number[] {
+  const places = (wide: boolean): number =>
+    claims.reduce((sum, { share, isWide }) => (isWide === wide ? sum + share : sum), 0);
+  const affordable = (room / RECOGNISABLE - places(false)) / places(true);
+  const weight = Math.min(SENT_WEIGHT.most, Math.max(SENT_WEIGHT.least, affordable));
+  return claims.map(({ share, isWide }) => (isWide ? share * weight : share));
+}
+
 /** Shares out `room` by weight. What a card cannot use, being at `most`, goes to the lighter ones. */
 function shareOut(room: number, weights: number[], most: number): number[] {
   let [left, total] = [room, weights.reduce((sum, weight) => sum + weight, 0)];
@@ -55,13 +71,14 @@ export function layOutCards(spread: Spread, room: number, widest: number): { car
   const stackSize = Math.max(1, Math.ceil((spread.last - spread.first + 1 - SINGLES) / STACKS));
   const starts = startsOf(spread, stackSize);
   const ranges = starts.map((first, index) => ({ first, last: (starts[index + 1] ?? spread.last + 1) - 1 }));
-  const weights = ranges.map(({ first, last }) => {
-    if (featured.includes(first)) return SENT_WEIGHT;
+  const claims = ranges.map(({ first, last }): Claim => {
+    if (featured.includes(first)) return { share: 1, isWide: true };
     // The edge cuts a stack in proportion, so it moves with every image that it passes.
     const share = first > spread.last - SINGLES ? 1 : (last - first + 1) / stackSize;
-    return includes(sent, first) ? share * SENT_WEIGHT : share;
+    return { share, isWide: includes(sent, first) };
   });
-  const widths = shareOut(Math.max(0, room - EDGE_GAP), weights, widest + GAP);
+  const free = Math.max(0, room - EDGE_GAP);
+  const widths = shareOut(free, weigh(claims, free), widest + GAP);
 
   let [x, edgeAt] = [0, 0];
   const cards = ranges.map((range, index): Card => {

@@ -35,6 +35,11 @@ describe('the cards of a turn’s images', () => {
     expect(Math.min(...widths)).toBeGreaterThan(25);
   });
 
+  it('leave the elided ones of 18 wide enough to tell apart, at any N', () => {
+    for (let keep = 0; keep <= 18; keep++)
+      expect(Math.min(...layOut(18, keep).cards.map(({ width }) => width))).toBeGreaterThan(25);
+  });
+
   it.each([5, 25, 114])('move the edge with every step of N among %i images', (last) => {
     for (let keep = 1; keep <= last; keep++)
       expect(layOut(last, keep).edgeAt).toBeLessThan(layOut(last, keep - 1).edgeAt);
