@@ -62,6 +62,7 @@ function Bar({ at, scene }: { at: number; scene: Scene }): ReactNode {
         </p>
       </div>
       <div className="tour-buttons">
+        <strong className="tour-exercise tour-blocked">Close the picture to go on.</strong>
         {!isLast && (
           <button type="button" className="button quiet" onClick={endTour}>
             Skip tour

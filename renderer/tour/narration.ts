@@ -76,7 +76,7 @@ export function describeLongRun({ preview }: View): string {
   if (own === null || all === null) return lesson;
   const bargain = [...findBargain(preview, budget)].at(-1);
   const range = bargain
-    ? `, and a range of ${formatRange(bargain.budget)} images ${formatSum(own - bargain.saving)}`
+    ? `, and eliding in batches (${formatRange(bargain.budget)} images) ${formatSum(own - bargain.saving)}`
     : '';
   return `Over ${plural(preview.asSent.length, 'turn')} the screenshots pile up: sending All costs a simulated ${formatSum(all)}, N = ${formatRange(budget)} costs ${formatSum(own)}${range}. ${lesson}`;
 }

@@ -35,7 +35,9 @@ describeChromium('the tour', () => {
     await hears(page, 'Click another turn');
     expect(await seriousViolations(page)).toEqual([]);
     expect(await button(page, 'Set up').count()).toBe(0);
-    await row(page, STORY.turn - 1).click({ position: { x: 20, y: 10 } });
+    // The middle of a row is a tile, which must not open.
+    await row(page, STORY.turn - 1).click();
+    expect(await page.getByRole('dialog').count()).toBe(0);
     await hears(page, `Turn ${STORY.turn - 1} has ${STORY.turn - 2} screenshots`);
     await hears(page, `3 sent to the model, and ${STORY.turn - 5} elided`);
 
@@ -95,6 +97,11 @@ describeChromium('the tour', () => {
     await hears(page, `Turn ${STORY.turn - 1} has`);
     await type('t', 'Enter', 'Tab', 'Enter', 'ArrowRight');
     await hears(page, 'At N = 4');
+    await type('t', 'Enter', 'Tab', 'Enter', 'Enter');
+    await hears(page, `Image ${STORY.image} is the only screenshot`);
+    await type('Escape');
+    await press(page, 'Back');
+    await press(page, 'Next');
 
     await page.locator(`[data-session="${LONG_SAMPLE}"]`).click();
     await hears(page, 'The tour waits');

@@ -1,5 +1,6 @@
 import {
   type DOMAttributes,
+  type FocusEvent,
   type KeyboardEvent,
   type MouseEvent,
   type ReactNode,
@@ -82,6 +83,13 @@ export function useTileActions(
     event.preventDefault();
   }
 
+  /** The keys start at the tile that the tour points at. A click must find the tiles where they were. */
+  function onFocus({ currentTarget }: FocusEvent): void {
+    setHasFocus(true);
+    const pointed = currentTarget.querySelector('[data-pointed]')?.closest<HTMLElement>('[data-image]');
+    if (pointed && currentTarget.matches(':focus-visible')) setWanted(Number(pointed.dataset.image));
+  }
+
   /** It closes the viewer, so that the effect is seen. */
   function pinButton(plan: Forecast, image: number): ReactNode {
     if (pinAt(plan, image) === undefined) return null;
@@ -90,7 +98,7 @@ export function useTileActions(
       setOpened(undefined);
     };
     return (
-      <button type="button" className="button small viewer-pin" onClick={press}>
+      <button type="button" className="button small" onClick={press}>
         {pinnedImages(plan).includes(image) ? 'Unpin' : 'Pin'}
       </button>
     );
@@ -102,7 +110,7 @@ export function useTileActions(
     listeners: {
       onKeyDown,
       onPointerDown: () => setWanted(undefined),
-      onFocus: () => setHasFocus(true),
+      onFocus,
       onBlur: () => setHasFocus(false),
     },
     overlays: (
