@@ -49,6 +49,20 @@ function holdAtEnd(element: HTMLElement): () => void {
   };
 }
 
+/** Keeps an item that is in sight there when the scroller gets shorter. Returns what lets go. */
+function holdInSight(element: HTMLElement, list: TurnList['list'], index: number): () => void {
+  let height = element.clientHeight;
+  const observer = new ResizeObserver(() => {
+    const { scrollTop, clientHeight } = element;
+    const item = list.measurementsCache[index];
+    const wasInSight = item && item.end > scrollTop && item.start < scrollTop + height;
+    if (wasInSight && clientHeight < height) list.scrollToIndex(index);
+    height = clientHeight;
+  });
+  observer.observe(element);
+  return () => observer.disconnect();
+}
+
 /**
  * A virtual list whose item i is turn i + 1. It brings the selected turn into view, and stays at its end
  * while the session grows unless the user has scrolled away.
@@ -72,10 +86,12 @@ export function useTurnList(count: number, itemHeight: number): TurnList {
     else list.scrollToIndex(selected - 1);
   }, [list, selected]);
 
-  // A smaller window, a banner or a longer message would otherwise push the end out of sight.
+  // A smaller window, a banner or a longer message would otherwise push the turn out of sight.
   useLayoutEffect(() => {
-    return scroller.current && selected === null ? holdAtEnd(scroller.current) : undefined;
-  }, [selected]);
+    const element = scroller.current;
+    if (!element) return undefined;
+    return selected === null ? holdAtEnd(element) : holdInSight(element, list, selected - 1);
+  }, [list, selected]);
 
   return { scroller, list, selected };
 }

@@ -1,8 +1,8 @@
-import type { Page } from 'playwright';
+import type { Locator, Page } from 'playwright';
 import { expect, it } from 'vitest';
 import { STORY } from '#shared/log/samples';
 import { serveApp } from '../support/app';
-import { openWindow, row } from '../support/browser';
+import { button, openWindow, row } from '../support/browser';
 import { requires } from '../support/requires';
 
 const describeChromium = await requires('chromium');
@@ -29,6 +29,25 @@ describeChromium('the run that forgets', () => {
     const newest = async (turn: number) => (await row(page, turn).locator('.tile').last().boundingBox()).x;
     await row(page, STORY.turn).getByText('Back to image').waitFor();
     expect(await newest(STORY.turn)).toBeCloseTo(await newest(STORY.turn + 2), 0);
+  });
+
+  it('keeps its warnings and the selected turn in sight in a small window', async () => {
+    const page = await openWindow((await serveApp({ source: STORY.forgets })).url);
+    await page.setViewportSize({ width: 1100, height: 700 });
+    const bottomOf = async (part: Locator) => {
+      const { y, height } = await part.boundingBox();
+      return Math.floor(y + height);
+    };
+    await page.getByText('but may still forget').waitFor();
+    expect(await bottomOf(page.getByText('This run shows forgetting'))).toBeLessThanOrEqual(700);
+
+    await button(page, 'Enlarge').click();
+    await expect.poll(async () => (await row(page, STORY.turn - 6).boundingBox()).y).toBeLessThan(500);
+    await button(page, 'Enlarge').click();
+    await expect
+      .poll(() => page.getByRole('listbox').evaluate((list) => list.clientHeight))
+      .toBeLessThan(250);
+    await expect.poll(() => bottomOf(row(page, STORY.turn))).toBeLessThanOrEqual(700);
   });
 });
 

@@ -1,7 +1,9 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { SessionListing } from '#shared/app/contract';
+import { showsForgetting } from '#shared/findings/symptoms';
 import { type Bargain, findBargain } from '#shared/forecast/bargain';
 import { formatSum } from '#shared/format';
+import type { Conversation } from '#shared/log/conversation';
 import { type Budget, sameBudget } from '#shared/log/options';
 import { formatRange } from '#shared/plan/least';
 import { chooseBudget } from '../../state/commands';
@@ -32,12 +34,18 @@ function useBargain(plans: Plans, budget?: Budget): Bargain | undefined {
   return budget && found && sameBudget(found.over, budget) ? found.bargain : undefined;
 }
 
+/** Cost alone would pass All off as best for any run, and a range as a cure for forgetting. */
+function describe({ budget, saving }: Bargain, conversation: Conversation): string {
+  const less = `would cost ≈ ${formatSum(saving)} less`;
+  if (budget.keep === 'all') return `All ${less} on a run of this length.`;
+  return `${formatRange(budget)} images ${less}${showsForgetting(conversation) ? ', but may still forget' : ''}.`;
+}
+
 /** Its line is always there, so that nothing moves when it has something to say. */
 export function BargainOffer({ session, plans }: { session: SessionListing; plans: Plans }): ReactNode {
   // Until the slider is moved, it says nothing about what another agent sent.
   const inForce = session.origin ? session.applied && plans.conversation.budget : plans.conversation.budget;
   const bargain = useBargain(plans, useTriedBudget() ?? inForce);
-  const range = bargain && formatRange(bargain.budget);
   return (
     <p className="bargain" aria-live="polite">
       {bargain && (
@@ -46,10 +54,10 @@ export function BargainOffer({ session, plans }: { session: SessionListing; plan
             className="truncated"
             title="Simulated over the turns so far. Images are then elided several at a time, which keeps the cache, and no turn sends fewer than now."
           >
-            Sending {range?.toLowerCase()} images would cost ≈ {formatSum(bargain.saving)} less.
+            {describe(bargain, plans.conversation)}
           </span>
           <button type="button" className="link" onClick={() => chooseBudget(session, bargain.budget)}>
-            Use {range}
+            Use {formatRange(bargain.budget)}
           </button>
         </>
       )}

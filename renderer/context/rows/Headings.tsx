@@ -3,8 +3,8 @@ import type { SessionListing } from '#shared/app/contract';
 import type { Savings } from '#shared/forecast/savings';
 import { plural } from '#shared/format';
 import type { Conversation } from '#shared/log/conversation';
-import { formatKeep } from '#shared/log/options';
 import { isByHand } from '#shared/log/transcript';
+import { formatRange } from '#shared/plan/least';
 import { setMode, usePreview } from '../../state/preview';
 import { Segments } from '../../ui/forms/fields';
 import { useDetails } from '../details';
@@ -37,7 +37,7 @@ export function Headings({ session, plans, savings, stripRef }: HeadingsProps): 
   const { whatIf, model, conversation, asSent } = plans;
   // The turns grow in place. `asSent` is new when they do, and not when the slider moves.
   const [name, recordMeaning] = useMemo(() => describeRecord(conversation), [conversation, asSent]);
-  const meaning = whatIf ? `N = ${formatKeep(whatIf.keep)}` : recordMeaning;
+  const meaning = whatIf ? `N = ${formatRange(whatIf)}` : recordMeaning;
   const modes = [
     ['as-sent', name],
     ['what-if', 'What if'],

@@ -141,12 +141,11 @@ export function CostChart({
         {hovered && <span className="cost-point hovered" style={at(hovered)} />}
         {current && <span className={isOnRange ? 'cost-point range' : 'cost-point'} style={at(current)} />}
       </div>
-      {range && (
-        <p className="cost-keys">
-          <span>Elide one at a time</span>
-          <span className="range">In batches: {range.least} to N</span>
-        </p>
-      )}
+      <p className="cost-keys">
+        {range && <span>Elide one at a time</span>}
+        {range && <span className="range">In batches: {range.least} to N</span>}
+        <span className="all">All</span>
+      </p>
     </figure>
   );
 }

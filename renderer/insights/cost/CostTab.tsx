@@ -26,6 +26,14 @@ export function CostTab({ session, plans }: CostTabProps): ReactNode {
   return <PricedCosts key={session.id} session={session} plans={plans} />;
 }
 
+function describeBasis({ fork }: SessionListing, { model, preview }: Plans, { pins }: Budget): string {
+  if (model.plainTools) return `Simulated with no cache${preview.isReported ? '' : ', input only'}`;
+  if (model.provider !== 'anthropic' && model.takesMarks) return 'Simulated at Anthropic’s list prices';
+  // A pin that came late cost the run more than the curve shows.
+  if (pins?.length) return 'If pinned from turn 1, simulated';
+  return `${fork ? 'From turn 1' : 'Whole session'}, simulated`;
+}
+
 function PricedCosts({ session, plans }: CostTabProps): ReactNode {
   const { conversation, whatIf } = plans;
   const budget = whatIf ?? conversation.budget;
@@ -42,13 +50,7 @@ function PricedCosts({ session, plans }: CostTabProps): ReactNode {
         current={current}
         hump={hump}
         isOnRange={isRange(budget)}
-        note={
-          plans.model.plainTools
-            ? `Simulated with no cache${plans.preview.isReported ? '' : ', input only'}`
-            : plans.model.provider === 'anthropic' || !plans.model.takesMarks
-              ? `${session.fork ? 'From turn 1' : 'Whole session'}, simulated`
-              : 'Simulated at Anthropic’s list prices'
-        }
+        note={describeBasis(session, plans, budget)}
         ceiling={ceilingFor(conversation.history.images.length)}
         onChoose={(keep, least = Infinity) => choose(withLeast({ ...budget, keep }, least))}
       />
