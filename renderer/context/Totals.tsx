@@ -41,27 +41,22 @@ export const Totals = memo(function Totals({
   const record = asSent[index];
   if (!plan || !record) return null;
 
-  const { inputTokens, imageTokens, bytes } = plan;
+  const { inputTokens, bytes } = plan;
   const hasUnknownImages = plan.model.plainTools && plan.model.maker !== 'anthropic';
   const hasMargin = hasDetails && !resultsKept(plan.budget) && !unseenInput(plan);
   return (
     <dl className="totals">
       <Images plan={plan} />
-      <Total
-        name="Input tokens"
-        value={
-          <>
-            ≈ {formatTokens(inputTokens)} {hasMargin && <ErrorMargin session={session} plans={plans} />}
-          </>
-        }
-      >
-        {whatIf
-          ? difference(inputTokens, record.inputTokens, formatTokens)
-          : hasUnknownImages
-            ? 'by Claude’s rules'
-            : hasDetails
-              ? `${formatTokens(imageTokens)} in images`
-              : 'estimated'}
+      <Total name="Input tokens" value={`≈ ${formatTokens(inputTokens)}`}>
+        {whatIf ? (
+          difference(inputTokens, record.inputTokens, formatTokens)
+        ) : hasUnknownImages ? (
+          'by Claude’s rules'
+        ) : hasMargin ? (
+          <ErrorMargin session={session} plans={plans} />
+        ) : (
+          'estimated'
+        )}
       </Total>
       <Total name="Request size" value={bytesSign(plan) + formatBytes(bytes)}>
         {whatIf ? difference(bytes, record.bytes, formatBytes) : areBytesExact(plan) ? 'exact' : 'estimated'}
@@ -93,7 +88,7 @@ function Images({ plan }: { plan: Forecast }): ReactNode {
 function ErrorMargin({ session, plans: { preview } }: TotalsProps): ReactNode {
   const { scripted } = session;
   const { percent, sentence } = useMemo(() => marginOf(preview, scripted), [preview, scripted]);
-  return <small title={sentence}>±{percent}</small>;
+  return <span title={sentence}>often {percent} off</span>;
 }
 
 function SessionCost({

@@ -18,7 +18,7 @@ export function describeBatch(budget: Budget): string {
 
 export function describeDiff(budget: Budget): string {
   const { keep, diff } = budget;
-  if (!diff) return 'Screenshots go alone.';
+  if (!diff) return 'Off: screenshots go alone.';
   if (keep === 0) return 'With N at 0, only the line that names the changed regions is sent.';
   if (resultsKept(budget))
     return 'Each result that the API keeps names the changed regions and has a small diff image.';
@@ -29,7 +29,7 @@ export function describeDiff(budget: Budget): string {
 
 export function describeClearing(budget: Budget): string {
   const kept = resultsKept(budget);
-  if (!budget.serverClearing) return 'Afterimage elides the images itself, before it uploads them.';
+  if (!budget.serverClearing) return 'Off: Afterimage elides the images itself, before it uploads them.';
   if (!kept) return 'The API clears nothing while N is 0 or All.';
   return (
     `Every image is uploaded, and the API clears all but the last ${plural(kept, 'tool result')}, text included. ` +

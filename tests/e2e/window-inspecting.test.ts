@@ -194,11 +194,11 @@ describeChromium('the Request and Ask again tabs', () => {
     }
   });
 
-  test('both tabs warn that the live API will refuse the sample', async () => {
+  test('both tabs warn that the live API may refuse the sample', async () => {
     const page = await openWindow((await serveApp()).url);
     for (const name of ['Request', 'Ask again']) {
       await page.getByRole('tab', { name }).click();
-      await page.getByRole('tabpanel', { name }).getByText('The live API will refuse').waitFor();
+      await page.getByRole('tabpanel', { name }).getByText('The live API may refuse').waitFor();
     }
   });
 });

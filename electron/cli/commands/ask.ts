@@ -164,7 +164,7 @@ async function ask(source: string, options: Options): Promise<void> {
   const keys = await Keys.load(findHome());
   await keys.check(model, meansAnotherServer(recordedModel, model) ? undefined : stored.folder);
   if (stored.scripted && model === recordedModel)
-    note('warning: A script wrote this session. The live API will refuse its thinking.');
+    note('warning: A script wrote this session. The live API may refuse its thinking.');
   note(price);
   void finalInterruption().then(() => stopper.abort());
   const { signal } = stopper;

@@ -73,5 +73,5 @@ export function BodyBar({ row, request, scripted }: BodyBarProps): ReactNode {
 
 /** Stands by each control that would send a scripted session's body to the API. */
 export function ScriptedWarning(): ReactNode {
-  return <p className="scripted-warning">The live API will refuse this: a script wrote its thinking.</p>;
+  return <p className="scripted-warning">The live API may refuse this: a script wrote its thinking.</p>;
 }
