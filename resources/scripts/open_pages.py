@@ -2,6 +2,7 @@
 
 import os
 import pathlib
+import re
 import shutil
 import socket
 import subprocess
@@ -11,7 +12,7 @@ from urllib.parse import urlsplit
 
 from Xlib import X, display, error
 
-SERVER_SECONDS, WINDOW_SECONDS = 30, 120
+SERVER_SECONDS, WINDOW_SECONDS, HANG_UP_SECONDS = 30, 120, 0.5
 
 
 def fail(words):
@@ -29,8 +30,12 @@ def within(seconds, is_ready):
 
 
 def listens(host, port):
+    """A forwarded port accepts every connection, and hangs up if the user's machine has no server there."""
     try:
-        socket.create_connection((host, port), 1).close()
+        with socket.create_connection((host, port), 1) as connection:
+            connection.settimeout(HANG_UP_SECONDS)
+            return connection.recv(1) != b""
+    except socket.timeout:
         return True
     except OSError:
         return False
@@ -42,19 +47,26 @@ def is_on_desktop(host):
     return host in ("localhost", "127.0.0.1", "::1") and not is_proxied
 
 
+def address_of_file(page):
+    """A ? or a # is part of the name where such a file exists, and else starts a query or a place in the page."""
+    for path in (page, re.split("[?#]", page)[0]):
+        if os.path.exists(os.path.expanduser(path)):
+            return pathlib.Path(path).expanduser().as_uri() + page[len(path) :]
+    fail(f"there is no file at {page}. Check the path.")
+
+
 def address_of(page):
     if page.startswith("~/"):
-        if not os.path.exists(os.path.expanduser(page)):
-            fail(f"there is no file at {page}. Check the path.")
-        return pathlib.Path(page).expanduser().as_uri()
+        return address_of_file(page)
     url = urlsplit(page)
     # A set-up command's server may still be starting.
     if is_on_desktop(url.hostname):
         port = url.port or (443 if url.scheme == "https" else 80)
         if not within(SERVER_SECONDS, lambda: listens(url.hostname, port)):
             fail(
-                f"nothing listened on the desktop's port {port} within {SERVER_SECONDS} s. "
-                f"Start a server with a set-up command, or forward port {port} of your own machine."
+                f"nothing listened on port {port} within {SERVER_SECONDS} s. "
+                "For a server on your own machine, start it and forward that port. "
+                "For one that a set-up command starts, run the command without its last & to see why it fails."
             )
     return page
 

@@ -44,6 +44,8 @@ export function readAuthority(authority: string): { host: string; port?: number 
 export function readHostRule(input: string): HostRule | { advice: string } {
   const [, authority = '', path = ''] = /^(?:(?:http|ws)s?:\/\/)?([^/?#]*)(.*)$/is.exec(input.trim()) ?? [];
   if (authority === '*') return { advice: 'To reach everything, turn the network on' };
+  // A browser would read it as an address.
+  if (/^\d{1,5}$/.test(authority)) return { advice: `That is a port: forward ${authority} instead` };
   const isWildcard = authority.startsWith('*.');
   const bare = isWildcard ? authority.slice(2) : authority;
   const found = readAuthority(bare) ?? readAuthority(`[${bare}]`);
@@ -51,7 +53,9 @@ export function readHostRule(input: string): HostRule | { advice: string } {
     return { advice: 'Give one host, such as example.com, *.example.com, example.com:8443 or 10.0.0.5' };
   const rule = { ...found, isWildcard };
   if (path.length <= 1) return rule;
-  return { advice: `Give a whole host, with no path or range: ${formatHostRule(rule)}` };
+  if (isAddress(found.host) && /^\/\d{1,3}$/.test(path))
+    return { advice: 'Give each address by itself, since a range is not taken' };
+  return { advice: `Give a whole host, with no path: ${formatHostRule(rule)}` };
 }
 
 export function parseHostRule(input: string): HostRule {

@@ -22,6 +22,14 @@ export async function listen(server, { port = 0, host = '127.0.0.1' } = {}) {
   return server.address().port;
 }
 
+/** A port on which a server of ours has just stopped listening. */
+export async function closedPort() {
+  const server = createServer();
+  const port = await listen(server);
+  await once(server.close(), 'close');
+  return port;
+}
+
 /** A user's own site. `/page` talks to its WebSocket, `/bytes/N` is that long, and a POST is answered by its hash. */
 export async function useSite(where?) {
   const seen = [];

@@ -2,6 +2,7 @@ import type { Command, Option } from 'commander';
 import type { z } from 'zod';
 import { Start } from '#shared/desktop/start';
 import { InputError } from '#shared/errors';
+import { parsePort } from '#shared/network/reach';
 import { repeatableOption } from './common';
 
 export type StartFlags = Omit<Start, 'attach' | 'packages'> & { package?: string[] };
@@ -11,10 +12,9 @@ function listOption<Value>(
   flags: string,
   description: string,
   list: z.ZodOptional<z.ZodArray<z.ZodType<Value>>>,
-  read: (input: string) => unknown = String,
 ): Option {
   const option: Option = repeatableOption(flags, description, (input) => {
-    const parsed = list.unwrap().element.safeParse(read(input));
+    const parsed = list.unwrap().element.safeParse(input);
     if (parsed.success) return parsed.data;
     throw new InputError(`${option.long} ${JSON.stringify(input)} ${parsed.error.issues[0]?.message}.`);
   });
@@ -26,13 +26,13 @@ export function packageOption(): Option {
 }
 
 export function addStartOptions(command: Command): Command {
-  const { copy, open, setup, forward, allow } = Start.shape;
+  const { copy, open, setup, allow } = Start.shape;
   return command
     .addOption(listOption('--copy <path>', "copy a file or folder into the desktop's home folder", copy))
     .addOption(listOption('--open <page>', 'open an address, or a copied file, in Firefox', open))
     .addOption(listOption('--setup <command>', 'run this in the desktop before the first request', setup))
     .addOption(
-      listOption('--forward <port>', 'let the desktop reach this port of localhost', forward, Number),
+      repeatableOption('--forward <port>', 'let the desktop reach this port of localhost', parsePort),
     )
     .addOption(listOption('--allow <host>', 'let the desktop reach this host, and no others', allow))
     .addOption(packageOption())

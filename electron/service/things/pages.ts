@@ -9,6 +9,7 @@ const LOCAL_HOST = /^(?:localhost|\d+(?:\.\d+){3}|\[::1\]|[\w.-]+:\d+)(?:[:/?#]|
 /** It does not end as a document's name does. */
 const DOMAIN =
   /^(?:[\p{L}\d-]+\.)+(?!(?:html?|pdf|png|jpe?g|gif|svg|txt|md|json|xml|csv)(?:[/?#]|$))\p{L}{2,}(?:[/?#]|$)/iu;
+const IN_HOME = /^(?:~|\/home\/user)\//;
 const ON_DESKTOP = /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\]|sandbox)$/;
 
 function addressOf(page: string): string | undefined {
@@ -31,9 +32,11 @@ export function resolvePage(given: string, copied: Set<string>): string {
   if (copied.has(page)) return `~/${page}`;
   const address = addressOf(page);
   if (address && URL.canParse(address)) return new URL(address).href;
-  const file = address ? undefined : copiedAs(page, copied);
-  if (file) return `~/${file}`;
-  if (page.startsWith('~/')) return page;
+  for (const path of address ? [] : [page, page.replace(/[?#].*/s, '')]) {
+    const file = copiedAs(path, copied);
+    if (file) return `~/${file}${page.slice(path.length)}`;
+  }
+  if (IN_HOME.test(page)) return page.replace(IN_HOME, '~/');
   throw new InputError(
     `The page ${JSON.stringify(page)} is neither an address nor a copied file. Start it with https://, or copy the file too.`,
   );

@@ -7,7 +7,7 @@ import { bash, call } from '../../support/fake-api';
 import { useFakeApi } from '../../support/journal';
 import { requires } from '../../support/requires';
 import { createService, until } from '../../support/service';
-import { useSite } from '../../support/site';
+import { closedPort, useSite } from '../../support/site';
 import { tempFolder } from '../../support/temp';
 
 // Every name leads to our own site. No other process is ever made to look one up.
@@ -32,7 +32,8 @@ it('refuses a contradiction or a bad host before it needs an engine', async () =
       'b.test:8443',
     ],
     'the network is off. Allow a.test,': ['--network', 'off', '--open', 'a.test'],
-    'no path or range: a.test.': ['--allow', 'https://a.test/docs'],
+    'no path: a.test.': ['--allow', 'https://a.test/docs'],
+    'Give a port from 1 to 65535': ['--forward', '3000:3000'],
   };
   for (const [words, flags] of Object.entries(refusals))
     expect(await cli(tempFolder(), ['run', 'Look', ...flags])).toMatchObject({
@@ -101,6 +102,15 @@ describeDocker("a session's network", () => {
     const open = ['--open', `http://localhost:${port}/page`];
     const { code, stderr } = await cli(tempFolder(), ['run', 'Look', ...flagsFor(port), ...open]);
     expect([code, isHeard()], stderr).toEqual([0, true]);
+  });
+
+  it('asks no model about a forwarded page whose server is not running', async () => {
+    const api = await useFakeApi({ script: [] });
+    const port = String(await closedPort());
+    const flags = ['--network', 'off', '--forward', port, '--open', `localhost:${port}`];
+    const { code, stderr } = await cli(tempFolder(), ['run', 'Look', ...flags]);
+    expect([code, api.received.length]).toEqual([1, 0]);
+    expect(stderr).toContain(`nothing listened on port ${port}`);
   });
 
   it("follows a task's own hosts in a sweep whose network is on by default", async () => {

@@ -21,8 +21,9 @@ describe('an allowed host', () => {
 
   test.each([
     ['*', /turn the network on/],
-    ['https://example.com/docs', /no path or range: example.com\./],
-    ['10.0.0.0/8', /no path or range/],
+    ['https://example.com/docs', /no path: example.com\./],
+    ['10.0.0.0/8', /each address by itself/],
+    ['3000', /forward 3000 instead/],
     ...['', 'a b', 'ex*.com', '*.10.0.0.1', 'ann@example.com', 'a.com:0', 'a.com,b.com', 'a..b'].map(
       (input) => [input, /Give one host/],
     ),
