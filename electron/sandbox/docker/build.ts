@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import type { BuildProgress } from '../backend';
 import { BuildFailed } from '../errors';
@@ -28,20 +29,27 @@ export async function followBuild(
   onProgress: (progress: BuildProgress) => void,
 ): Promise<void> {
   let progress: BuildProgress = { step: 0, steps: 0, line: '' };
+  // A record may end in the middle of a line.
+  let unfinished = '';
+  function take(text: string): void {
+    const lines = (unfinished + text).split(/[\r\n]/);
+    unfinished = lines.pop() ?? '';
+    for (const line of lines.map(stripVTControlCharacters).filter((each) => TELLING_LINE.test(each))) {
+      const [, step = progress.step, steps = progress.steps] = /^step (\d+)\/(\d+)/i.exec(line) ?? [];
+      progress = { step: Number(step), steps: Number(steps), line: line.trim() };
+      onProgress(progress);
+    }
+  }
+
   for await (const json of createInterface({ input: output, crlfDelay: Number.POSITIVE_INFINITY })) {
     if (!json.trim()) continue;
     const record = BuildRecord.parse(JSON.parse(json));
-    const { stream, status } = record;
+    take(record.stream ?? `\n${record.status ?? ''}\n`);
     const error = failureOf(record);
     if (error) {
       throw new BuildFailed(
         `The sandbox image failed to build: ${error.trim()}. Its last output was "${progress.line}". Check Docker's network access and disk space, then try again.`,
       );
-    }
-    for (const line of (stream ?? status ?? '').split(/[\r\n]+/).filter((text) => TELLING_LINE.test(text))) {
-      const [, step = progress.step, steps = progress.steps] = /^step (\d+)\/(\d+)/i.exec(line) ?? [];
-      progress = { step: Number(step), steps: Number(steps), line: line.trim() };
-      onProgress(progress);
     }
   }
 }

@@ -18,6 +18,15 @@ it.each([
   await expect(followBuild(output, () => {})).rejects.toThrow(new RegExp(`failed to build: .*${words}`));
 });
 
+it('gives whole lines without colours, wherever the engine cuts them', async () => {
+  const pieces = ['Step 1/2', '\n', '\x1b[91mE\x1b[0m', '\x1b[91m: Unable to locate package x\n\x1b[0m'];
+  const records = [...pieces.map((stream) => ({ stream })), { error: 'code 100' }];
+  const lines = [];
+  const output = Readable.from(records.map((record) => `${JSON.stringify(record)}\n`));
+  await expect(followBuild(output, ({ line }) => lines.push(line))).rejects.toThrow('locate package x"');
+  expect(lines).toEqual(['Step 1/2', 'E: Unable to locate package x']);
+});
+
 /** Three sessions that ask for the image together, while its build waits for the test. */
 async function askTogether() {
   const backend = new MemoryBackend();
