@@ -60,11 +60,15 @@ export function* timelineOf({ events, turns }: Conversation): Generator<Moment> 
 export function choresByStep(conversation: Conversation): Map<Step | undefined, Chore[]> {
   const chores = new Map<Step | undefined, Chore[]>();
   let last: Step | undefined;
+  let isReplaced = false;
   for (const moment of timelineOf(conversation)) {
     if (moment.kind === 'step') last = moment.step;
     // Nothing that the model did rests on a desktop that went before its first step.
     if (moment.kind === 'replaced' && !last) chores.clear();
-    if (moment.kind === 'chore') chores.set(last, [...(chores.get(last) ?? []), moment.chore]);
+    else if (moment.kind === 'replaced') isReplaced = true;
+    // A replay keeps its one desktop, which has had the chores that a later one started with.
+    if (moment.kind === 'chore' && (!isReplaced || moment.chore.type === 'supplied'))
+      chores.set(last, [...(chores.get(last) ?? []), moment.chore]);
   }
   return chores;
 }

@@ -7,6 +7,7 @@ import { DEFAULT_BUDGET } from '#shared/log/options';
 import { NO_USAGE } from '#shared/models/cost';
 import { gapsIn } from '#shared/replay/gaps';
 import { planReplay } from '#shared/replay/steps';
+import { choresByStep } from '#shared/replay/timeline';
 import { fileDroppedNote } from '../../../electron/agent/prompts';
 import { createSetup } from '../../../electron/agent/setup';
 
@@ -94,4 +95,11 @@ it('names each kind of gap once, at the turn where it first came', () => {
     gap(5, 'new shell'),
     gap(6, 'replaced'),
   ]);
+});
+
+it('sets its one desktop up once, though the recording set up a second', () => {
+  const setUp = { type: 'set_up', command: 'mkdir data' };
+  const dropped = { type: 'supplied', kind: 'file', id: 'a', name: 'a.txt' };
+  const conversation = session({}, desktop('a'), setUp, turn('1'), desktop('b'), setUp, dropped, turn('2'));
+  expect([...choresByStep(conversation).values()]).toEqual([[setUp], [dropped]]);
 });
