@@ -1,4 +1,5 @@
 import { countOf, formatSelection, selectionOf } from '#shared/budget/selection';
+import { isCacheKnown } from '#shared/findings/row-figures';
 import type { Forecast } from '#shared/forecast/forecast';
 import { missOf } from '#shared/forecast/misses';
 import { formatPercent, plural } from '#shared/format';
@@ -69,6 +70,10 @@ function shortfall(run: Run, rows: Forecast[], allowed: number): Failure[] {
   const below = rows.filter((row) => 100 * readBy(row) < allowed * reportedInput(row.turn));
   const [row] = below;
   if (!row || actual >= allowed) return [];
+  if (!rows.some(isCacheKnown)) {
+    const cause = 'The cache cannot be judged: this server reports no reads from it. Leave out --min-cached.';
+    return [{ limit: LIMIT, ...placeOf({ run, row }), cause }];
+  }
   const misses = missesIn(below);
   const cause = [
     // Rounded down, so that it never reads as the limit itself.

@@ -13,6 +13,7 @@ import { plainBash, plainComputer, plainEditor } from '#shared/tools/plain';
 import { runLiveCheck } from '../../../electron/agent/live-check';
 import { summarise } from '../../../electron/agent/summarise';
 import { PlainReply } from '../../../electron/claude/plain-reply';
+import { judgeCache } from '../../../electron/cli/check/cache-share';
 import { chooseServer } from '../../../electron/service/model-server';
 import { askOnce, countOnce, requestToAsk, requestToCount } from '../../../electron/service/stored/resending';
 import { StoredSession } from '../../../electron/service/stored/stored-session';
@@ -64,6 +65,14 @@ describe('a model with plain tools', () => {
     for (const [index, turn] of run.stored.conversation.turns.entries())
       expect(JSON.stringify((await run.stored.rebuild(turn)).body)).toBe(run.api.received[index].raw);
     expect(run.api.received.at(-1).raw.match(/"type":"image"/g) ?? []).toHaveLength(keep);
+  });
+
+  it('has no share of the cache to check, since its server reports none', async () => {
+    const { stored, conversation } = await runOn([look, look, look, { text: 'Done' }]);
+    const run = { number: 1, folder: stored.folder, preview: new Preview(conversation, stored.model) };
+    const { failures } = judgeCache([run], 10);
+    expect(failures).toMatchObject([{ cause: expect.stringContaining('this server reports no reads') }]);
+    expect(failures[0]).not.toHaveProperty('actual');
   });
 
   it('keeps the judge, a child, a fork, a summary, Ask again and the live check plain', async () => {
