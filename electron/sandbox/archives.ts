@@ -46,7 +46,14 @@ export async function unpackAtHome(runner: Runner, archive: string, stop: AbortS
       return text(addAbortSignal(signal, stream));
     },
     { signal: stop },
-  ).finally(() => file.destroy());
+  )
+    .catch((error: unknown) => {
+      const words = messageOf(error);
+      if (!words.includes('tar: ')) throw error;
+      const advice = 'If the profile has something else of that name, rename one of the two.';
+      throw new Error(`The files could not be put in the home folder. ${advice}\n${words}`, { cause: error });
+    })
+    .finally(() => file.destroy());
   if (answer !== DONE) throw new Error(CUT_SHORT);
 }
 

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, parse, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 // Not `js-yaml`, which reads cassettes: this one keeps each value's place, so that a mistake names its line.
@@ -106,5 +107,6 @@ export async function readTasks(file: string): Promise<NamedTask[]> {
   // The decoder leaves U+FFFD for bytes that it cannot read, and a task must not run with its words changed.
   if (text.includes('\uFFFD') && !isUtf8(bytes))
     throw new InputError(`${file} is not UTF-8 text. Save it as UTF-8.`);
-  return parseTasks(text, file).map((task) => withPaths(task, (path) => resolve(dirname(file), path)));
+  const locate = (path: string): string => resolve(dirname(file), path.replace(/^~(?=\/)/, homedir));
+  return parseTasks(text, file).map((task) => withPaths(task, locate));
 }

@@ -22,7 +22,11 @@ export interface Copy {
 
 /** A link is never followed, so nothing outside comes along. Sockets, pipes and devices are left out. */
 async function* walk(source: string, path: string): AsyncGenerator<Entry> {
-  const stats = await lstat(source);
+  const stats = await lstat(source).catch((error: unknown) => {
+    // Node lists such a name with U+FFFD for its bytes, and then cannot find it.
+    if (!source.includes('\uFFFD')) throw error;
+    throw new InputError(`${source} cannot be copied, because its name is not UTF-8. Rename it.`);
+  });
   if (stats.isFile()) await access(source, constants.R_OK);
   if (stats.isFile() || stats.isDirectory() || stats.isSymbolicLink()) yield { source, path, stats };
   if (!stats.isDirectory()) return;

@@ -79,7 +79,8 @@ export function CopiesField({ copies, onChange, leavesImages }: CopiesFieldProps
         </FilePicker>
       </div>
       <p className="hint">
-        Or drop them here. They are copied to the home folder, up to {describeSizeLimits(COPY_LIMITS)}.
+        Or drop them here. They are copied to the home folder, up to {describeSizeLimits(COPY_LIMITS)}. Links
+        are left out, unless you use <code>--copy</code>.
       </p>
       <Problem text={problem} />
     </fieldset>

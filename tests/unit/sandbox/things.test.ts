@@ -37,6 +37,8 @@ describe('a page', () => {
     ['./work/site/index.html', '~/site/index.html'],
     ['C:\\work\\site\\index.html', '~/site/index.html'],
     ['~/made.html', '~/made.html'],
+    ['/home/user/made.html', '~/made.html'],
+    ['site/index.html?a=b/c#top', '~/site/index.html?a=b/c#top'],
   ])('%j is %j', (given, page) => expect(resolvePage(given, copied)).toBe(page));
 
   it('is an address or a path from home, never a flag, or else it is refused', () => {
@@ -62,7 +64,10 @@ it('refuses what cannot be started from, before there is a session or a desktop'
   }
   truncateSync(join(folder, 'a', 'same'), COPY_LIMITS.bytes);
   writeFileSync(join(folder, 'more'), 'x');
+  mkdirSync(join(folder, 'old'));
+  writeFileSync(Buffer.from(join(folder, 'old', 'café'), 'latin1'), '');
   const refusals = {
+    'its name is not UTF-8': { copy: [join(folder, 'old')] },
     'There is nothing to copy at': { copy: [join(folder, 'missing')] },
     'With more, the copies are over the limit': { copy: [join(folder, 'a'), join(folder, 'more')] },
     'Two copies would land as ~/same': { copy: [join(folder, 'a', 'same'), join(folder, 'b', 'same')] },

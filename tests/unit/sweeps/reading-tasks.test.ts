@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { stringify } from 'yaml';
@@ -83,6 +84,12 @@ it.each([
 it('reads a file from Windows, and names its task after it', async () => {
   const tasks = await readTasks(fileWith('\ufeffinstructions: Café\r\nsetup: |\r\n  ls\r\n  pwd\r\n'));
   expect(tasks).toEqual([{ name: 'mine', instructions: 'Café', setup: 'ls\npwd\n' }]);
+});
+
+it('finds a path from the file, or from the home folder as a shell would', async () => {
+  const file = fileWith('instructions: Go\ncopy: [site, ~/notes]');
+  const [{ copy }] = await readTasks(file);
+  expect(copy).toEqual([join(dirname(file), 'site'), join(homedir(), 'notes')]);
 });
 
 it('reads UTF-16 after a byte order mark', async () => {
