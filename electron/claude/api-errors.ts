@@ -19,12 +19,14 @@ export interface ErrorResponse {
   pageFrom?: string;
   /** The next step, where the caller knows more than the status tells. */
   advice?: string;
+  /** Set on a rate limit that will lift, though it names no time. */
+  isThrottled?: boolean;
 }
 
 export type Failure =
   | ErrorResponse
-  /** `refusal` is the status with which the proxy turned the request away. */
-  | { kind: 'connection'; proxy?: string; refusal?: number }
+  /** `refusal` is the status with which the proxy turned the request away, and `closed` an address with no server. */
+  | { kind: 'connection'; proxy?: string; refusal?: number; closed?: string }
   | { kind: 'credentials'; message: string }
   | { kind: 'broken_off'; message: string }
   | { kind: 'stalled'; minutes: number }
@@ -124,7 +126,8 @@ function explain(failure: Failure, provider: Provider): string {
   const variable = BASE_URL_VARIABLES[provider];
   switch (failure.kind) {
     case 'connection': {
-      const { proxy, refusal } = failure;
+      const { proxy, refusal, closed } = failure;
+      if (closed) return `Nothing listens at ${closed}. Start that server, or correct the base URL.`;
       if (!proxy) return `The connection to ${name} failed. ${steps.connection}`;
       const outcome = refusal ? `was refused with ${refusal}` : 'failed';
       return `The connection to ${name} through the proxy ${proxy} ${outcome}. Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY.`;
@@ -170,6 +173,16 @@ export function withPlainToolsAdvice(error: ApiError): ApiError {
   if (failure.kind !== 'response' || isAccountTrouble(error)) return error;
   const isAboutThem = ANTHROPIC_ONLY.test(failure.apiMessage ?? failure.message);
   return isAboutThem ? new ApiError({ ...failure, advice: TRY_PLAIN_TOOLS }, provider) : error;
+}
+
+/** Anthropic's 429 with no time to come back is a spend cap, but another server's may be a plain rate limit. */
+export function withThrottling(error: ApiError): ApiError {
+  const { failure, provider } = error;
+  if (failure.kind !== 'response' || failure.status !== 429 || requestedDelay(failure) !== undefined)
+    return error;
+  if (/spend|budget|credit|billing|usage limit/i.test(failure.apiMessage ?? failure.message)) return error;
+  const advice = "Check that server's rate limits, then continue.";
+  return new ApiError({ ...failure, advice, isThrottled: true }, provider);
 }
 
 /** Many servers have no route for counting. */

@@ -24,6 +24,7 @@ import {
   UNCOUNTED,
   withCountingAdvice,
   withPlainToolsAdvice,
+  withThrottling,
 } from './api-errors';
 import { PlainReply } from './plain-reply';
 import { Transport, type TransportOptions } from './transport';
@@ -206,7 +207,8 @@ export class Claude {
         const { fromSdk } = await import('./sdk-errors');
         const failure = fromSdk(error, this.provider, (text) => transport.hide(text));
         const isOtherServer = this.provider === 'anthropic' && !client.baseURL.startsWith(ANTHROPIC_URL);
-        throw isOtherServer && !this.plainTools ? withPlainToolsAdvice(failure) : failure;
+        if (!isOtherServer) throw failure;
+        throw withThrottling(this.plainTools ? failure : withPlainToolsAdvice(failure));
       }
     });
   }

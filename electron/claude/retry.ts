@@ -34,7 +34,7 @@ function willPass({ failure, provider }: ApiError): boolean {
   // A cloud throttles without naming a time, and 424 is Bedrock's for a model that failed.
   if (provider !== 'anthropic' && [424, 429].includes(status)) return true;
   // A spend cap is a 429 that names no time to come back.
-  if (status === 429) return requestedDelay(failure) !== undefined;
+  if (status === 429) return failure.isThrottled ?? requestedDelay(failure) !== undefined;
   return status === 408 || status === 409 || status >= 500;
 }
 

@@ -5,6 +5,7 @@ import { InputError } from '#shared/errors';
 import type { Provider } from '#shared/models/providers';
 import { proxyFor } from '../http-proxy';
 import { Secrets } from '../secrets';
+import { hasCode } from '../store/files';
 import { ApiError, BASE_URL_VARIABLES, excerpt } from './api-errors';
 
 const LOG_LINE_LENGTH = 4000;
@@ -85,6 +86,8 @@ export class Transport {
     this.sentHeaders = [...new Headers(init?.headers)];
     const route = proxy && { dispatcher: proxy.dispatcher };
     const response = await fetch(url, { ...init, ...route } as RequestInit).catch((error: unknown) => {
+      if (!proxy && error instanceof Error && hasCode(error.cause, 'ECONNREFUSED'))
+        throw new ApiError({ kind: 'connection', closed: this.baseUrl }, provider);
       if (!proxy) throw error;
       throw new ApiError({ kind: 'connection', proxy: proxy.origin, refusal: refusalIn(error) }, provider);
     });

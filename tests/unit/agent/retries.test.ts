@@ -23,6 +23,19 @@ it('waits as long as the API says', async () => {
   expect(waits()).toEqual([expect.closeTo(17_000, -2), expect.closeTo(250, -2)]);
 });
 
+it("waits out another server's rate limit that names no time", async () => {
+  const waits = skipWaits();
+  await (await converse({ script: [limited({}), limited({})] })).ask();
+  expect(waits()).toEqual([expect.closeTo(1000, -2), expect.closeTo(2000, -2)]);
+});
+
+it('names a server that is not running', async () => {
+  skipWaits();
+  const { ask, api } = await converse({ script: [] });
+  await api.close();
+  await expect(ask()).rejects.toThrow(`Nothing listens at ${api.url}.`);
+});
+
 it('otherwise doubles the wait, and gives up after eight tries', async () => {
   const waits = skipWaits();
   const { ask } = await converse({ script: () => ({ error: overloaded }) });
