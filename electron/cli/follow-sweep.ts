@@ -3,6 +3,7 @@ import { conclusionOf, SHARED_CACHE } from '#shared/sweeps/conclusion';
 import { describeEstimate, type SweepEstimate } from '#shared/sweeps/order';
 import { orDash, SCORE_COLUMNS, scoresOf } from '#shared/sweeps/scores';
 import {
+  describeSpent,
   describeTrial,
   isComplete,
   plannedRuns,
@@ -57,7 +58,7 @@ async function printScores(sweep: Sweep): Promise<void> {
     scoresOf(sweep),
   );
   const { runs, retried } = sweep;
-  const spent = orDash(spentBy(sweep), formatDollars);
+  const spent = describeSpent(sweep) ?? '–';
   print(`\nTurns, tokens and cost are means for one run. In all: ${plural(runs.length, 'run')}, ${spent}.`);
   if (retried) {
     const cost = orDash(totalSpending(retried).cost, formatDollars);

@@ -2,7 +2,13 @@ import { memo, type ReactNode, useState } from 'react';
 import { formatDollars, plural } from '#shared/format';
 import { conclusionOf, SHARED_CACHE } from '#shared/sweeps/conclusion';
 import { SCORE_COLUMNS, scoresOf } from '#shared/sweeps/scores';
-import { isComplete, plannedRuns, type SweepListing, spentBy, totalSpending } from '#shared/sweeps/sweep';
+import {
+  describeSpent,
+  isComplete,
+  plannedRuns,
+  type SweepListing,
+  totalSpending,
+} from '#shared/sweeps/sweep';
 import { formatVariant } from '#shared/sweeps/variants';
 import { RunTable } from './RunTable';
 import { SweepChart } from './SweepChart';
@@ -11,9 +17,9 @@ import { SweepProgress } from './SweepProgress';
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 function factsOf(sweep: SweepListing): string {
-  const cost = spentBy(sweep);
+  const cost = describeSpent(sweep);
   const whole = sweep.cap === undefined ? 'in all' : `of a ${formatDollars(sweep.cap)} cap`;
-  const spent = cost === null ? 'no known price' : `${formatDollars(cost)} ${whole}`;
+  const spent = cost ? `${cost} ${whole}` : 'no known price';
   return [plural(sweep.tasks.length, 'task'), sweep.model, spent, when.format(sweep.createdAt)].join(' · ');
 }
 

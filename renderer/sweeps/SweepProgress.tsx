@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { formatCount, formatDollars, plural } from '#shared/format';
-import { isResumable, plannedRuns, runsLeft, type SweepListing, spentBy } from '#shared/sweeps/sweep';
+import { formatCount, plural } from '#shared/format';
+import { describeSpent, isResumable, plannedRuns, runsLeft, type SweepListing } from '#shared/sweeps/sweep';
 import { showPage } from '../state/app';
 import { service } from '../state/link';
 import { Dialog, DialogActions } from '../ui/Dialog';
@@ -14,7 +14,7 @@ interface SweepProps {
 
 function ResumeDialog({ sweep, onChange }: SweepProps): ReactNode {
   const [texts, setTexts] = useState({ parallel: String(sweep.parallel), cap: String(sweep.cap ?? '') });
-  const spent = spentBy(sweep);
+  const spent = describeSpent(sweep);
   const { submit, busy, problem } = useSubmit(async () => {
     const { parallel, cap = null } = readPace(texts);
     await service.call('resumeSweep', { sweep: sweep.id, parallel, cap });
@@ -26,7 +26,7 @@ function ResumeDialog({ sweep, onChange }: SweepProps): ReactNode {
         <p>
           {plural(runsLeft(sweep), 'run')} to do, on {sweep.model}, with the tasks and settings that the sweep
           began with.
-          {spent !== null && ` It has spent ${formatDollars(spent)}, which counts towards the cap.`}
+          {spent && ` It has spent ${spent}, which counts towards the cap.`}
         </p>
         <PaceFields texts={texts} onChange={(changes) => setTexts({ ...texts, ...changes })} />
         <Problem text={problem} />

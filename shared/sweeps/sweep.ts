@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { formatDollars } from '../format';
 import { type SessionEvent, SessionId } from '../log/events';
 import { formatKeep, Keep, sameBudget } from '../log/options';
 import { formatVariant, Variant } from './variants';
@@ -133,8 +134,16 @@ export function spentBy({ runs, retried = [], underWay = { runs: 0, cost: 0 } }:
   return cost === null || underWay.cost === null ? null : cost + underWay.cost;
 }
 
+/** The same in words. A run that was broken off may have been billed for a reply that never came. */
+export function describeSpent(sweep: Sweep): string | undefined {
+  const spent = spentBy(sweep);
+  if (spent === null) return undefined;
+  const isFloor = [...sweep.runs, ...(sweep.retried ?? [])].some((run) => !isFinal(run) && run.turns > 0);
+  return `${isFloor ? 'at least ' : ''}${formatDollars(spent)}`;
+}
+
 export function isComplete(sweep: Sweep): boolean {
-  return sweep.runs.filter(({ result }) => result !== 'stopped').length === plannedRuns(sweep);
+  return runsLeft(sweep) === 0;
 }
 
 export function totalSpending(parts: Spending[]): Spending {

@@ -52,6 +52,8 @@ export function parseLeasts(input: string, origin: string): number[] {
 
 /** Reads `none/first/2,5`. */
 export function parsePinSets(input: string, origin: string): number[][] {
+  if (/none\s*,|,\s*none/i.test(input))
+    throw new InputError(`${origin} is ${JSON.stringify(input)}. Put / between sets, as in none/first/2,5.`);
   return distinct(valuesIn(input, '/', origin).map((set) => parsePins(set, origin)));
 }
 

@@ -1,4 +1,3 @@
-import type { Settings } from '#shared/app/settings';
 import { InputError, messageOf } from '#shared/errors';
 import type { Draft, EventOf, SessionEvent } from '#shared/log/events';
 import { advanceOverview, startOverview } from '#shared/log/overview';
@@ -13,6 +12,7 @@ import {
   whyVoid,
 } from '#shared/sweeps/sweep';
 import { startOf, type Task } from '#shared/sweeps/tasks';
+import { filesAt } from '../../agent/attachments/attachments';
 import type { Ending } from '../../agent/run';
 import { SandboxError } from '../../sandbox/errors';
 import { runTaskCheck } from '../../sandbox/task-commands';
@@ -20,11 +20,10 @@ import { LogReader } from '../../store/log-reader';
 import type { HeldSession } from '../session/held-session';
 import type { SessionKeeper } from '../session/removal';
 import type { Library } from '../stored/library';
+import type { RunSetUp } from './plan';
 
-export interface Attempt {
+export interface Attempt extends RunSetUp {
   task: Task;
-  settings: Partial<Settings>;
-  pins?: number[];
   models: ModelOverrides;
   /** Ends the model's work. A check, which costs nothing, still runs if that work was done. */
   halt: AbortSignal;
@@ -144,7 +143,8 @@ export async function attemptTask(
   { library, sessions }: SessionKeeper,
   attempt: Attempt,
 ): Promise<Attempted> {
-  const { task, settings, pins, models, signal, onStart } = attempt;
+  const { task, settings, pins, pinsAttachments, models, signal, onStart } = attempt;
+  const { attach, ...from } = startOf(task);
   let session: HeldSession | undefined;
   let graded: Grade & Pick<Attempted, 'cause'>;
   try {
@@ -153,7 +153,8 @@ export async function attemptTask(
       settings,
       pins,
       inSweep: true,
-      from: startOf(task),
+      from,
+      attach: filesAt(attach, pinsAttachments),
     });
     onStart(session);
     graded = await seeThrough(session, attempt, library);

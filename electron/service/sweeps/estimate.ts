@@ -10,12 +10,12 @@ import { chosenModel } from '#shared/models/models';
 import { planAsSent } from '#shared/plan/plan';
 import type { SweepEstimate } from '#shared/sweeps/order';
 import type { SweepRun } from '#shared/sweeps/sweep';
-import type { NamedTask } from '#shared/sweeps/tasks';
+import { type NamedTask, startOf } from '#shared/sweeps/tasks';
 import { formatVariant, type Variant } from '#shared/sweeps/variants';
 import { createSetup } from '../../agent/setup';
 import type { Home } from '../../store/home';
 import { listSweeps, loadRecipe } from '../../store/sweeps';
-import { commonSettings, type SweepPlan, setUpRun, workOut } from './plan';
+import { commonSettings, type RunSetUp, type SweepPlan, setUpRun, workOut } from './plan';
 
 /** What is assumed of a run that nothing is known about. */
 const TYPICAL = { turns: 20, outputTokens: 200, screenshotBytes: 100_000, msPerEvent: 2000 } as const;
@@ -59,8 +59,6 @@ function forecastCost({ settings, pins, instructions, turns }: ImaginedRun): num
   return new Preview(conversation, model).total() ?? 0;
 }
 
-type RunSetUp = ReturnType<typeof setUpRun>;
-
 interface EarlierRun extends RunSetUp, Pick<SweepRun, 'turns' | 'cost'> {
   pricing: string;
 }
@@ -76,11 +74,14 @@ async function earlierRuns(
     const recipe = await loadRecipe(home, sweep.id).catch(() => undefined);
     const decided = sweep.runs.filter(({ result }) => result === 'success' || result === 'failure');
     for (const { name, instructions } of tasks) {
-      const twin = recipe?.tasks.find((task) => task.instructions === instructions);
+      const twins = recipe?.tasks.filter((task) => task.instructions === instructions) ?? [];
+      const twin = twins.find((task) => task.name === name) ?? twins[0];
       if (!recipe || !twin) continue;
       for (const run of decided.filter(({ task }) => task === twin.name)) {
         const setUp = setUpRun(recipe, twin, run);
-        found.get(name)?.push({ ...setUp, turns: run.turns, cost: run.cost, pricing: pricingOf(setUp) });
+        found
+          .get(name)
+          ?.push({ ...setUp, turns: run.turns, cost: run.cost, pricing: pricingOf(twin, setUp) });
       }
     }
   }
@@ -96,10 +97,20 @@ function wouldGoOn({ turns, cost, settings }: EarlierRun, { maxTurns, maxCost }:
 }
 
 /** What sets the price of a turn. */
-function pricingOf({ settings, pins }: RunSetUp): string {
+function pricingOf(task: NamedTask, { settings, pins }: RunSetUp): string {
   const { size, effort, systemPrompt, recall, agents, judge, model, models } = settings;
   const budget = Budget.parse({ ...settings, pins });
-  return JSON.stringify([budget, size, effort, systemPrompt, recall, agents, judge, models[model]]);
+  return JSON.stringify([
+    startOf(task),
+    budget,
+    size,
+    effort,
+    systemPrompt,
+    recall,
+    agents,
+    judge,
+    models[model],
+  ]);
 }
 
 function mean(values: number[]): number | undefined {
@@ -130,8 +141,9 @@ export async function estimateSweep(home: Home, plan: SweepPlan): Promise<SweepE
   const forecasts = new Map<string, number>();
   function estimateRun(task: NamedTask, variant: Variant): { basis: keyof typeof BASES; cost: number } {
     const name = formatVariant(variant);
-    const { settings, pins } = setUpRun(recipe, task, variant);
-    const pricing = pricingOf({ settings, pins });
+    const setUp = setUpRun(recipe, task, variant);
+    const { settings, pins } = setUp;
+    const pricing = pricingOf(task, setUp);
     const runs = (earlier.get(task.name) ?? []).filter((run) => !wouldGoOn(run, settings));
     const alike = runs.filter((run) => run.turns <= settings.maxTurns && run.pricing === pricing);
     const measured = mean(alike.flatMap((run) => run.cost ?? []));

@@ -29,11 +29,14 @@ export function commonSettings({ saved, chosen }: Recipe): Settings {
   return { ...DEFAULT_SETTINGS, ...saved, ...chosen };
 }
 
-export function setUpRun(
-  recipe: Recipe,
-  task: NamedTask,
-  variant: Variant,
-): { settings: Settings; pins?: number[] } {
+export interface RunSetUp {
+  settings: Settings;
+  pins?: number[];
+  /** Not where pins are varied: a variant's name lists all that it pins. */
+  pinsAttachments: boolean;
+}
+
+export function setUpRun(recipe: Recipe, task: NamedTask, variant: Variant): RunSetUp {
   const { saved, chosen } = recipe;
   const common = commonSettings(recipe);
   const { keep, batch, pins } = budgetOf(variant, Budget.parse({ ...common, pins: recipe.pins }));
@@ -49,7 +52,7 @@ export function setUpRun(
     batch,
     recall: variant.recall ?? chosen.recall ?? task.recall ?? saved.recall ?? false,
   };
-  return { settings, pins };
+  return { settings, pins, pinsAttachments: !variant.pins && pins?.length !== 0 };
 }
 
 /** Each run reads its files and its profile afresh, so one that cannot be used would fail them all. */

@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
 import { isSample, SAMPLES } from '#shared/log/samples';
 import { scoresOf } from '#shared/sweeps/scores';
-import { runsLeft, spentBy } from '#shared/sweeps/sweep';
+import { describeSpent, isComplete, runsLeft, spentBy } from '#shared/sweeps/sweep';
 import { EngineTrouble } from '../../../electron/sandbox/errors';
 import { estimateSweep } from '../../../electron/service/sweeps/estimate';
 import { resumeSweep, startSweep } from '../../../electron/service/sweeps/open';
@@ -13,7 +13,8 @@ import { bash, call, computer } from '../../support/fake-api';
 import { useFakeApi } from '../../support/journal';
 import { MemoryBackend } from '../../support/memory-backend';
 import { createService, until } from '../../support/service';
-import { tempFolder } from '../../support/temp';
+import { GIF } from '../../support/sessions/image-files';
+import { saved, tempFolder } from '../../support/temp';
 
 Object.assign(PERSISTENCE, { retryDelaysMs: [1, 1], roomEveryMs: 50 });
 
@@ -55,6 +56,16 @@ it('runs each variant with its own budget and tools', async () => {
   expect(conversation.budget).toMatchObject({ keep: 5, batch: 3, pins: [1] });
 });
 
+it("pins a task's attachment, unless the variant says that nothing is pinned", async () => {
+  const { service, sweep } = await rig();
+  const tasks = [{ name: 'Look', instructions: 'Look', attach: [saved(GIF)] }];
+  const pinsIn = async ({ session }) =>
+    (await service.sessions.claim(session)).journal.conversation.budget.pins ?? [];
+  const { runs } = await sweep({ tasks, pinSets: [[], [1]] });
+  const [usual] = (await sweep({ tasks })).runs;
+  expect(await Promise.all([...runs, usual].map(pinsIn))).toEqual([[], [1], [1]]);
+});
+
 describe('the cap', () => {
   it("counts children's replies as they come, fails no run, and holds across sittings", async () => {
     let isEndless = true;
@@ -68,6 +79,7 @@ describe('the cap', () => {
     expect(resultsOf(capped)).toEqual(['stopped', 'stopped']);
     expect(spentBy(capped)).toBeGreaterThanOrEqual(0.05);
     expect(spentBy(capped)).toBeLessThan(0.08);
+    expect(describeSpent(capped)).toMatch(/^at least \$/);
 
     const requests = api.received.length;
     await expect(resume(capped.id)).rejects.toThrow('Give it a higher cap');
@@ -226,6 +238,7 @@ describe('a rate limit', () => {
     const { api, sweep } = await rig(() => limited(1));
     expect((await sweep({ repeat: 3 })).halted).toContain('429');
     expect(api.received).toHaveLength(31);
+    expect(isComplete(await sweep())).toBe(false);
   });
 });
 
@@ -253,5 +266,7 @@ it('forecasts near what the runs then cost, and goes by them afterwards', async 
   expect(await basisOf({ settings: { maxTurns: 6, size: { width: 1920, height: 1080 } } })).toContain(
     'a forecast',
   );
+  const tasks = [{ name: 'Look', instructions: 'Look', attach: [saved(GIF)] }];
+  expect(await basisOf({ tasks })).toContain('a forecast');
   expect(await basisOf({ keeps: [2] })).toContain('as many turns as earlier runs');
 });

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { formatDollars, oneLine } from '#shared/format';
-import { orDash } from '#shared/sweeps/scores';
-import { isComplete, isFinal, plannedRuns, type SweepListing, spentBy } from '#shared/sweeps/sweep';
+import { oneLine } from '#shared/format';
+import { describeSpent, isComplete, isFinal, plannedRuns, type SweepListing } from '#shared/sweeps/sweep';
 import { Service } from '../../../service/service';
 import { resumeSweep } from '../../../service/sweeps/open';
 import { findHome } from '../../../store/home';
@@ -35,7 +34,7 @@ async function list({ json }: { json?: boolean }): Promise<void> {
       { title: 'Sweep', cell: ({ id }) => id },
       { title: 'State', cell: stateOf },
       { title: 'Runs', cell: (sweep) => `${sweep.runs.filter(isFinal).length} of ${plannedRuns(sweep)}` },
-      { title: 'Spent', cell: (sweep) => orDash(spentBy(sweep), formatDollars), align: 'right' },
+      { title: 'Spent', cell: (sweep) => describeSpent(sweep) ?? '–', align: 'right' },
       { title: 'File', cell: ({ file }) => oneLine(file) },
     ],
     sweeps,
