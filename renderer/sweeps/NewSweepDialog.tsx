@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { messageOf } from '#shared/errors';
-import { formatPercent } from '#shared/format';
+import { formatDollars, formatPercent, plural } from '#shared/format';
 import { describeEstimate, type SweepEstimate, type SweepOrder } from '#shared/sweeps/order';
 import { matchUploads } from '#shared/sweeps/task-files';
 import { parseKeeps, parseLeasts, parsePinSets } from '#shared/sweeps/variants';
@@ -82,6 +82,12 @@ function Estimate({ answer }: { answer: Answer | undefined }): ReactNode {
   );
 }
 
+function gistOf({ estimate, problem }: Answer): string | undefined {
+  if (!estimate) return problem;
+  const { runs, cost } = estimate;
+  return `${plural(runs, 'run')}, ${cost === null ? 'at an unknown cost' : `about ${formatDollars(cost)}`}`;
+}
+
 function whyUnmatched(paths: string[], copies: Copy[]): string | undefined {
   const added = copies.flatMap(({ entries }) => entries.map(({ path }) => path));
   try {
@@ -148,7 +154,7 @@ export function NewSweepDialog({ onClose }: { onClose(): void }): ReactNode {
         <NetworkFields draft={form.reach} onChange={(reach) => change({ reach })} />
         <Fold title="Vary more than N">
           <div className="field-pair">
-            {listField('leasts', 'At least M', 'The fewest images to send, such as 1, 3.')}
+            {listField('leasts', 'At least M', 'The fewest to send, such as 1, 3.')}
             {listField('pinSets', 'Sets of pins', 'Such as none / first / 2,5.')}
           </div>
           <Switch
@@ -168,6 +174,7 @@ export function NewSweepDialog({ onClose }: { onClose(): void }): ReactNode {
         <Estimate answer={answer} />
         <Problem text={problem} />
         <DialogActions
+          note={answer && gistOf(answer)}
           submit={progress === undefined ? 'Start sweep' : `Copying ${formatPercent(progress)}`}
           busy={busy || answer?.form !== form || !answer.estimate || unmatched !== undefined}
         />

@@ -32,6 +32,8 @@ interface DialogActionsProps {
   submit: string;
   busy: boolean;
   destructive?: boolean;
+  /** What must be in sight when the button is pressed, however far the form has scrolled. */
+  note?: string;
 }
 
 /** Closes the element itself, which hands the focus back to whatever opened it. */
@@ -47,9 +49,14 @@ export function CloseButton({ primary, children }: { primary?: boolean; children
   );
 }
 
-export function DialogActions({ submit, busy, destructive }: DialogActionsProps): ReactNode {
+export function DialogActions({ submit, busy, destructive, note }: DialogActionsProps): ReactNode {
   return (
     <div className="dialog-actions">
+      {note && (
+        <p className="truncated" title={note}>
+          {note}
+        </p>
+      )}
       <CloseButton>Cancel</CloseButton>
       <button type="submit" className={destructive ? 'button destructive' : 'button primary'} disabled={busy}>
         {submit}
