@@ -29,7 +29,7 @@ export function checkIsolation(subject: Subject): Promise<Diagnosis> {
     () => ({ status: 'ok', message: 'A pod with the network off is cut off.' }),
     (error: unknown) => ({
       status: 'warning',
-      message: `A session with the network off would be refused. ${messageOf(error)}`,
+      message: `Network off could not be proved, and a session that asks for it needs that proof. ${messageOf(error)}`,
     }),
   );
 }

@@ -11,6 +11,7 @@ import {
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { messageOf } from '#shared/errors';
+import { hasCode } from '../../store/files';
 import { parseJson } from '../../store/json';
 import { EngineTrouble } from '../errors';
 import type { Target } from './kubeconfig';
@@ -44,13 +45,18 @@ export function refusal(
   const trouble = (remedy: EngineTrouble['remedy'], message: string): EngineTrouble =>
     new EngineTrouble(remedy, message, { cause: new ApiException(code, words, body, {}) });
 
-  const [, verb, resource] = /cannot (\w+) resource "(.+?)"/.exec(reason) ?? [];
-  if (verb)
-    return trouble('give_up', `You may not ${verb} ${resource} in the namespace ${namespace}. ${GRANT}`);
-  if (code === 401)
+  if (code === 401 || reason.includes('User "system:anonymous"'))
     return trouble(
       'give_up',
       `The cluster at ${server} does not accept your credentials. Log in to it again.`,
+    );
+  const [, verb, resource] = /cannot (\w+) resource "(.+?)"/.exec(reason) ?? [];
+  if (verb)
+    return trouble('give_up', `You may not ${verb} ${resource} in the namespace ${namespace}. ${GRANT}`);
+  if (/^exceeded quota.*used: (?:[^=\s]+=0,)+ limited/.test(reason))
+    return trouble(
+      'give_up',
+      `The quota of the namespace ${namespace} is too small for even one desktop (${reason}). Ask for a larger one.`,
     );
   if (reason.startsWith('exceeded quota'))
     return trouble(
@@ -65,7 +71,7 @@ export function refusal(
   // A conflict comes from many pods being counted against one quota at once.
   if (code === 429 || code === 409)
     return trouble('wait', `The cluster is busy (${reason}). Try again in a moment.`);
-  if (code === 403 || code === 422)
+  if (code === 403 || code === 422 || reason.startsWith('admission webhook'))
     return trouble(
       'give_up',
       `The cluster does not allow this in the namespace ${namespace}: ${reason}. Show that to its administrator, or choose another namespace.`,
@@ -77,6 +83,12 @@ export function unreachable({ server, source }: Target, cause: unknown): EngineT
   const reason = messageOf(cause)
     .replace(/^request to .* failed, reason: /, '')
     .trim();
+  if (hasCode(cause, 'ENOENT'))
+    return new EngineTrouble(
+      'give_up',
+      `A login program or a certificate that ${source} names is missing (${reason}). Install it, or correct the kubeconfig.`,
+      { cause },
+    );
   return new EngineTrouble(
     'retry',
     `The cluster at ${server} could not be reached (${reason}). Check your connection to it. That address comes from ${source}.`,
@@ -125,8 +137,13 @@ export class Api {
 
   /** Gives the server's version, once it has confirmed every right: a pod that could not be deleted is never made. */
   async greet(): Promise<string> {
-    const { namespace } = this.target;
-    const { gitVersion } = await this.call(VersionApi, (api) => api.getCode());
+    const { namespace, server, source } = this.target;
+    const gitVersion = (await this.call(VersionApi, (api) => api.getCode()).catch(ifGone))?.gitVersion;
+    if (!gitVersion)
+      throw new EngineTrouble(
+        'give_up',
+        `${server} does not answer as a Kubernetes cluster. Check the address in ${source}, and whether a login page is in the way.`,
+      );
     const lacking = await Promise.all(
       RIGHTS.flatMap(({ group, resource: path, verbs }) =>
         verbs.map(async (verb) => {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
@@ -17,7 +17,7 @@ export interface Target extends ClusterPlace {
 function read(file: string): KubeConfig {
   const config = new KubeConfig();
   try {
-    config.loadFromFile(file);
+    if (readFileSync(file, 'utf8').trim()) config.loadFromFile(file);
     return config;
   } catch (error) {
     // After its first line, a YAML error quotes the file, which holds credentials.
@@ -30,7 +30,7 @@ function read(file: string): KubeConfig {
 }
 
 /**
- * Reads the files as kubectl does: those that are missing are skipped, and the first to name a thing wins.
+ * Reads the files as kubectl does: those that are missing or empty are skipped, and the first to name a thing wins.
  * The client's own search lets the last win, and with no file it settles for localhost.
  */
 export function findTarget(wanted: Partial<ClusterPlace>, env: NodeJS.ProcessEnv): Target {

@@ -5,6 +5,10 @@ import { EngineTrouble, SandboxError } from '../errors';
 export const STARTING = 'the cluster to start a pod';
 const NEW_DESKTOP = 'Its files are gone. Continue the session to go on in a new desktop.';
 
+/** Failures of a pull that the node's next try may not meet. An older node's back-off does not say why it waits. */
+const PASSING_PULL =
+  /QPS exceeded|toomanyrequests|connection reset|handshake timeout|unexpected EOF|: 50[0234] |^Back-off pulling image "[^"]*"$/i;
+
 const sentence = (words = 'no reason was given'): string => words.trim().replace(/\.$/, '');
 
 export function exitOf(pod: V1Pod | undefined): V1ContainerStateTerminated | undefined {
@@ -31,11 +35,10 @@ export function delayOf(pod: V1Pod | undefined, image: string): Delay | undefine
   if (!pod || pod.metadata?.deletionTimestamp || pod.status?.phase === 'Failed') throw lossOf(pod);
 
   const { reason = '', message } = pod.status?.containerStatuses?.[0]?.state?.waiting ?? {};
-  const isThrottled = /QPS exceeded|toomanyrequests/i.test(message ?? '');
-  if (/^(ErrImage|ImagePullBackOff|InvalidImageName)/.test(reason) && !isThrottled) {
+  if (/^(ErrImage|ImagePullBackOff|InvalidImageName)/.test(reason) && !PASSING_PULL.test(message ?? '')) {
     throw new EngineTrouble(
       'give_up',
-      `The cluster has no image named ${image}, and cannot pull it: ${sentence(message)}. Push it to a registry that the cluster can read, as docs/kubernetes.md shows.`,
+      `The cluster has no image named ${image}, and cannot pull it: ${sentence(message)}. Push it to a registry that the cluster can read, with a pull secret if it is private, as docs/kubernetes.md shows.`,
     );
   }
   if (reason.startsWith('CreateContainer')) throw new StartError(sentence(message), message);

@@ -1,11 +1,13 @@
 import { EventEmitter } from 'node:events';
-import { type V1Pod, Watch } from '@kubernetes/client-node';
+import { Agent } from 'node:http';
+import { type KubeConfig, type V1Pod, Watch } from '@kubernetes/client-node';
 import type { Target } from './kubeconfig';
 
 /** One watch on all of our pods, which is open only while someone waits for one of them. */
 export class PodWatch {
   readonly #changes = new EventEmitter<Record<string, [V1Pod | undefined]>>();
-  #open?: Promise<AbortController | undefined>;
+  /** Set while the watch is open. */
+  #close?: () => void;
 
   constructor(
     private readonly target: Target,
@@ -19,23 +21,30 @@ export class PodWatch {
     return () => {
       this.#changes.off(name, listener);
       if (this.#changes.eventNames().length > 0) return;
-      void this.#open?.then((watch) => watch?.abort());
-      this.#open = undefined;
+      this.#close?.();
+      this.#close = undefined;
     };
   }
 
   /** Opens the watch, unless it is open. A server ends each after a while. */
   reopen(): void {
-    if (this.#open) return;
+    if (this.#close) return;
     const { config, namespace } = this.target;
     const onEvent = (type: string, pod: V1Pod): void =>
       void this.#changes.emit(pod.metadata?.name ?? '', type === 'DELETED' ? undefined : pod);
     const onEnd = (): undefined => {
-      if (this.#open === open) this.#open = undefined;
+      if (this.#close === close) this.#close = undefined;
     };
-    const open: Promise<AbortController | undefined> = new Watch(config)
+    // The client hands over its way to abort only with the server's headers. Until then, its agent has the socket.
+    const options = config.applyToFetchOptions({});
+    const withOptions: KubeConfig = Object.create(config, { applyToFetchOptions: { value: () => options } });
+    const opened = new Watch(withOptions)
       .watch(`/api/v1/namespaces/${namespace}/pods`, { labelSelector: this.labelSelector }, onEvent, onEnd)
       .catch(onEnd);
-    this.#open = open;
+    const close = (): void => {
+      void opened.then((watch) => watch?.abort());
+      void options.then(({ agent }) => agent instanceof Agent && agent.destroy(), onEnd);
+    };
+    this.#close = close;
   }
 }

@@ -1,5 +1,7 @@
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
 import { delimiter, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
@@ -8,25 +10,40 @@ import { describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { removalCommand, StartError } from '../../../electron/sandbox/backend';
 import { troubleBehind } from '../../../electron/sandbox/errors';
-import { RIGHTS, refusal } from '../../../electron/sandbox/kubernetes/api';
+import { Api, RIGHTS, refusal } from '../../../electron/sandbox/kubernetes/api';
 import { stdoutOf } from '../../../electron/sandbox/kubernetes/exec';
 import { allowsTraffic, Isolation } from '../../../electron/sandbox/kubernetes/isolation';
 import { findTarget } from '../../../electron/sandbox/kubernetes/kubeconfig';
 import { delayOf, lossOf } from '../../../electron/sandbox/kubernetes/status';
+import { PodWatch } from '../../../electron/sandbox/kubernetes/watch';
 import {
   inheritedEngine,
   recordEngine,
   recordedEngine,
 } from '../../../electron/service/engine/engine-record';
 import { findHome } from '../../../electron/store/home';
+import { listen } from '../../support/site';
 import { tempFolder } from '../../support/temp';
 
+function file(content) {
+  const path = join(tempFolder(), 'config');
+  writeFileSync(path, content);
+  return path;
+}
+
+function targetAt(port, user = {}) {
+  const content = stringify({
+    'current-context': 'a',
+    clusters: [
+      { name: 'a', cluster: { server: `http://127.0.0.1:${port}`, 'insecure-skip-tls-verify': true } },
+    ],
+    users: [{ name: 'a', user }],
+    contexts: [{ name: 'a', context: { cluster: 'a', user: 'a' } }],
+  });
+  return findTarget({}, { KUBECONFIG: file(content) });
+}
+
 describe('the kubeconfig', () => {
-  function file(content) {
-    const path = join(tempFolder(), 'config');
-    writeFileSync(path, content);
-    return path;
-  }
   const config = (name, namespace?) =>
     stringify({
       'current-context': name,
@@ -36,7 +53,9 @@ describe('the kubeconfig', () => {
 
   it('is merged as kubectl does, whatever editor saved it', () => {
     const first = file(`\uFEFF${config('one', 'team').replaceAll('\n', '\r\n')}`);
-    const env = { KUBECONFIG: [join(tempFolder(), 'absent'), first, file(config('two'))].join(delimiter) };
+    const env = {
+      KUBECONFIG: [join(tempFolder(), 'absent'), file('\n'), first, file(config('two'))].join(delimiter),
+    };
     expect(findTarget({}, env)).toMatchObject({
       context: 'one',
       namespace: 'team',
@@ -55,6 +74,33 @@ describe('the kubeconfig', () => {
       /^(?!.*secret).*cannot be read as a kubeconfig/s,
     );
   });
+
+  it.each([
+    [200, {}, 'does not answer as a Kubernetes cluster'],
+    [404, {}, 'does not answer as a Kubernetes cluster'],
+    [200, { exec: { command: 'absent-login-program' } }, 'A login program or a certificate'],
+  ])(
+    'is blamed, and not the connection, for a web page with %i and the user %j',
+    async (status, user, words) => {
+      const port = await listen(
+        createServer((_, response) =>
+          response.writeHead(status, { 'content-type': 'text/html' }).end('<p>Log in'),
+        ),
+      );
+      await expect(new Api(targetAt(port, user)).greet()).rejects.toMatchObject({
+        remedy: 'give_up',
+        message: expect.stringContaining(words),
+      });
+    },
+  );
+});
+
+it('lets go of a watch that the server never answers', async () => {
+  const server = createServer();
+  const stop = new PodWatch(targetAt(await listen(server)), 'a=b').listen('pod', () => {});
+  const [{ socket }] = await once(server, 'request');
+  stop();
+  await expect.poll(() => socket.destroyed).toBe(true);
 });
 
 it('asks for exactly the rights of the documented Role', async () => {
@@ -70,6 +116,20 @@ it.each([
   [401, 'Unauthorized', 'give_up', 'does not accept your credentials'],
   [404, 'namespaces "team" not found', 'give_up', 'no namespace named team'],
   [403, 'pods "a" is forbidden: violates PodSecurity', 'give_up', 'team: violates PodSecurity.'],
+  [403, 'a is forbidden: User "system:anonymous" cannot create resource "a"', 'give_up', 'Log in to it'],
+  [400, 'admission webhook "a" denied the request', 'give_up', 'its administrator'],
+  [
+    403,
+    'exceeded quota: q, requested: memory=3Gi,pods=1, used: memory=0,pods=0, limited: memory=2Gi',
+    'give_up',
+    'even one',
+  ],
+  [
+    403,
+    'exceeded quota: q, requested: memory=3Gi,pods=1, used: memory=0,pods=10, limited: pods=10',
+    'wait',
+    'over its quota',
+  ],
   [429, 'Too many requests', 'wait', 'is busy'],
   [503, 'etcd is down', 'retry', 'answered: etcd is down.'],
 ])('words a refusal with status %i', (code, message, remedy, words) => {
@@ -113,10 +173,19 @@ describe("a pod's status", () => {
     expect(troubleBehind(lossOf(pod))?.remedy).toBe(remedy);
   });
 
-  it('waits out a throttled pull, and not a command that cannot start', () => {
-    expect(
-      delayOf(inState({ waiting: { reason: 'ErrImagePull', message: 'pull QPS exceeded' } }), 'i'),
-    ).toBeDefined();
+  it('waits out a pull that may pass, and not a missing image or a command that cannot start', () => {
+    const pulling = (message, reason = 'ErrImagePull') =>
+      delayOf(inState({ waiting: { reason, message } }), 'i');
+    for (const message of [
+      'pull QPS exceeded',
+      'read: connection reset by peer',
+      'status: 503 Service Unavailable',
+    ])
+      expect(pulling(message)).toBeDefined();
+    expect(pulling('Back-off pulling image "i"', 'ImagePullBackOff')).toBeDefined();
+    expect(() => pulling('Back-off pulling image "i": ErrImagePull: not found', 'ImagePullBackOff')).toThrow(
+      'cannot pull it',
+    );
     expect(() => delayOf(inState({ terminated: { reason: 'StartError' } }, 'Failed'), 'i')).toThrow(
       StartError,
     );
