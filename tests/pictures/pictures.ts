@@ -24,7 +24,7 @@ async function open(source: string): Promise<Page> {
   page.setDefaultTimeout(90_000);
   await page.setViewportSize(WINDOW);
   await page.emulateMedia({ reducedMotion: 'reduce' });
-  await page.getByText('Sending 3 to').waitFor();
+  await page.getByRole('button', { name: 'Use 3 to' }).waitFor();
   return page;
 }
 
