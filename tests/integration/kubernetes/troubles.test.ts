@@ -94,9 +94,15 @@ describeCluster('trouble on a cluster', () => {
     await namespace.apply(object('v1', 'ResourceQuota', { hard: { pods: 0 } }));
     await namespace.kubectl('wait quota/given --for jsonpath={.status.hard.pods}=0');
     await expect(backend.create(desktop())).rejects.toMatchObject(
-      trouble('wait', /is over its quota.*limited: pods=0/),
+      trouble('give_up', /too small for even one desktop.*limited: pods=0/),
     );
     expect(await namespace.objects()).toBe('');
+    await namespace.apply(object('v1', 'ResourceQuota', { hard: { pods: 1 } }));
+    await namespace.kubectl('wait quota/given --for jsonpath={.status.hard.pods}=1');
+    await backend.create(desktop());
+    await expect(backend.create(desktop())).rejects.toMatchObject(
+      trouble('wait', /is over its quota.*limited: pods=1/),
+    );
 
     await namespace.kubectl('patch role afterimage --type json -p [{"op":"remove","path":"/rules/1"}]');
     await expect(backend.exec('any', ['true'])).rejects.toMatchObject(
