@@ -49,8 +49,8 @@ export async function unpackAtHome(runner: Runner, archive: string, stop: AbortS
   )
     .catch((error: unknown) => {
       const words = messageOf(error);
-      if (!words.includes('tar: ')) throw error;
-      const advice = 'If the profile has something else of that name, rename one of the two.';
+      if (!/tar: .*(?:File exists|Not a directory)/.test(words)) throw error;
+      const advice = 'A file and a folder have the same name there. Rename the one that you copy.';
       throw new Error(`The files could not be put in the home folder. ${advice}\n${words}`, { cause: error });
     })
     .finally(() => file.destroy());

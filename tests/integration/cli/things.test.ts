@@ -1,7 +1,18 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  createWriteStream,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { gather } from '../../../electron/export/contents';
+import { unpackAtHome } from '../../../electron/sandbox/archives';
+import { listCopies, packCopy } from '../../../electron/service/things/copies';
 import { findHome } from '../../../electron/store/home';
 import { cli } from '../../support/cli';
 import { BUILD_TIMEOUT_MS, ensureImage, execIn } from '../../support/docker';
@@ -105,6 +116,27 @@ describeDocker("a session that starts from the user's things", () => {
     await (await sessions.startChild(session.journal, { task: 'Look too', depth: 1 })).ending;
     expect([api.received.length, shown()]).toEqual([6, 'ran\nonce']);
   });
+
+  it('opens a copied page with its query, and says when a copy meets a folder of its name', async () => {
+    const page = join(tempFolder(), 'page.html');
+    writeFileSync(page, 'Hello');
+    await useFakeApi({ script: [] });
+    const { sessions } = await createService(findHome(tempFolder()));
+    const from = { copy: [page], open: ['page.html?a=1#top'] };
+    const session = await sessions.start({ task: 'Look', settings, from });
+    expect(await session.ending).toEqual({ outcome: 'finished' });
+    const { sandbox } = session;
+    expect(await execIn(sandbox.id, ['pgrep', '-af', 'page.html'])).toContain(
+      'file:///home/user/page.html?a=1#top',
+    );
+
+    const archive = join(tempFolder(), 'copy.tar');
+    await packCopy((await listCopies([page]))[0], createWriteStream(archive));
+    await execIn(sandbox.id, ['sh', '-c', 'cd; rm page.html; mkdir -p page.html/inner']);
+    await expect(unpackAtHome(sandbox, archive, new AbortController().signal)).rejects.toThrow(
+      'Rename the one that you copy',
+    );
+  }, 120_000);
 
   it("keeps Firefox's logins in a profile that only its owner and no export has", async () => {
     const home = findHome(tempFolder());
