@@ -50,10 +50,10 @@ export const Totals = memo(function Totals({
       <Total name="Input tokens" value={`≈ ${formatTokens(inputTokens)}`}>
         {whatIf ? (
           difference(inputTokens, record.inputTokens, formatTokens)
-        ) : hasUnknownImages ? (
-          'by Claude’s rules'
         ) : hasMargin ? (
           <ErrorMargin session={session} plans={plans} />
+        ) : hasUnknownImages ? (
+          'by Claude’s rules'
         ) : (
           'estimated'
         )}
@@ -87,8 +87,8 @@ function Images({ plan }: { plan: Forecast }): ReactNode {
 
 function ErrorMargin({ session, plans: { preview } }: TotalsProps): ReactNode {
   const { scripted } = session;
-  const { percent, sentence } = useMemo(() => marginOf(preview, scripted), [preview, scripted]);
-  return <span title={sentence}>often {percent} off</span>;
+  const { brief, sentence } = useMemo(() => marginOf(preview, scripted), [preview, scripted]);
+  return <span title={sentence}>{brief}</span>;
 }
 
 function SessionCost({

@@ -5,7 +5,7 @@ import { MEASURED_ERROR } from '../models/tokens';
 export interface Margin {
   /** Absent where nothing tells. */
   share?: number;
-  percent: string;
+  brief: string;
   sentence: string;
 }
 
@@ -20,7 +20,7 @@ export function marginOf(preview: Preview, isScripted: boolean): Margin {
   const { plainTools, maker } = preview.model;
   if (own === undefined && plainTools && maker !== 'anthropic')
     return {
-      percent: '?',
+      brief: 'error not known',
       sentence: 'These estimates follow Claude’s rules. How far off they are for this model is not known.',
     };
   const share = own ?? MEASURED_ERROR.median;
@@ -29,5 +29,5 @@ export function marginOf(preview: Preview, isScripted: boolean): Margin {
     own === undefined
       ? `On real requests, token estimates are off by a median of ${percent}, and one in ten by over ${percentOf(MEASURED_ERROR.ninetieth)}.`
       : `Token estimates are off by ${percent} on average.`;
-  return { share, percent, sentence };
+  return { share, brief: `often ${percent} off`, sentence };
 }

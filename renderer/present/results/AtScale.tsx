@@ -58,8 +58,9 @@ export function BudgetAtScale({ session, plans }: { session: SessionListing; pla
   // Moving N leaves the baseline as it is.
   const all = useMemo(() => everyImage(preview, diff), [preview, diff]);
   const contrast = useMemo(() => contrastOfBudget(session, preview, plans, all), [session, plans, all]);
-  // It simulates a far longer run, which must not slow a drag or a long session.
-  const looksAhead = useIsAtRest(plans) && contrast?.baseline === all && plans.asSent.length <= SHORT_SESSION;
+  // It simulates a far longer run, which must not slow a drag, a live run or a long session.
+  const isStill = useIsAtRest(plans) && session.state !== 'running';
+  const looksAhead = isStill && contrast?.baseline === all && plans.asSent.length <= SHORT_SESSION;
   const outlook = useMemo(
     () => (looksAhead ? describeLongerRuns(preview, budget) : undefined),
     [looksAhead, preview, budget],
