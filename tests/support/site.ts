@@ -22,10 +22,11 @@ export async function listen(server, { port = 0, host = '127.0.0.1' } = {}) {
   return server.address().port;
 }
 
-/** A port on which a server of ours has just stopped listening. */
+/** A port on which a server of ours has just stopped listening. It can be had outside a test too. */
 export async function closedPort() {
   const server = createServer();
-  const port = await listen(server);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address();
   await once(server.close(), 'close');
   return port;
 }

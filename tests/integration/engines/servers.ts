@@ -7,6 +7,7 @@ import { vi } from 'vitest';
 import { connectEngine } from '../../../electron/sandbox/docker/engine';
 import { ensureImage, testEngine } from '../../support/docker';
 import { findProgram } from '../../support/requires';
+import { closedPort } from '../../support/site';
 
 /** Short, because the names of the sockets under it are limited to about 100 bytes. */
 const shortFolder = () => mkdtempSync('/tmp/engine.');
@@ -87,9 +88,7 @@ export function createBridgedDockerd() {
 
 export async function createDockerd() {
   const folder = shortFolder();
-  const placeholder = createServer();
-  const port = await listen(placeholder);
-  placeholder.close();
+  const port = await closedPort();
   writeCertificates(folder);
   const args = `${dockerdArguments(folder)} --bridge=none
     --tlsverify --tlscacert ${folder}/ca.pem --tlscert ${folder}/cert.pem --tlskey ${folder}/key.pem

@@ -7,7 +7,7 @@ import { Gateway } from '../../../electron/sandbox/network/gateway';
 import { ensureImage, startSandbox, testBackend, testEngine } from '../../support/docker';
 import { requires } from '../../support/requires';
 import { until } from '../../support/service';
-import { listen, useSite } from '../../support/site';
+import { closedPort, listen, useSite } from '../../support/site';
 
 const hasIpv6 = Object.values(networkInterfaces())
   .flat()
@@ -35,9 +35,7 @@ async function desktopWith(lists) {
 describeDocker('a desktop with no network', () => {
   test('reaches forwarded ports, under load and after its relay is ended', async () => {
     const { port } = await useSite();
-    const reserved = createServer();
-    const late = await listen(reserved);
-    reserved.close();
+    const late = await closedPort();
     const counter = await listen(
       createServer({ allowHalfOpen: true }, (socket) => {
         let bytes = 0;
