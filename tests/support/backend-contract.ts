@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { getDefaultHighWaterMark } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import type { Backend } from '../../electron/sandbox/backend';
 import { RefusedError, SandboxError } from '../../electron/sandbox/errors';
@@ -68,6 +70,21 @@ export function backendContract(connect: () => Promise<Backend>, cluster?: { ima
       stream.write(sent);
       expect((await reader.read(sent.length)).equals(sent)).toBe(true);
     }
+  });
+
+  it('keeps the last output of a program that has ended for a reader that is behind', async () => {
+    // The first part fills the stream's buffer, so the second waits in the connection, with its end.
+    const first = 'x'.repeat(getDefaultHighWaterMark(false));
+    await sandbox.helper.call('write', { path: '/tmp/first', text: first });
+    const stream = await backend.exec(sandbox.id, ['sh', '-c', 'cat /tmp/first; sleep 0.1; echo last']);
+    stream.read(0);
+    await sleep(500);
+    let received = '';
+    for await (const chunk of stream) {
+      received += chunk;
+      await sleep(50);
+    }
+    expect(received).toBe(`${first}last\n`);
   });
 
   it('passes arguments as they are, and fails with what a program wrote to stderr', async () => {

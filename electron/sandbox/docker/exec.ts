@@ -42,7 +42,8 @@ export async function openExec(
   });
   const socket = await exec.start({ hijack: true, stdin: true, abortSignal });
   const stream = execStream({
-    stdout: stdoutOf(socket),
+    // At its end, a plain iterator may destroy the socket with an error, and so lose what is not yet read.
+    stdout: stdoutOf(socket.iterator({ destroyOnReturn: false })),
     write: (chunk, done) => socket.write(chunk, done),
     close: () => socket.destroy(),
   });

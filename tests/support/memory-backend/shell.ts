@@ -60,6 +60,11 @@ export class MemoryShell {
       }
       case 'base64':
         return btoa(input).replace(/.{1,76}/g, '$&\n');
+      case 'sh': {
+        let output = '';
+        for (const command of args[1].split('; ')) output += await this.runProgram(command.split(' '));
+        return output;
+      }
       case 'sleep':
         return sleep(Number(args[0]) * 1000, '', { signal });
       default:
