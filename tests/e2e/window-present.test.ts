@@ -184,7 +184,8 @@ describeWindow('presenting a recording', () => {
     const pinned = region(page, 'Images of this turn').locator('.tile.sent[data-pinned]');
     expect(await pinned.getAttribute('data-image')).toBe(String(STORY.image));
     expect(await pinned.locator('.tile-pin').isVisible()).toBe(true);
-    expect(await scale.innerText()).toMatch(/a month (less|more) than sending every image\.\s+Simulated/);
+    await scale.getByText(/^On runs of over about \d+ turns, N = 3 with 1 pinned costs less\.$/).waitFor();
+    expect(await scale.innerText()).toMatch(/a month more than sending every image\..*Simulated/s);
 
     await press(page, '2');
     await page.getByRole('img', { name: /cost for every N/ }).waitFor();
