@@ -89,4 +89,28 @@ describeLive('the person at the window', () => {
     const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Save').click()]);
     expect(sha256(await readFile(await download.path()))).toBe(sha256(buffer));
   });
+
+  it('saves nothing of a file that arrives in part', async () => {
+    const { page, home } = await startSession([]);
+    await status(page, 'Finished').waitFor();
+    const container = await containerIn(home);
+    const resize = (size) => execIn(container, ['truncate', '--size', size, '/tmp/shrinking']);
+    await resize('2000');
+    await page.routeWebSocket(/./, (socket) => {
+      const server = socket.connectToServer();
+      socket.onMessage(async (message) => {
+        if (message.includes('"readFile"')) await resize('1000');
+        server.send(message);
+      });
+    });
+    await page.reload();
+    const downloads = [];
+    page.on('download', (download) => downloads.push(download));
+
+    await button(page, 'Save files').click();
+    await page.getByLabel('Path').fill('/tmp/shrinking');
+    await button(page, 'Save').click();
+    await page.getByText('Only a part of /tmp/shrinking arrived').waitFor();
+    expect(downloads).toEqual([]);
+  });
 });

@@ -44,7 +44,13 @@ export async function download(session: string, path: string): Promise<void> {
   checkSize(path, bytes);
   const pieces: BlobPart[] = [];
   for (let piece = 0; piece * PIECE_BYTES < bytes; piece++) {
-    pieces.push(Uint8Array.fromBase64(await service.call('readFile', { session, path, piece })));
+    const content = Uint8Array.fromBase64(await service.call('readFile', { session, path, piece }));
+    // A stream that is cut ends like any other.
+    if (content.length < Math.min(PIECE_BYTES, bytes - piece * PIECE_BYTES))
+      throw new Error(
+        `Only a part of ${path} arrived: it changed, or the connection dropped. Save it again.`,
+      );
+    pieces.push(content);
   }
   saveAs(path.slice(path.lastIndexOf('/') + 1), pieces);
 }
