@@ -46,7 +46,7 @@ export function readReach(
 ): Reach {
   if (network && allow.length > 0)
     throw new InputError(
-      '--network on reaches every host, and --allow only the ones that it names. Leave out one of the two.',
+      "--network on reaches every host, and --allow or a task's allow only the ones that it names. Leave out one of the two.",
     );
   const ports = forward.map((port) => parsePort(String(port)));
   const hosts = allow.map((host) => formatHostRule(parseHostRule(host)));
