@@ -10,7 +10,7 @@ import { writeTurns } from './written-session';
 const describeChromium = await requires('chromium');
 
 const tourOf = (page: Page): Locator => page.getByRole('region', { name: 'A short tour' });
-const press = (page: Page, name: string) => tourOf(page).getByRole('button', { name }).click();
+const press = (page: Page, name: string) => tourOf(page).getByRole('button', { name, exact: true }).click();
 const firstStart = async (options = {}) => openWindow((await serveApp(options)).url, { isFirstStart: true });
 
 /** Waits for the words, and gives the dollars in them. */
@@ -100,6 +100,7 @@ describeChromium('the tour', () => {
     await type('t', 'Enter', 'Tab', 'Enter', 'Enter');
     await hears(page, `Image ${STORY.image} is the only screenshot`);
     await type('Escape');
+    await hears(page, 'had been elided since');
     await press(page, 'Back');
     await press(page, 'Next');
 
