@@ -25,6 +25,15 @@ function openAsLog(transfer: DataTransfer | null): void {
   if (offering) void importLog(offering);
 }
 
+function holdsFiles({ dataTransfer }: DragEvent): boolean {
+  return dataTransfer?.types.includes('Files') === true;
+}
+
+/** Or the browser refuses a drop made just as the pointer reaches another element. This serves every place to drop. */
+function onDragEnter(event: DragEvent): void {
+  if (holdsFiles(event)) event.preventDefault();
+}
+
 function onDrop({ dataTransfer }: DragEvent): void {
   const session = takenOverSession();
   if (!session) openAsLog(dataTransfer);
@@ -51,7 +60,7 @@ export function LogDrop(): ReactNode {
     const listening = new AbortController();
     const { signal } = listening;
     function onDrag(event: DragEvent): void {
-      const isOurs = !event.defaultPrevented && event.dataTransfer?.types.includes('Files') === true;
+      const isOurs = !event.defaultPrevented && holdsFiles(event);
       const isInside =
         event.type === 'dragover' || (event.type === 'dragleave' && event.relatedTarget !== null);
       setHovering(isOurs && isInside && !isOccupied());
@@ -60,6 +69,7 @@ export function LogDrop(): ReactNode {
       if (event.type === 'drop') onDrop(event);
     }
     for (const type of ['dragover', 'dragleave', 'drop'] as const) addEventListener(type, onDrag, { signal });
+    addEventListener('dragenter', onDragEnter, { signal });
     addEventListener('paste', onPaste, { signal });
     return () => listening.abort();
   }, []);

@@ -30,17 +30,18 @@ function writeFiles(files) {
 /** Drags files from the disk as the system does, which is the only way that a page gets a folder. */
 async function drop(page, ...files) {
   const browser = await page.context().newCDPSession(page);
-  const drag = (type) =>
+  const drag = (type, x = 700) =>
     browser.send('Input.dispatchDragEvent', {
       type,
-      x: 700,
+      x,
       y: 300,
       data: { items: [], files, dragOperationsMask: 1 },
     });
   await drag('dragEnter');
   await drag('dragOver');
   await page.getByText('Drop to open the log').waitFor();
-  await drag('drop');
+  // Over another element, as when the hand is still moving.
+  await drag('drop', 100);
 }
 
 describeChromium('another agent in the window, with no key and no Docker', () => {
