@@ -1,5 +1,5 @@
 import RFB from '@novnc/novnc';
-import { type RefObject, useEffect, useState } from 'react';
+import { type RefObject, useLayoutEffect, useState } from 'react';
 import { openViewer } from '../host';
 
 const RECONNECT_MS = 1500;
@@ -13,7 +13,8 @@ export function useViewer(
   const [connected, setConnected] = useState(false);
 
   // Control changes hands over a new connection, since the server releases whatever the old one held down.
-  useEffect(() => {
+  // Before the paint, or one frame would invite typing into the old one.
+  useLayoutEffect(() => {
     const watching = new AbortController();
     const { signal } = watching;
 
