@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { beforeAll, expect, it } from 'vitest';
-import { button } from '../support/browser';
+import { button, dialogsGone } from '../support/browser';
 import { BUILD_TIMEOUT_MS, ensureImage, execIn } from '../support/docker';
 import { bash, computer, imagesIn } from '../support/fake-api';
 import { requires } from '../support/requires';
@@ -43,6 +43,7 @@ describeLive('the person at the window', () => {
     await button(page, 'Send to the desktop').click();
     await expect.poll(() => inside('xclip -o -selection clipboard 2>&1'), PATIENT).toBe('naïve 漢字');
 
+    await dialogsGone(page);
     await page.getByRole('textbox', { name: /Message/ }).fill('Carry on from here');
     await button(page, 'Send').click();
     await page.getByText('Carry on from here').first().waitFor();

@@ -3,7 +3,15 @@ import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { expect, it, onTestFinished } from 'vitest';
 import { serveApp } from '../support/app';
-import { activityReporter, button, keepSlider, openWindow, paste, row } from '../support/browser';
+import {
+  activityReporter,
+  button,
+  dialogsGone,
+  keepSlider,
+  openWindow,
+  paste,
+  row,
+} from '../support/browser';
 import { imagesIn } from '../support/fake-api';
 import { requires } from '../support/requires';
 import { bodyAt, requestLog } from './other-agent';
@@ -50,7 +58,7 @@ describeChromium('a control does what it shows', () => {
     await paste(page, 'milk, eggs');
     await expect.poll(() => well.inputValue()).toBe('milk, eggs');
     await page.keyboard.press('Escape');
-    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    await dialogsGone(page);
     await button(page, 'Open log…').click();
     expect(await well.inputValue()).toBe('milk, eggs');
 

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { serveApp } from '../support/app';
-import { button, openWindow } from '../support/browser';
+import { button, dialogsGone, openWindow } from '../support/browser';
 import { BUILD_TIMEOUT_MS, ensureImage } from '../support/docker';
 import { requires } from '../support/requires';
 
@@ -27,7 +27,7 @@ describeLive('the image check in the window', () => {
     await button(page, 'Check').click();
     expect(await checklist.getByRole('listitem').first().innerText()).toContain('gimp is missing');
     await button(page, 'Save').click();
-    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    await dialogsGone(page);
     const saved = JSON.parse(await readFile(join(home, 'settings.json'), 'utf8'));
     expect(saved).toMatchObject({ image: await ensureImage(), requires: { programs: ['xterm', 'gimp'] } });
 

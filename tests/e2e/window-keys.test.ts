@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { serveApp } from '../support/app';
-import { button, openWindow, row, sentIn } from '../support/browser';
+import { button, dialogsGone, openWindow, row, sentIn } from '../support/browser';
 import { requires } from '../support/requires';
 import { writeTurns } from './written-session';
 
@@ -31,7 +31,7 @@ describeChromium('the keyboard', () => {
       await page.keyboard.press(key);
       await page.getByRole('dialog', { name }).waitFor();
       await page.keyboard.press('Escape');
-      await page.getByRole('dialog').waitFor({ state: 'detached' });
+      await dialogsGone(page);
     }
     await page.keyboard.press('m');
     await page.getByText('Nothing is running').waitFor();

@@ -2,7 +2,7 @@ import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { serveApp } from '../support/app';
-import { button, dragOver, keepSlider, openWindow, row, sentIn } from '../support/browser';
+import { button, dialogsGone, dragOver, keepSlider, openWindow, row, sentIn } from '../support/browser';
 import { requires } from '../support/requires';
 import { writeTurns } from './written-session';
 
@@ -75,7 +75,7 @@ describeChromium('the window, with no key and no Docker', () => {
     await page.getByLabel('Effort').selectOption('low');
     await page.getByLabel('API key').fill('sk-ant-typed');
     await button(page, 'Save').click();
-    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    await dialogsGone(page);
     const saved = JSON.parse(await readFile(join(home, 'settings.json'), 'utf8'));
     expect(saved).toMatchObject({ size: { width: 1024, height: 768 }, effort: 'low', maxTurns: 20 });
     await page.getByText('Afterimage needs Docker.').waitFor();

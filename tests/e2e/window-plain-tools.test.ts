@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { serveApp } from '../support/app';
 import { seriousViolations } from '../support/axe';
-import { button, openWindow, row } from '../support/browser';
+import { button, dialogsGone, openWindow, row } from '../support/browser';
 import { cli } from '../support/cli';
 import { computer, startFakeApi } from '../support/fake-api';
 import { requires } from '../support/requires';
@@ -30,7 +30,7 @@ describeApp('a local server', () => {
     await page.getByText(`No key is sent to ${server.url}.`).waitFor();
     expect(await seriousViolations(page)).toEqual([]);
     await button(page, 'Save').click();
-    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    await dialogsGone(page);
     expect(JSON.parse(readFileSync(join(home, 'settings.json'), 'utf8'))).toMatchObject({
       baseUrl: server.url,
       models: { 'qwen3-vl': { plainTools: true } },

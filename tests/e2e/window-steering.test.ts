@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { serveApp } from '../support/app';
-import { button, openWindow } from '../support/browser';
+import { button, dialogsGone, openWindow } from '../support/browser';
 import { startCli } from '../support/cli';
 import { BUILD_TIMEOUT_MS, ensureImage } from '../support/docker';
 import { bash, call, computer } from '../support/fake-api';
@@ -33,7 +33,7 @@ describeWindow('managing sessions', () => {
     await button(page, 'Manage session').click();
     await button(page, 'Delete…').click();
     await page.keyboard.press('Enter');
-    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    await dialogsGone(page);
     expect(await readdir(join(home, 'sessions'))).toEqual(['written']);
 
     await button(page, 'Manage session').click();

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { serveApp } from '../support/app';
-import { button, openWindow } from '../support/browser';
+import { button, dialogsGone, openWindow } from '../support/browser';
 import { BUILD_TIMEOUT_MS, ensureImage, execIn } from '../support/docker';
 import { requires } from '../support/requires';
 import { tempFolder } from '../support/temp';
@@ -64,6 +64,7 @@ describeLive('Start from my things', () => {
     await page.getByLabel('Name', { exact: true }).fill('Built site');
     await button(page, 'Save').click();
     await button(page, 'Done').click();
+    await dialogsGone(page);
     await button(page, 'New session').click();
     await page.getByText('Start from my things').click();
     const profile = page.getByLabel('Profile', { exact: true });

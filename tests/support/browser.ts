@@ -40,6 +40,11 @@ export function button(page: Page, name: string): Locator {
   return page.getByRole('button', { name, exact: true });
 }
 
+/** A closed dialog is hidden at once, but the app hears of it a frame later, and only then can open another. */
+export function dialogsGone(page: Page): Promise<void> {
+  return page.locator('dialog').first().waitFor({ state: 'detached' });
+}
+
 export function keepSlider(page: Page): Locator {
   return page.getByRole('slider', { name: /most recent images/ });
 }
