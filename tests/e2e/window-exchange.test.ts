@@ -38,8 +38,9 @@ async function drop(page, ...files) {
       data: { items: [], files, dragOperationsMask: 1 },
     });
   await drag('dragEnter');
-  await drag('dragOver');
-  await page.getByText('Drop to open the log').waitFor();
+  // The system repeats this while files are held, and the page may still be changing under them.
+  const isInvited = () => drag('dragOver').then(() => page.getByText('Drop to open the log').isVisible());
+  await expect.poll(isInvited).toBe(true);
   // Over another element, as when the hand is still moving.
   await drag('drop', 100);
 }
