@@ -5,6 +5,7 @@ import { formatBytes } from '#shared/format';
 import { ImageRef } from '#shared/log/content';
 import type { Keep } from '#shared/log/options';
 import { describeCrowding } from '#shared/plan/attachments';
+import { holdsFiles } from '../files/given';
 import { imageUrl } from '../host';
 import { Problem } from '../ui/forms/fields';
 import { Icon } from '../ui/Icon';
@@ -125,7 +126,7 @@ export function AttachDrop({ unsent, takesStrays }: DropProps): ReactNode {
   const onDrag = useEffectEvent((event: DragEvent): void => {
     const { type, target, relatedTarget, dataTransfer } = event;
     const dialog = document.querySelector('dialog[open]');
-    if (!dataTransfer?.types.includes('Files') || (dialog && !dialog.contains(notice.current))) return;
+    if (!holdsFiles(dataTransfer) || (dialog && !dialog.contains(notice.current))) return;
     const isInside = target instanceof Node && (dialog ?? notice.current?.closest('form'))?.contains(target);
     const areImages = holdsOnlyImages(dataTransfer);
     const isOurs = !event.defaultPrevented && (isInside || (takesStrays && areImages));

@@ -59,6 +59,10 @@ async function* filesUnder(entries: FileSystemEntry[]): AsyncGenerator<LogFile> 
   for await (const { path, file } of entriesUnder(entries)) if (file) yield { path, file };
 }
 
+export function holdsFiles(transfer: DataTransfer | null): transfer is DataTransfer {
+  return transfer?.types.includes('Files') === true;
+}
+
 function entriesOf(transfer: DataTransfer): FileSystemEntry[] {
   return [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
 }

@@ -1,6 +1,6 @@
 import './other-agents.css';
 import { type ReactNode, useEffect, useState } from 'react';
-import { droppedItems, transferred } from '../files/given';
+import { droppedItems, holdsFiles, transferred } from '../files/given';
 import { sendFiles } from '../stage/files/transfer';
 import { useApp } from '../state/app';
 import { useLog } from '../state/log';
@@ -25,13 +25,9 @@ function openAsLog(transfer: DataTransfer | null): void {
   if (offering) void importLog(offering);
 }
 
-function holdsFiles({ dataTransfer }: DragEvent): boolean {
-  return dataTransfer?.types.includes('Files') === true;
-}
-
 /** Or the browser refuses a drop made just as the pointer reaches another element. This serves every place to drop. */
 function onDragEnter(event: DragEvent): void {
-  if (holdsFiles(event)) event.preventDefault();
+  if (holdsFiles(event.dataTransfer)) event.preventDefault();
 }
 
 function onDrop({ dataTransfer }: DragEvent): void {
@@ -60,7 +56,7 @@ export function LogDrop(): ReactNode {
     const listening = new AbortController();
     const { signal } = listening;
     function onDrag(event: DragEvent): void {
-      const isOurs = !event.defaultPrevented && holdsFiles(event);
+      const isOurs = !event.defaultPrevented && holdsFiles(event.dataTransfer);
       const isInside =
         event.type === 'dragover' || (event.type === 'dragleave' && event.relatedTarget !== null);
       setHovering(isOurs && isInside && !isOccupied());

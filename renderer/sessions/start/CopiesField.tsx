@@ -4,7 +4,7 @@ import { messageOf } from '#shared/errors';
 import { formatBytes, plural } from '#shared/format';
 import { holdsOnlyImages } from '../../attach/Attach';
 import { type Copy, withCopies } from '../../files/copies';
-import { droppedEntries, pickedFiles } from '../../files/given';
+import { droppedEntries, holdsFiles, pickedFiles } from '../../files/given';
 import { FilePicker } from '../../ui/forms/FilePicker';
 import { Problem } from '../../ui/forms/fields';
 
@@ -36,7 +36,7 @@ export function CopiesField({ copies, onChange, leavesImages }: CopiesFieldProps
 
   const onDrag = useEffectEvent((event: DragEvent): void => {
     const { type, target, dataTransfer } = event;
-    if (!dataTransfer?.types.includes('Files')) return;
+    if (!holdsFiles(dataTransfer)) return;
     const isInside = target instanceof Node && field.current?.contains(target);
     if (!isInside && leavesImages && holdsOnlyImages(dataTransfer)) return;
     event.preventDefault();

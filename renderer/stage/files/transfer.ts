@@ -4,7 +4,7 @@ import type { Results } from '#shared/app/contract';
 import { FileName, MAX_FILE_BYTES, PIECE_BYTES } from '#shared/desktop/transfer';
 import { formatBytes } from '#shared/format';
 import { sendFolder, withCopies } from '../../files/copies';
-import { type DroppedFolder, droppedItems } from '../../files/given';
+import { type DroppedFolder, droppedItems, holdsFiles } from '../../files/given';
 import { saveAs, saveOffer } from '../../host/platform';
 import { report, service } from '../../state/link';
 
@@ -68,7 +68,7 @@ export async function downloadFolder(session: string, path: string): Promise<Res
 export function useFileDrop(onDrop: (items: Item[]) => void): boolean {
   const [hovering, setHovering] = useState(false);
   const onDrag = useEffectEvent((event: DragEvent): void => {
-    if (!event.dataTransfer?.types.includes('Files')) return;
+    if (!holdsFiles(event.dataTransfer)) return;
     const isOurs = !(event.target instanceof Element && event.target.closest(TAKES_ITS_OWN_DROP));
     setHovering(isOurs && event.type === 'dragover');
     if (!isOurs) return;
